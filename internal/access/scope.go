@@ -1,0 +1,110 @@
+package access
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// WholeCluster stands in a list of topics for something that belongs to no topic. Only a grant
+// on every topic matches it.
+const WholeCluster = ""
+
+// Patterns is a set of globs. The zero value matches every name.
+type Patterns struct {
+	globs  []string
+	regexp *regexp.Regexp // nil when every name matches
+}
+
+var globPart = regexp.MustCompile(`^(?:[A-Za-z0-9._*?-]|\[[!^]?[A-Za-z0-9._-]+\])`)
+
+// ParsePatterns compiles globs: '*' is any run of characters, '?' any one, and [a-z] or [!a-z] a set.
+func ParsePatterns(globs ...string) (Patterns, error) {
+	var alternatives []string
+	everything := len(globs) == 0
+	for _, glob := range globs {
+		expression, err := translate(glob)
+		if err != nil {
+			return Patterns{}, err
+		}
+		alternatives = append(alternatives, expression)
+		everything = everything || strings.Trim(glob, "*") == ""
+	}
+	if everything {
+		return Patterns{globs: globs}, nil
+	}
+	return Patterns{globs: globs, regexp: regexp.MustCompile("^(?:" + strings.Join(alternatives, "|") + ")$")}, nil
+}
+
+// translate keeps to the syntax that Go's and PostgreSQL's regular expressions share.
+func translate(glob string) (string, error) {
+	if glob == "" {
+		return "", fmt.Errorf(`a pattern is empty; write "*" for every name`)
+	}
+	var expression strings.Builder
+	for rest := glob; rest != ""; {
+		part := globPart.FindString(rest)
+		switch part {
+		case "":
+			return "", fmt.Errorf("the pattern %q cannot match at %q; patterns are globs of letters, digits, '.', '_', '-', '*', '?' and [a-z]", glob, rest)
+		case "*":
+			expression.WriteString(".*")
+		case "?":
+			expression.WriteString(".")
+		case ".":
+			expression.WriteString(`\.`)
+		default:
+			expression.WriteString(strings.Replace(part, "[!", "[^", 1))
+		}
+		rest = rest[len(part):]
+	}
+	if _, err := regexp.Compile(expression.String()); err != nil {
+		return "", fmt.Errorf("the pattern %q has a range that runs backwards; write it like [a-z]", glob)
+	}
+	return expression.String(), nil
+}
+
+// Match reports whether any glob matches the whole name.
+func (p Patterns) Match(name string) bool { return p.regexp == nil || p.regexp.MatchString(name) }
+
+// Globs returns the patterns as they were written.
+func (p Patterns) Globs() []string {
+	if len(p.globs) == 0 {
+		return []string{"*"}
+	}
+	return p.globs
+}
+
+// Scope is a set of topics in one cluster. The zero value is empty.
+type Scope struct {
+	any []Patterns
+}
+
+// Empty reports whether no grant reaches the cluster.
+func (s Scope) Empty() bool { return len(s.any) == 0 }
+
+// Everything reports whether the scope is the whole cluster.
+func (s Scope) Everything() bool { return s.Has(WholeCluster) }
+
+// Has reports whether the topic is in the scope.
+func (s Scope) Has(topic string) bool {
+	return slices.ContainsFunc(s.any, func(p Patterns) bool { return p.Match(topic) })
+}
+
+// HasAll reports whether the scope reaches the cluster and holds every one of the topics.
+func (s Scope) HasAll(topics []string) bool {
+	return !s.Empty() && !slices.ContainsFunc(topics, func(topic string) bool { return !s.Has(topic) })
+}
+
+// Regexp matches what Has does, in SQL. It is meant for a scope that is neither empty nor everything.
+func (s Scope) Regexp() string {
+	alternatives := make([]string, 0, len(s.any))
+	for _, p := range s.any {
+		if p.regexp == nil {
+			return ".*"
+		}
+		alternatives = append(alternatives, p.regexp.String())
+	}
+	return strings.Join(alternatives, "|")
+}

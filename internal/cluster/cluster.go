@@ -1,0 +1,99 @@
+// Package cluster holds what is observed of a Kafka cluster, free of any driver.
+// Values are shared between goroutines and never modified once built.
+package cluster
+
+import "slices"
+
+// Broker is a broker that the cluster reports as alive.
+type Broker struct {
+	ID   int32
+	Host string
+	Port int32
+	Rack string
+}
+
+// View is one broker's answer about the cluster and some or all of its topics.
+type View struct {
+	ClusterID string
+	Brokers   []Broker // sorted by id
+	Topics    []Topic  // sorted by name; a topic that does not exist is left out
+	// Unreadable holds the topics of which Kafka would not say whether they exist, with the reason.
+	Unreadable map[string]error
+}
+
+// Topic finds a topic of the view by name.
+func (v View) Topic(name string) (Topic, bool) {
+	i, ok := slices.BinarySearchFunc(v.Topics, name, CompareName)
+	if !ok {
+		return Topic{}, false
+	}
+	return v.Topics[i], true
+}
+
+// Figure is a number that may not have been readable. The zero value is unknown.
+type Figure struct {
+	Value int64
+	Known bool
+}
+
+// Known returns a figure that was read.
+func Known(value int64) Figure { return Figure{Value: value, Known: true} }
+
+// Plus adds two figures; the sum is unknown if either is.
+func (f Figure) Plus(other Figure) Figure {
+	if !f.Known || !other.Known {
+		return Figure{}
+	}
+	return Known(f.Value + other.Value)
+}
+
+// Ptr returns nil for an unknown figure.
+func (f Figure) Ptr() *int64 {
+	if !f.Known {
+		return nil
+	}
+	return &f.Value
+}
+
+// Unknown names a fact that could not be read.
+type Unknown struct {
+	Field  string `json:"field"`
+	Reason string `json:"reason"`
+}
+
+// Disk is the capacity of a broker's log directories.
+type Disk struct {
+	Total  Figure
+	Usable Figure
+}
+
+// TopicPartition names a partition.
+type TopicPartition struct {
+	Topic     string
+	Partition int32
+}
+
+// Size is what a partition takes on disk.
+type Size struct {
+	Leader Figure // one copy
+	Total  Figure // every replica
+}
+
+// Sizes is what the brokers' log directories hold. Whatever is missing from the maps is unknown.
+type Sizes struct {
+	Partitions map[TopicPartition]Size
+	Disks      map[int32]Disk
+}
+
+// Range is the readable part of a partition's log.
+type Range struct {
+	Start Figure
+	End   Figure
+}
+
+// Defaults is what a topic gets where it sets nothing itself.
+type Defaults struct {
+	Partitions        int32 // 0 when unknown
+	ReplicationFactor int32 // 0 when unknown
+	Configs           map[string]Setting
+}

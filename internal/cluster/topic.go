@@ -1,0 +1,82 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+)
+
+// Topic is a topic as Kafka reports it, with what Topicgate keeps about it.
+type Topic struct {
+	Name       string
+	ID         string      // 22 characters of URL-safe base64; a recreated topic has a new one
+	Partitions []Partition // sorted by id
+	Configs    Configs
+	Metadata   Metadata
+}
+
+// Metadata is what Topicgate stores about a topic. It belongs to the topic's id, not its name.
+type Metadata struct {
+	Owner       string            `json:"owner,omitempty"`
+	Description string            `json:"description,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+}
+
+// NoLeader is the leader of an offline partition.
+const NoLeader int32 = -1
+
+// Partition is a partition's placement and health.
+type Partition struct {
+	ID       int32
+	Leader   int32
+	Replicas []int32
+	ISR      []int32
+}
+
+// UnderReplicated reports whether a replica is out of sync.
+func (p Partition) UnderReplicated() bool { return len(p.ISR) < len(p.Replicas) }
+
+// Offline reports whether the partition has no leader.
+func (p Partition) Offline() bool { return p.Leader == NoLeader }
+
+// CompareName orders a topic against a name, for binary searches.
+func CompareName(t Topic, name string) int { return strings.Compare(t.Name, name) }
+
+// ReplicationFactor is the fewest replicas of any partition: that is the protection the topic
+// really has, and it is not inflated by partitions that are being moved.
+func (t Topic) ReplicationFactor() int32 {
+	fewest := 0
+	for i, p := range t.Partitions {
+		if i == 0 || len(p.Replicas) < fewest {
+			fewest = len(p.Replicas)
+		}
+	}
+	return int32(fewest)
+}
+
+// Health counts the partitions that are under-replicated and those that are offline.
+func (t Topic) Health() (underReplicated, offline int) {
+	for _, p := range t.Partitions {
+		if p.UnderReplicated() {
+			underReplicated++
+		}
+		if p.Offline() {
+			offline++
+		}
+	}
+	return underReplicated, offline
+}
+
+// On reports whether the broker holds a replica of the topic.
+func (t Topic) On(broker int32) bool {
+	return slices.ContainsFunc(t.Partitions, func(p Partition) bool { return slices.Contains(p.Replicas, broker) })
+}
+
+// Size sums the sizes of the topic's partitions.
+func (t Topic) Size(sizes Sizes) Size {
+	sum := Size{Leader: Known(0), Total: Known(0)}
+	for _, p := range t.Partitions {
+		size := sizes.Partitions[TopicPartition{t.Name, p.ID}]
+		sum = Size{Leader: sum.Leader.Plus(size.Leader), Total: sum.Total.Plus(size.Total)}
+	}
+	return sum
+}

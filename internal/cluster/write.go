@@ -1,0 +1,51 @@
+package cluster
+
+import "errors"
+
+// NewTopic asks for a topic. Partitions and ReplicationFactor may be -1 for the controller's default.
+type NewTopic struct {
+	Name              string
+	Partitions        int32
+	ReplicationFactor int32
+	Configs           map[string]string
+}
+
+// ConfigEdit sets and removes overrides of one topic, and leaves the others alone.
+type ConfigEdit struct {
+	Topic  string
+	Set    map[string]string
+	Remove []string
+}
+
+// Growth raises a topic's partition count to Partitions.
+type Growth struct {
+	Topic      string
+	Partitions int32
+}
+
+// Removal deletes the topic with this id, and never a later one of the same name.
+type Removal struct {
+	Topic string
+	ID    string
+}
+
+// Refusal is Kafka's definite "no" to one item of a request: nothing of that item was written.
+// Any other error from a write leaves it open whether the write happened.
+type Refusal struct {
+	Code    string // Kafka's name for the error, such as INVALID_CONFIG
+	Message string // the broker's words, or the code's description
+}
+
+func (r *Refusal) Error() string { return r.Message + " (" + r.Code + ")" }
+
+// AsRefusal returns the refusal in err, or nil.
+func AsRefusal(err error) *Refusal {
+	refusal, _ := errors.AsType[*Refusal](err)
+	return refusal
+}
+
+// ErrWrongCluster is wrapped by errors from brokers whose cluster id is not the configured one.
+var ErrWrongCluster = errors.New("the brokers belong to another cluster")
+
+// ErrUnsupported is wrapped by errors for requests that the brokers do not implement.
+var ErrUnsupported = errors.New("not supported by these brokers")
