@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/testenv"
+)
+
+func run(ctx context.Context, command []string) error {
+	if _, err := exec.LookPath(command[0]); err != nil {
+		return err
+	}
+	return withServers(ctx, func(kafka *testenv.Cluster, postgres *testenv.Postgres) error {
+		return runChild(ctx, command,
+			testenv.BrokersVariable+"="+kafka.Bootstrap(),
+			testenv.PostgresVariable+"="+postgres.URL())
+	})
+}
+
+// withServers keeps Kafka and Postgres running for as long as use does.
+func withServers(ctx context.Context, use func(*testenv.Cluster, *testenv.Postgres) error) (err error) {
+	fmt.Fprintf(os.Stderr, "testenv: starting Postgres and three Kafka %s brokers (the first run downloads Kafka)\n", testenv.DefaultVersion)
+	postgres, err := testenv.LaunchPostgres(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, postgres.Close()) }()
+	kafka, err := testenv.LaunchSharedKafka(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, kafka.Close()) }()
+	return use(kafka, postgres)
+}
+
+// runChild runs a command on this terminal. When ctx ends, the command is asked to stop and later killed.
+func runChild(ctx context.Context, command []string, env ...string) error {
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 30 * time.Second
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return childFailed{exit}
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package testenv
+
+import (
+	"context"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// The Kafka versions that the tests run against.
+const (
+	DefaultVersion = "4.3.1"
+	OldVersion     = "3.9.1"
+)
+
+// KafkaOptions describes a private cluster. The zero value is one node of DefaultVersion.
+type KafkaOptions struct {
+	Version string
+	// Nodes is the number of brokers. Their ids count from 1, and their racks are a, b, c, a, ...
+	// Node 1 is also the only controller, so stop another to keep the cluster alive.
+	Nodes int
+	// Properties override the defaults of every node. In a value, {listeners} stands for
+	// the node's default listeners, so "listeners": "{listeners},SSL://HOST:PORT" adds one.
+	Properties map[string]string
+	// FormatArgs are added to "kafka-storage format", such as --add-scram and its value.
+	FormatArgs []string
+	// JVMFlags replace the default flags, which favour a quick start and a small heap.
+	JVMFlags []string
+}
+
+// Kafka returns the cluster that all tests share: three brokers in racks a, b and c, with
+// topic auto-creation on. Tests keep to topics under their own Name, and cannot stop its brokers.
+func Kafka(t testing.TB) *Cluster {
+	t.Helper()
+	skipIfShort(t)
+	brokers, err := sharedBrokers()
+	must(t, err)
+	return &Cluster{Brokers: strings.Split(brokers, ","), t: t}
+}
+
+var sharedBrokers = sync.OnceValues(func() (string, error) {
+	if brokers := os.Getenv(BrokersVariable); brokers != "" {
+		return brokers, nil
+	}
+	c, err := LaunchSharedKafka(context.Background())
+	if err != nil {
+		return "", err
+	}
+	stopAfterTests(c.Close)
+	return c.Bootstrap(), nil
+})
+
+// LaunchSharedKafka starts a cluster like the one of Kafka, outside any test. The caller closes it.
+func LaunchSharedKafka(ctx context.Context) (*Cluster, error) {
+	return launchKafka(ctx, KafkaOptions{Nodes: 3, Properties: map[string]string{
+		// No broker here is ever stopped, so none should be fenced because the machine is busy.
+		"broker.session.timeout.ms":    "120000",
+		"broker.heartbeat.interval.ms": "1000",
+	}})
+}
+
+// StartKafka starts a cluster for this test alone. A stopped broker leaves Metadata within seconds.
+func StartKafka(t testing.TB, o KafkaOptions) *Cluster {
+	t.Helper()
+	skipIfShort(t)
+	c, err := launchKafka(context.Background(), o)
+	must(t, err)
+	c.t = t
+	t.Cleanup(func() { must(t, c.Close()) })
+	return c
+}
+
+// StopBroker kills a broker. Metadata goes on listing it until its session times out.
+func (c *Cluster) StopBroker(id int) {
+	c.t.Helper()
+	n := c.node(id)
+	n.process.Kill()
+	n.stopped = true
+}
+
+// StartBroker starts a stopped broker on its old address and data, and waits until every running broker lists it.
+func (c *Cluster) StartBroker(id int) {
+	c.t.Helper()
+	n := c.node(id)
+	if !n.stopped {
+		c.t.Fatalf("testenv: broker %d is already running", id)
+	}
+	n.stopped = false
+	must(c.t, n.start(context.Background(), c.java))
+	must(c.t, c.awaitBrokers(context.Background()))
+}
+
+func (c *Cluster) node(id int) *node {
+	c.t.Helper()
+	if len(c.nodes) == 0 {
+		c.t.Fatal("testenv: the brokers of the shared cluster cannot be stopped or started; use StartKafka")
+	}
+	if id < 1 || id > len(c.nodes) {
+		c.t.Fatalf("testenv: there is no broker %d; the ids are 1 to %d", id, len(c.nodes))
+	}
+	return c.nodes[id-1]
+}

@@ -1,0 +1,116 @@
+package testenv
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Process is a running child whose standard output and error are kept in a log.
+type Process struct {
+	name    string
+	logPath string
+	cmd     *exec.Cmd
+	exited  chan struct{}
+	exitErr error // set before exited is closed
+}
+
+func startProcess(name, logDir string, cmd *exec.Cmd) (*Process, error) {
+	log, err := os.CreateTemp(logDir, "*.log")
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, childAttributes()
+
+	p := &Process{name: name, logPath: log.Name(), cmd: cmd, exited: make(chan struct{})}
+	started := make(chan error)
+	go func() {
+		// The parent-death signal follows the thread that forked, so that thread must outlive the child.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			p.exitErr = cmd.Wait()
+			close(p.exited)
+		}
+	}()
+	if err := <-started; err != nil {
+		return nil, fmt.Errorf("starting %s: %w", name, err)
+	}
+	return p, nil
+}
+
+// Kill ends the process with SIGKILL and returns once it is gone. It may be called again.
+func (p *Process) Kill() {
+	_ = p.cmd.Process.Kill() // fails only when it has already exited
+	<-p.exited
+}
+
+// Exited reports whether the process has ended.
+func (p *Process) Exited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Log returns all that the process has written so far.
+func (p *Process) Log() string {
+	text, err := os.ReadFile(p.logPath)
+	if err != nil {
+		return fmt.Sprintf("(no log: %v)", err)
+	}
+	return string(text)
+}
+
+// WaitForLog waits until the log holds substring, and fails the test if the process ends without it.
+func (p *Process) WaitForLog(t testing.TB, substring string) {
+	t.Helper()
+	must(t, p.await(context.Background(), fmt.Sprintf("%q in the log of %s", substring, p.name), func() bool {
+		return strings.Contains(p.Log(), substring)
+	}))
+}
+
+// await polls cond for as long as the process lives. Its error ends with the tail of the log.
+func (p *Process) await(ctx context.Context, what string, cond func() bool) error {
+	err := poll(ctx, what, func() (bool, error) {
+		exited := p.Exited() // read first, so that cond sees the last words of a dying process
+		if cond() {
+			return true, nil
+		}
+		if exited {
+			return false, fmt.Errorf("%s ended (%s)", p.name, p.cmd.ProcessState)
+		}
+		return false, nil
+	})
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, p.logTail())
+	}
+	return nil
+}
+
+// wait returns once the process has ended, with an error unless it succeeded.
+func (p *Process) wait(ctx context.Context) error {
+	defer p.Kill()
+	if err := p.await(ctx, p.name+" to finish", p.Exited); err != nil {
+		return err
+	}
+	if p.exitErr != nil {
+		return fmt.Errorf("%s: %w\n%s", p.name, p.exitErr, p.logTail())
+	}
+	return nil
+}
+
+func (p *Process) logTail() string {
+	const keep = 40
+	lines := strings.Split(strings.TrimSpace(p.Log()), "\n")
+	return strings.Join(lines[max(0, len(lines)-keep):], "\n")
+}
