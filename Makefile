@@ -1,0 +1,66 @@
+VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LISTEN   ?= 127.0.0.1:8080
+PACKAGES ?= ./...
+FUZZTIME ?= 10s
+
+# The race detector needs cgo, which Go turns off where it finds no C compiler.
+RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+# Two packages at a time leave the brokers room on a small machine. Go's test cache cannot see servers, hence -count.
+GO_TEST = go test $(RACE) -p 2 -count 1
+
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT         := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+TESTENV               := bin/testenv
+
+.DEFAULT_GOAL := help
+.PHONY: help build demo sandbox test test-short test-long fuzz lint generate check-generated $(TESTENV)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/topicgate, a static binary
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/topicgate ./cmd/server
+
+demo: build ## Serve a simulated cluster on LISTEN (needs only Go)
+	bin/topicgate demo --listen $(LISTEN)
+
+sandbox: build $(TESTENV) ## Serve real, throwaway Kafka and Connect on LISTEN (needs a JDK and Maven)
+	$(TESTENV) sandbox --listen $(LISTEN)
+
+test: $(TESTENV) ## Run the tests of PACKAGES against real Kafka and Postgres (needs a JDK and Maven)
+	$(TESTENV) run -- $(GO_TEST) -timeout 20m $(PACKAGES)
+
+test-short: ## Run the tests that need no JVM
+	go test -short $(PACKAGES)
+
+test-long: $(TESTENV) ## Run the tests with those tagged "long", then fuzz
+	$(TESTENV) run -- $(GO_TEST) -timeout 60m -tags long $(PACKAGES)
+	@$(MAKE) --no-print-directory fuzz
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@set -e; packages=$$(go list -tags long $(PACKAGES)); \
+	for package in $$packages; do \
+		tests=$$(go test -tags long -list '^Fuzz' $$package) || { echo "$$tests"; exit 1; }; \
+		for target in $$(echo "$$tests" | grep '^Fuzz'); do \
+			echo "fuzzing $$target in $$package"; \
+			go test -tags long -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+
+lint: $(GOLANGCI_LINT) ## Check style, common mistakes and the direction of imports
+	$(GOLANGCI_LINT) run $(PACKAGES)
+
+generate: ## Write the OpenAPI document from the handlers' annotations
+	go generate ./docs/...
+
+check-generated: ## Fail if "make generate" changes anything
+	@set -e; before=$$(mktemp -d); trap 'rm -rf "$$before"' EXIT; \
+	cp -R docs "$$before"; \
+	$(MAKE) --no-print-directory generate; \
+	diff -ru "$$before/docs" docs || { echo "The generated files were out of date. They are rewritten now: commit them."; exit 1; }
+
+$(TESTENV):
+	go build -o $@ ./internal/testenv/cmd/testenv
+
+$(GOLANGCI_LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
