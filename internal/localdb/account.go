@@ -45,7 +45,7 @@ func unprivileged(names ...string) (account, error) {
 		uid, uidErr := strconv.ParseInt(u.Uid, 10, 64)
 		gid, gidErr := strconv.ParseInt(u.Gid, 10, 64)
 		if uidErr == nil && gidErr == nil && uid != 0 {
-			return account{&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, nil //nolint:gosec // ids wrap as the kernel's do
+			return account{&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, nil
 		}
 	}
 	return account{}, fmt.Errorf("PostgreSQL refuses to run as root and none of the users %v exists; run as an ordinary user, or set DATABASE_URL", names)

@@ -44,6 +44,9 @@ func findInstallation(ctx context.Context, owner account, major int, log *slog.L
 	var best installation
 	for _, bin := range candidates() {
 		found, err := probe(ctx, owner, bin)
+		if err != nil && !errors.Is(err, os.ErrNotExist) && ctx.Err() == nil {
+			log.Info("passing over a PostgreSQL that cannot be used", "error", err)
+		}
 		if err == nil && found.major > best.major && (major == 0 || found.major == major) {
 			best = found
 		}

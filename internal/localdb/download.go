@@ -71,7 +71,7 @@ func cacheDir(owner account) (string, error) {
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return "", err
 	}
-	if owner.borrowed() {
+	if !owner.canEnter(dir) {
 		return dir, os.Chmod(dir, sharedMode)
 	}
 	return dir, nil
@@ -112,6 +112,6 @@ func shareTree(root string) error {
 		if err != nil || entry.Type() == fs.ModeSymlink {
 			return err
 		}
-		return os.Chmod(path, sharedMode) //nolint:gosec // the tree is still inside a private folder
+		return os.Chmod(path, sharedMode)
 	})
 }

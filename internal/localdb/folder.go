@@ -89,6 +89,8 @@ func (f *folder) lock() error {
 }
 
 func (f *folder) close() {
+	// Closing is not enough: a child that is being forked holds a copy of the descriptor for a moment.
+	_ = syscall.Flock(int(f.instance.Fd()), syscall.LOCK_UN)
 	closeQuietly(f.liveness)
 	closeQuietly(f.instance)
 }

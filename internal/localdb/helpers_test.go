@@ -1,7 +1,10 @@
 package localdb
 
 import (
+	"os"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -44,5 +47,52 @@ func wantSaved(t *testing.T, url string) {
 	t.Helper()
 	if got := query(t, url, "select word from kept"); got != "naïve" {
 		t.Fatalf("read back %q", got)
+	}
+}
+
+func wantRefusal(t *testing.T, dir string, phrases ...string) {
+	t.Helper()
+	s, err := Start(t.Context(), Options{Dir: dir, Throwaway: true})
+	if err == nil {
+		t.Fatal("started; Stop gives", s.Stop())
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(err.Error(), phrase) {
+			t.Errorf("no %q in: %v", phrase, err)
+		}
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+// openTempDir can be entered by every user, unlike t.TempDir.
+func openTempDir(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("/tmp", "localdb-test-")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	must(t, os.Chmod(dir, sharedMode))
+	return dir
+}
+
+// stopped returns a data folder with saved data and no server.
+func stopped(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	s := start(t, dir)
+	save(t, s.URL())
+	must(t, s.Stop())
+	return dir
+}
+
+func eventually(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for", what)
+		}
 	}
 }
