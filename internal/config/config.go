@@ -1,0 +1,74 @@
+// Package config reads the service's settings.
+package config
+
+import (
+	"time"
+
+	"github.com/topicgate/topicgate/internal/access"
+)
+
+// Config is the service's settings, with the defaults filled in.
+type Config struct {
+	Listen      string
+	PublicURL   string // with no '/' at its end; empty if not set
+	DatabaseURL Secret // empty, "embedded", or a URL or DSN
+	Clusters    []Cluster
+	Auth        *Auth // nil with no auth section
+	Timing      Timing
+}
+
+// Cluster is a Kafka cluster and the terms on which it is changed.
+type Cluster struct {
+	Name         string
+	Brokers      []string
+	ClusterID    string // if set, any other cluster is refused
+	ReadOnly     bool
+	Refresh      time.Duration
+	ChangeExpiry time.Duration
+	Approvals    Approvals
+}
+
+// Approvals is how many people must approve a change of each risk.
+type Approvals struct{ Low, Medium, High int }
+
+// Auth is who may call the service, and with which rights.
+type Auth struct {
+	Tokens []Token
+	Grants []access.Grant
+}
+
+// Token is a static bearer token, of which only the hash is kept.
+type Token struct {
+	Subject string
+	Groups  []string
+	SHA256  [32]byte
+}
+
+// Timing paces the executor.
+type Timing struct{ Lease, Poll time.Duration }
+
+func defaults() Config {
+	return Config{Listen: "127.0.0.1:8080", Timing: Timing{Lease: 30 * time.Second, Poll: time.Second}}
+}
+
+// DefaultCluster returns a cluster with every default.
+func DefaultCluster(name string, brokers []string) Cluster {
+	return Cluster{
+		Name:         name,
+		Brokers:      brokers,
+		Refresh:      30 * time.Second,
+		ChangeExpiry: 7 * 24 * time.Hour,
+		Approvals:    Approvals{Low: 1, Medium: 1, High: 1},
+	}
+}
+
+// ForBrokers returns the settings for one cluster, named "default", at comma-separated addresses.
+func ForBrokers(brokers string) (Config, error) {
+	addresses, err := parseBrokers(brokers)
+	if err != nil {
+		return Config{}, err
+	}
+	config := defaults()
+	config.Clusters = []Cluster{DefaultCluster("default", addresses)}
+	return config, nil
+}

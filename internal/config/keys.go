@@ -1,0 +1,83 @@
+package config
+
+import (
+	"slices"
+	"time"
+)
+
+const mostApprovals = 100
+
+var (
+	clusterName = matching(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`, "up to 63 letters, digits, '.', '_' and '-', starting with a letter or digit")
+	clusterID   = matching(`^[\w.:+/=-]*$`, "the id that Kafka reports, such as 4L6g3nShT-eMCtK--X86sw")
+)
+
+func readConfig(file value) Config {
+	config := defaults()
+	var auth *value
+	file.mapping(keys{
+		"listen":       listenAddress.into(&config.Listen),
+		"public_url":   publicURL.into(&config.PublicURL),
+		"database_url": databaseURL.into(&config.DatabaseURL),
+		"clusters":     func(v value) { config.Clusters = readClusters(v) },
+		"auth":         func(v value) { auth = &v },
+		"executor": func(v value) {
+			v.mapping(keys{
+				"lease": duration(time.Second).into(&config.Timing.Lease),
+				"poll":  duration(time.Millisecond).into(&config.Timing.Poll),
+			})
+		},
+	}, "clusters")
+	if auth != nil { // read last, since grants name clusters
+		config.Auth = readAuth(*auth, config.Clusters)
+	}
+	return config
+}
+
+func readClusters(list value) []Cluster {
+	var clusters []Cluster
+	lines := map[string]int{}
+	for _, entry := range list.entries("cluster") {
+		cluster := readCluster(entry)
+		if first, taken := lines[cluster.Name]; !taken {
+			lines[cluster.Name] = entry.line
+		} else if cluster.Name != "" {
+			entry.fail("has the same name as the one at line %d; give each its own", first)
+		}
+		clusters = append(clusters, cluster)
+	}
+	return clusters
+}
+
+func readCluster(entry value) Cluster {
+	cluster := DefaultCluster("", nil)
+	entry.mapping(keys{
+		"name":          clusterName.into(&cluster.Name),
+		"brokers":       func(v value) { cluster.Brokers = readBrokers(v) },
+		"cluster_id":    clusterID.into(&cluster.ClusterID),
+		"read_only":     boolean.into(&cluster.ReadOnly),
+		"refresh":       duration(time.Millisecond).into(&cluster.Refresh),
+		"change_expiry": duration(time.Millisecond).into(&cluster.ChangeExpiry),
+		"approvals": func(v value) {
+			v.mapping(keys{
+				"low":    integer(0, mostApprovals).into(&cluster.Approvals.Low),
+				"medium": integer(0, mostApprovals).into(&cluster.Approvals.Medium),
+				"high":   integer(1, mostApprovals).into(&cluster.Approvals.High),
+			})
+		},
+	}, "name", "brokers")
+	return cluster
+}
+
+func readBrokers(v value) []string {
+	if v.isEmpty() {
+		v.fail("is empty; list at least one HOST:PORT")
+	}
+	var brokers []string
+	for _, address := range slices.Concat(brokerAddresses.list(v)...) {
+		if !slices.Contains(brokers, address) {
+			brokers = append(brokers, address)
+		}
+	}
+	return brokers
+}

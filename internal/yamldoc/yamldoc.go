@@ -1,0 +1,92 @@
+// Package yamldoc reads YAML into a tree that knows its lines, with anchors and merges
+// resolved and limits on what a small text can expand to. It does no I/O.
+package yamldoc
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Kind is the shape of a node.
+type Kind int
+
+// The kinds of node.
+const (
+	Null Kind = iota
+	Scalar
+	List
+	Mapping
+)
+
+// Node is a value. Aliases share the nodes of their anchor, so a tree is only for reading.
+type Node struct {
+	Kind   Kind
+	Line   int
+	Text   string  // of a scalar, as written: a number keeps every digit
+	Items  []*Node // of a list
+	Fields []Field // of a mapping: its own in order, then those merged in; no key is there twice
+}
+
+// Field is a key of a mapping with its value.
+type Field struct {
+	Key   string
+	Line  int
+	Value *Node
+}
+
+// Get returns the value of a mapping's key, or nil.
+func (n *Node) Get(key string) *Node {
+	for _, field := range n.Fields {
+		if field.Key == key {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// Fault is something wrong at a line. Its message repeats no value, since any may be a secret.
+type Fault struct {
+	Line    int
+	Message string
+}
+
+func (f Fault) Error() string { return fmt.Sprintf("line %d: %s", f.Line, f.Message) }
+
+// Parse returns the documents of a text that are not empty, and its faults. After a fault in the
+// syntax or a limit there are no documents; after any other the caller can go on and find more.
+func Parse(text string) ([]*Node, []Fault) {
+	roots, err := decode(text)
+	if err != nil {
+		return nil, []Fault{syntaxFault(text, err)}
+	}
+	b := builder{anchors: map[*yaml.Node]built{}}
+	var documents []*Node
+	for _, root := range roots {
+		document := b.build(root, 0).node
+		if b.stopped {
+			return nil, b.faults
+		}
+		if document.Kind != Null {
+			documents = append(documents, document)
+		}
+	}
+	return documents, b.faults
+}
+
+func decode(text string) ([]*yaml.Node, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var roots []*yaml.Node
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
+		}
+		roots = append(roots, document.Content...)
+	}
+}
