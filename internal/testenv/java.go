@@ -59,7 +59,7 @@ func StartJava(t testing.TB, class string, args ...string) *Process {
 func RunJava(t testing.TB, class string, args ...string) string {
 	t.Helper()
 	p := startJava(t, "error", class, args)
-	must(t, p.wait(context.Background()))
+	must(t, p.Wait())
 	return p.Log()
 }
 

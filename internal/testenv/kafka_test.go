@@ -86,6 +86,7 @@ func TestWorkerStartsAgainWithChangedProperties(t *testing.T) {
 	c := testenv.Kafka(t)
 	w := testenv.StartConnect(t, c, nil)
 	w.WaitReady(t)
+	w.WaitForLog(t, "Herder started")
 	topics := strings.Fields(testenv.RunJava(t, "org.apache.kafka.tools.TopicCommand", "--bootstrap-server", c.Bootstrap(), "--list"))
 	if want := w.Properties["config.storage.topic"]; !slices.Contains(topics, want) {
 		t.Errorf("the worker did not create %s", want)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -17,6 +18,15 @@ type Process struct {
 	cmd     *exec.Cmd
 	exited  chan struct{}
 	exitErr error // set before exited is closed
+}
+
+// StartProcess starts cmd, takes over its output, and kills it when the test ends.
+func StartProcess(t testing.TB, cmd *exec.Cmd) *Process {
+	t.Helper()
+	p, err := startProcess(filepath.Base(cmd.Path), t.TempDir(), cmd)
+	must(t, err)
+	t.Cleanup(p.Kill)
+	return p
 }
 
 func startProcess(name, logDir string, cmd *exec.Cmd) (*Process, error) {
@@ -97,7 +107,9 @@ func (p *Process) await(ctx context.Context, what string, cond func() bool) erro
 	return nil
 }
 
-// wait returns once the process has ended, with an error unless it succeeded.
+// Wait waits for the process to end, and returns an error with the tail of the log unless it succeeded.
+func (p *Process) Wait() error { return p.wait(context.Background()) }
+
 func (p *Process) wait(ctx context.Context) error {
 	defer p.Kill()
 	if err := p.await(ctx, p.name+" to finish", p.Exited); err != nil {

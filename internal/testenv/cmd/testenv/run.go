@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -24,19 +26,26 @@ func run(ctx context.Context, command []string) error {
 }
 
 // withServers keeps Kafka and Postgres running for as long as use does.
-func withServers(ctx context.Context, use func(*testenv.Cluster, *testenv.Postgres) error) (err error) {
+func withServers(ctx context.Context, use func(*testenv.Cluster, *testenv.Postgres) error) error {
 	fmt.Fprintf(os.Stderr, "testenv: starting Postgres and three Kafka %s brokers (the first run downloads Kafka)\n", testenv.DefaultVersion)
 	postgres, err := testenv.LaunchPostgres(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, postgres.Close()) }()
+	defer closeServer(postgres)
 	kafka, err := testenv.LaunchSharedKafka(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, kafka.Close()) }()
+	defer closeServer(kafka)
 	return use(kafka, postgres)
+}
+
+// closeServer only reports a failure: the exit status belongs to the command.
+func closeServer(server io.Closer) {
+	if err := server.Close(); err != nil {
+		fmt.Fprintln(os.Stderr, "testenv: cleaning up:", err)
+	}
 }
 
 // runChild runs a command on this terminal. When ctx ends, the command is asked to stop and later killed.
@@ -46,7 +55,13 @@ func runChild(ctx context.Context, command []string, env ...string) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 30 * time.Second
+	cmd.SysProcAttr = childAttributes()
+	runtime.LockOSThread() // the parent-death signal follows the thread that forked
+	defer runtime.UnlockOSThread()
 	err := cmd.Run()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return childFailed{exit}
 	}
