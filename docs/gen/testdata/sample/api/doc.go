@@ -1,0 +1,6 @@
+// Package api is input for the generator's tests.
+//
+//	@title		Sample
+//	@version	1
+//	@host		example.com
+package api
