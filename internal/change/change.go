@@ -1,0 +1,118 @@
+package change
+
+import (
+	"slices"
+	"time"
+)
+
+// State is where a change stands.
+type State string
+
+// The states. Planned and Unchanged answer a request but are never stored.
+const (
+	Planned    State = "planned"
+	Unchanged  State = "unchanged"
+	Pending    State = "pending"
+	Approved   State = "approved"
+	Applying   State = "applying"
+	Applied    State = "applied"
+	Rejected   State = "rejected"
+	Cancelled  State = "cancelled"
+	Superseded State = "superseded"
+	Expired    State = "expired"
+	Stale      State = "stale"
+	Failed     State = "failed"
+)
+
+// StoredStates lists the states that a stored change can have.
+var StoredStates = []State{Pending, Approved, Applying, Applied, Rejected, Cancelled, Superseded, Expired, Stale, Failed}
+
+// Open reports whether the change has yet to end.
+func (s State) Open() bool { return s.Waiting() || s == Applying }
+
+// Waiting reports whether the change is open and has written nothing.
+func (s State) Waiting() bool { return s == Pending || s == Approved }
+
+// Change is a plan with its request, its approvals and its progress.
+type Change struct {
+	ID                string
+	Cluster           string
+	State             State
+	Summary           string
+	RequestedBy       string
+	Via               string
+	Reason            string
+	Source            string
+	Overrides         []string
+	BreakGlass        bool
+	Digest            string
+	Risk              Risk
+	ApprovalsRequired int
+	Approvals         []Approval
+	Topics            []string // every topic that it names: seeing or approving it takes rights on all
+	Findings          []Finding
+	Detail            string
+	CreatedAt         time.Time
+	ExpiresAt         time.Time
+	NotBefore         *time.Time
+
+	// Lists leave these out.
+	Plan  Plan
+	Steps []Step // one for each of the plan's actions
+}
+
+// Approval is one person's consent to a plan.
+type Approval struct {
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Comment string    `json:"comment"`
+}
+
+// ApprovedBy lists who has approved.
+func (c Change) ApprovedBy() []string {
+	names := make([]string, len(c.Approvals))
+	for i, approval := range c.Approvals {
+		names[i] = approval.By
+	}
+	return names
+}
+
+// StepState is where one action stands.
+type StepState string
+
+// The states of a step. One that is applying has an intent: its write may have been sent.
+const (
+	StepPending  StepState = "pending"
+	StepApplying StepState = "applying"
+	StepApplied  StepState = "applied"
+	StepFailed   StepState = "failed"
+	StepSkipped  StepState = "skipped"
+)
+
+// Step is the progress of one action.
+type Step struct {
+	Index int
+	State StepState
+	Tries int // how often its write was sent
+	Error string
+}
+
+// NewSteps returns the steps of a plan that has not begun.
+func NewSteps(p Plan) []Step {
+	steps := make([]Step, len(p.Actions))
+	for i := range steps {
+		steps[i] = Step{Index: i, State: StepPending}
+	}
+	return steps
+}
+
+// ActionsIn returns the actions whose steps are in one of the states.
+func (c Change) ActionsIn(states ...StepState) []Action {
+	var actions []Action
+	for _, step := range c.Steps {
+		if slices.Contains(states, step.State) {
+			actions = append(actions, c.Plan.Actions[step.Index])
+		}
+	}
+	return actions
+}

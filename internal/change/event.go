@@ -1,0 +1,67 @@
+package change
+
+import "time"
+
+// EventType says what happened.
+type EventType string
+
+// The types of event. A change that ends gives "change." and its state.
+const (
+	ChangeRequested EventType = "change.requested"
+	ChangeApproved  EventType = "change.approved"
+	TopicCreated    EventType = "topic.created"
+	TopicUpdated    EventType = "topic.updated"
+	TopicDeleted    EventType = "topic.deleted"
+)
+
+// EventTypes lists every type of event.
+var EventTypes = []EventType{
+	ChangeRequested, ChangeApproved, Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired),
+	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted,
+}
+
+// Ended is the type of the event that records a change's end.
+func Ended(state State) EventType { return EventType("change." + state) }
+
+// System is the actor of what nobody asked for, such as an expiry.
+const System = "service:topicgate"
+
+// Where an event comes from.
+const (
+	OriginChange  = "change"
+	OriginOutside = "outside"
+)
+
+// Event is an entry of the history. Its JSON is what is stored and hashed.
+type Event struct {
+	Position int64     `json:"position"`
+	At       time.Time `json:"at"`
+	Type     EventType `json:"type"`
+	Actor    string    `json:"actor,omitempty"`
+	Cluster  string    `json:"cluster,omitempty"`
+	Topics   []string  `json:"topics,omitempty"` // seeing the event takes rights on all
+	Origin   string    `json:"origin"`
+	Summary  string    `json:"summary,omitempty"`
+	Detail   string    `json:"detail,omitempty"`
+	Diff     []Diff    `json:"diff,omitempty"`
+
+	ChangeID    string   `json:"change_id,omitempty"`
+	Digest      string   `json:"digest,omitempty"`
+	Risk        Risk     `json:"risk,omitempty"`
+	RequestedBy string   `json:"requested_by,omitempty"`
+	Via         string   `json:"via,omitempty"`
+	ApprovedBy  []string `json:"approved_by,omitempty"`
+	Reason      string   `json:"reason,omitempty"`
+	BreakGlass  bool     `json:"break_glass,omitempty"`
+
+	Hash string `json:"-"`
+}
+
+// Event returns an event about the change as a whole.
+func (c Change) Event(kind EventType, actor, detail string) Event {
+	return Event{
+		Type: kind, Actor: actor, Cluster: c.Cluster, Topics: c.Topics, Origin: OriginChange, Summary: c.Summary, Detail: detail,
+		ChangeID: c.ID, Digest: c.Digest, Risk: c.Risk, RequestedBy: c.RequestedBy, Via: c.Via, ApprovedBy: c.ApprovedBy(),
+		Reason: c.Reason, BreakGlass: c.BreakGlass,
+	}
+}

@@ -1,0 +1,33 @@
+package change
+
+import "slices"
+
+// Severity says how bad a finding is.
+type Severity string
+
+// The severities.
+const (
+	Info     Severity = "info"
+	Warning  Severity = "warning"
+	Error    Severity = "error"
+	Critical Severity = "critical"
+)
+
+// Severities lists the severities, mildest first.
+var Severities = []Severity{Info, Warning, Error, Critical}
+
+// Rank orders severities; that of no severity is the lowest.
+func (s Severity) Rank() int { return slices.Index(Severities, s) }
+
+// Blocks reports whether a plan that brings a finding this bad is refused.
+func (s Severity) Blocks() bool { return s.Rank() >= Error.Rank() }
+
+// Finding is something wrong with a topic, or that a plan would make wrong.
+type Finding struct {
+	Code     string      `json:"code"`
+	Severity Severity    `json:"severity"`
+	Topic    string      `json:"topic,omitempty"` // empty: the cluster as a whole
+	Message  string      `json:"message"`
+	Remedy   string      `json:"remedy"`
+	Fix      []Operation `json:"fix,omitempty"`
+}

@@ -1,0 +1,139 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/topicgate/topicgate/internal/change"
+)
+
+const changeColumns = `id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
+	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before`
+
+func changeTargets(c *change.Change) []any {
+	return []any{&c.ID, &c.Cluster, &c.State, &c.Summary, &c.RequestedBy, &c.Via, &c.Reason, &c.Source, &c.Overrides, &c.BreakGlass,
+		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore}
+}
+
+func scanChange(row pgx.CollectableRow) (c change.Change, err error) {
+	err = row.Scan(changeTargets(&c)...)
+	return c, err
+}
+
+// InsertChange stores a new change, which expires after lifetime, and sets its times from the database's clock.
+// locks names the resources that no other change may touch while this one runs.
+func (tx *Tx) InsertChange(ctx context.Context, c *change.Change, locks []string, lifetime time.Duration) error {
+	scan := func(row pgx.CollectableRow) (bool, error) { return true, row.Scan(&c.CreatedAt, &c.ExpiresAt) }
+	_, _, err := first(ctx, tx.Queries, scan, `
+		WITH indexed AS (INSERT INTO change_topics SELECT unnest($14::text[]), $1)
+		INSERT INTO changes (id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
+			approvals_required, topics, locks, findings, plan_version, plan, created_at, expires_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13, $14, $15, coalesce($16::json, '[]'), $17, $18,
+			now(), now() + $19::interval)
+		RETURNING created_at, expires_at`,
+		c.ID, c.Cluster, c.State, c.Summary, c.RequestedBy, c.Via, c.Reason, c.Source, c.Overrides, c.BreakGlass, c.Digest, c.Risk,
+		c.ApprovalsRequired, c.Topics, locks, c.Findings, c.Plan.Version, c.Plan, lifetime)
+	return err
+}
+
+// Change reads a change with its plan and steps, all as of one moment.
+func (q Queries) Change(ctx context.Context, id string) (change.Change, bool, error) {
+	scan := func(row pgx.CollectableRow) (c change.Change, err error) {
+		var touched []change.Step
+		if err := row.Scan(append(changeTargets(&c), &c.Plan, &touched)...); err != nil {
+			return c, err
+		}
+		c.Steps = change.NewSteps(c.Plan)
+		for _, step := range touched {
+			c.Steps[step.Index] = step
+		}
+		for i, step := range c.Steps {
+			if step.State == change.StepPending && !c.State.Open() {
+				c.Steps[i].State = change.StepSkipped
+			}
+		}
+		return c, nil
+	}
+	return first(ctx, q, scan, `SELECT `+changeColumns+`, plan, (SELECT json_agg(s) FROM change_steps s WHERE change_id = id) FROM changes WHERE id = $1`, id)
+}
+
+// ChangeState reads only a change's state.
+func (q Queries) ChangeState(ctx context.Context, id string) (change.State, error) {
+	state, _, err := first(ctx, q, pgx.RowTo[change.State], `SELECT state FROM changes WHERE id = $1`, id)
+	return state, err
+}
+
+// LockChange reads a change, without plan and steps, and holds it until the transaction ends.
+// It also returns the database's time.
+func (tx *Tx) LockChange(ctx context.Context, id string) (c change.Change, now time.Time, err error) {
+	scan := func(row pgx.CollectableRow) (bool, error) { return true, row.Scan(append(changeTargets(&c), &now)...) }
+	_, _, err = first(ctx, tx.Queries, scan, `SELECT `+changeColumns+`, clock_timestamp() FROM changes WHERE id = $1 FOR UPDATE`, id)
+	return c, now, err
+}
+
+// LockExpired holds up to limit changes that have waited past their expiry.
+func (tx *Tx) LockExpired(ctx context.Context, limit int) ([]change.Change, error) {
+	return collect(ctx, tx.Queries, scanChange, `SELECT `+changeColumns+` FROM changes
+		WHERE state IN ('pending', 'approved') AND expires_at <= now() ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED`, limit)
+}
+
+// SaveApprovals writes the approvals of a locked change, with the state and times that follow from them.
+func (tx *Tx) SaveApprovals(ctx context.Context, c change.Change) error {
+	_, err := tx.exec(ctx, `UPDATE changes SET approvals = coalesce($2::jsonb, '[]'), state = $3, not_before = $4, expires_at = $5 WHERE id = $1`,
+		c.ID, c.Approvals, c.State, c.NotBefore, c.ExpiresAt)
+	return err
+}
+
+// EndChange ends a locked change, frees what it held and records the event.
+func (tx *Tx) EndChange(ctx context.Context, c change.Change, state change.State, actor, detail string) error {
+	_, err := tx.exec(ctx, `
+		WITH freed AS (DELETE FROM change_locks WHERE change_id = $1)
+		UPDATE changes SET state = $2, detail = $3 WHERE id = $1`, c.ID, state, detail)
+	tx.Record(c.Event(change.Ended(state), actor, detail))
+	return err
+}
+
+// ChangeFilter selects changes, newest first.
+type ChangeFilter struct {
+	Visible     Scopes
+	Cluster     string
+	States      []change.State
+	Risks       []change.Risk
+	Topic       string
+	RequestedBy string
+	Awaiting    *Awaiting
+	Before      string // an id
+	Limit       int
+}
+
+// Awaiting selects the changes that a subject could approve now.
+type Awaiting struct {
+	Subject  string
+	Approver Scopes
+	Admin    Scopes
+}
+
+// Changes lists changes without their plans and steps.
+func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, error) {
+	var c conditions
+	from, id := "changes", "id"
+	if f.Topic != "" {
+		from, id = "change_topics JOIN changes ON id = change_id", "change_id"
+		c.add("topic = ?", f.Topic)
+	}
+	c.parts = append(c.parts, c.inScope(f.Visible))
+	c.addText("cluster = ?", f.Cluster)
+	addOneOf(&c, "state", f.States)
+	addOneOf(&c, "risk", f.Risks)
+	c.addText("requested_by = ?", f.RequestedBy)
+	c.addText(id+" < ?", f.Before)
+	if a := f.Awaiting; a != nil {
+		c.add(`state = 'pending' AND expires_at > now() AND requested_by <> ?
+			AND NOT approvals @> jsonb_build_array(jsonb_build_object('by', ?::text))`, a.Subject)
+		c.parts = append(c.parts, c.inScope(a.Approver), "(overrides = '{}' OR "+c.inScope(a.Admin)+")")
+	}
+	sql := "SELECT " + changeColumns + " FROM " + from + c.where() + " ORDER BY " + id + " DESC LIMIT " + c.param(f.Limit)
+	return collect(ctx, q, scanChange, sql, c.args...)
+}

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/access"
+)
+
+// Scopes is the topics that a caller may see, by cluster. A cluster that is missing shows nothing.
+type Scopes map[string]access.Scope
+
+// conditions builds a WHERE clause. Values only ever travel as parameters.
+type conditions struct {
+	parts []string
+	args  []any
+}
+
+func (c *conditions) param(value any) string {
+	c.args = append(c.args, value)
+	return "$" + strconv.Itoa(len(c.args))
+}
+
+// add appends a condition in which "?" stands for the value.
+func (c *conditions) add(sql string, value any) {
+	c.parts = append(c.parts, strings.ReplaceAll(sql, "?", c.param(value)))
+}
+
+// addText appends the condition unless the value is empty.
+func (c *conditions) addText(sql, value string) {
+	if value != "" {
+		c.add(sql, value)
+	}
+}
+
+// addOneOf appends that the column has one of the values, unless there are none.
+func addOneOf[T ~string](c *conditions, column string, values []T) {
+	switch len(values) {
+	case 0:
+	case 1: // unlike ANY, equality lets an index deliver the rows in order
+		c.add(column+" = ?", string(values[0]))
+	default:
+		c.add(column+" = ANY(?::text[])", values)
+	}
+}
+
+// inScope is true of rows whose every topic lies in the scope of their cluster.
+func (c *conditions) inScope(scopes Scopes) string {
+	whole := []string{}
+	var alternatives []string
+	for name, scope := range scopes {
+		switch {
+		case scope.Everything():
+			whole = append(whole, name)
+		case !scope.Empty():
+			alternatives = append(alternatives, "cluster = "+c.param(name)+
+				` AND NOT EXISTS (SELECT FROM unnest(topics) t WHERE t COLLATE "C" !~ `+c.param(scope.Regexp())+")")
+		}
+	}
+	return "(" + strings.Join(append(alternatives, "cluster = ANY("+c.param(whole)+"::text[])"), " OR ") + ")"
+}
+
+func (c *conditions) where() string {
+	if len(c.parts) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(c.parts, " AND ")
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/topicgate/topicgate/internal/change"
+)
+
+// EventFilter selects events: newest first, or oldest first when After is set.
+type EventFilter struct {
+	Visible  Scopes
+	Cluster  string
+	Topic    string
+	Actor    string
+	Types    []change.EventType
+	Fields   []string // any of them
+	ChangeID string
+	Since    *time.Time
+	Until    *time.Time
+	After    *int64
+	Before   *int64
+	Limit    int
+}
+
+func scanEvent(row pgx.CollectableRow) (event change.Event, err error) {
+	var payload []byte
+	if err := row.Scan(&payload, &event.Hash); err != nil {
+		return event, err
+	}
+	if err := json.Unmarshal(payload, &event); err != nil {
+		return event, pgx.ScanArgError{Err: err}
+	}
+	return event, nil
+}
+
+// Events lists events.
+func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, error) {
+	var c conditions
+	from := "history"
+	if f.Topic != "" {
+		from = "history_terms JOIN history USING (position)"
+		c.add("term = ?", topicTerm(f.Topic))
+	}
+	if len(f.Fields) > 0 {
+		var fields []string
+		for _, field := range f.Fields {
+			fields = append(fields, fieldTerm(field))
+		}
+		addOneOf(&c, "position IN (SELECT position FROM history_terms WHERE term", fields)
+		c.parts[len(c.parts)-1] += ")"
+	}
+	c.parts = append(c.parts, c.inScope(f.Visible))
+	c.addText("cluster = ?", f.Cluster)
+	c.addText("actor = ?", f.Actor)
+	c.addText("change_id = ?", f.ChangeID)
+	addOneOf(&c, "type", f.Types)
+	if f.Since != nil {
+		c.add("position >= (SELECT position FROM history WHERE at >= ? ORDER BY at, position LIMIT 1)", *f.Since)
+	}
+	if f.Until != nil {
+		c.add("position <= (SELECT position FROM history WHERE at <= ? ORDER BY at DESC, position DESC LIMIT 1)", *f.Until)
+	}
+	if f.Before != nil {
+		c.add("position < ?", *f.Before)
+	}
+	order := " DESC"
+	if f.After != nil {
+		c.add("position > ?", *f.After)
+		order = ""
+	}
+	sql := "SELECT payload, hash FROM " + from + c.where() + " ORDER BY position" + order + " LIMIT " + c.param(f.Limit)
+	return collect(ctx, q, scanEvent, sql, c.args...)
+}
+
+// Position returns the position of the newest event.
+func (q Queries) Position(ctx context.Context) (int64, error) {
+	position, _, err := first(ctx, q, pgx.RowTo[int64], `SELECT position FROM history_head`)
+	return position, err
+}
+
+// TopicsChanged names a cluster's topics that were written between two positions.
+func (q Queries) TopicsChanged(ctx context.Context, cluster string, after, upTo int64) ([]string, error) {
+	return collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT unnest(topics) FROM history
+		WHERE cluster = $1 AND position > $2 AND position <= $3 AND type LIKE 'topic.%'`, cluster, after, upTo)
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/topicgate/topicgate/internal/change"
+)
+
+// ErrLeaseLost says that a change has ended or belongs to another attempt: its holder must stop.
+var ErrLeaseLost = errors.New("the lease on the change is lost")
+
+var errContended = errors.New("another change took a resource first")
+
+// Claim is the right to run one attempt at a change.
+type Claim struct {
+	ChangeID string
+	Attempt  int
+}
+
+const runnable = `cluster = ANY($1) AND plan_version <= $2 AND lease_until <= now()
+	AND (state = 'applying' OR state = 'approved' AND expires_at > now() AND coalesce(not_before, now()) <= now())
+	AND NOT EXISTS (SELECT FROM unnest(c.locks) r JOIN change_locks l ON l.resource = r WHERE l.cluster = c.cluster AND l.change_id <> c.id)`
+
+// Claim leases the oldest change of these clusters that may run, with the locks on its resources.
+// The change stays approved, and so can be cancelled, until its first intent.
+func (s *Store) Claim(ctx context.Context, clusters []string, lease time.Duration) (claim Claim, found bool, err error) {
+	for {
+		err = s.Transact(ctx, func(tx *Tx) error {
+			claim, found, err = first(ctx, tx.Queries, pgx.RowToStructByPos[Claim], `
+				UPDATE changes SET attempt = attempt + 1, lease_until = now() + $3::interval
+				WHERE id = (SELECT id FROM changes c WHERE state IN ('approved', 'applying') AND `+runnable+` ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
+				RETURNING id, attempt`, clusters, change.PlanVersion, lease)
+			if err != nil || !found {
+				return err
+			}
+			return tx.lockResources(ctx, claim.ChangeID)
+		})
+		if !errors.Is(err, errContended) {
+			return claim, found && err == nil, err
+		}
+	}
+}
+
+// lockResources inserts in order, so that two claims cannot deadlock.
+func (tx *Tx) lockResources(ctx context.Context, id string) error {
+	_, err := tx.exec(ctx, `INSERT INTO change_locks SELECT cluster, r, id FROM changes, unnest(locks) r WHERE id = $1 ORDER BY r ON CONFLICT DO NOTHING`, id)
+	if err != nil {
+		return err
+	}
+	all, _, err := first(ctx, tx.Queries, pgx.RowTo[bool],
+		`SELECT cardinality(locks) = (SELECT count(*) FROM change_locks WHERE change_id = $1) FROM changes WHERE id = $1`, id)
+	if err == nil && !all {
+		return errContended
+	}
+	return err
+}
+
+const held = `id = $1 AND attempt = $2 AND state IN ('approved', 'applying') AND lease_until > clock_timestamp()`
+
+func (q Queries) asHolder(ctx context.Context, claim Claim, set string, args ...any) error {
+	n, err := q.exec(ctx, `UPDATE changes SET `+set+` WHERE `+held, append([]any{claim.ChangeID, claim.Attempt}, args...)...)
+	if err == nil && n == 0 {
+		return ErrLeaseLost
+	}
+	return err
+}
+
+// Renew extends a lease that has not run out. In a transaction it also locks the change,
+// which is how every write of the executor checks its attempt.
+func (q Queries) Renew(ctx context.Context, claim Claim, lease time.Duration) error {
+	return q.asHolder(ctx, claim, `lease_until = clock_timestamp() + $3::interval`, lease)
+}
+
+// Release gives a change up, for any replica to take after a pause. It keeps its locks.
+func (q Queries) Release(ctx context.Context, claim Claim, pause time.Duration, detail string) error {
+	return q.asHolder(ctx, claim, `attempt = attempt + 1, lease_until = clock_timestamp() + $3::interval, detail = $4`, pause, detail)
+}
+
+// MarkApplying ends the time in which the change can be cancelled or expire.
+func (tx *Tx) MarkApplying(ctx context.Context, claim Claim) error {
+	return tx.asHolder(ctx, claim, `state = 'applying', detail = ''`)
+}
+
+// SaveSteps writes the progress of some of a change's steps.
+func (tx *Tx) SaveSteps(ctx context.Context, id string, steps []change.Step) error {
+	_, err := tx.exec(ctx, `
+		INSERT INTO change_steps (change_id, index, state, tries, error)
+		SELECT $1, "Index", "State", "Tries", "Error" FROM json_to_recordset($2) AS ("Index" integer, "State" text, "Tries" integer, "Error" text)
+		ON CONFLICT (change_id, index) DO UPDATE SET state = excluded.state, tries = excluded.tries, error = excluded.error`, id, steps)
+	return err
+}
