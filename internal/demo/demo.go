@@ -1,0 +1,41 @@
+// Package demo runs a simulated Kafka cluster inside the process, with topics to look at.
+// It speaks Kafka's protocol, but does not validate configs or move replicas as Kafka does.
+package demo
+
+import (
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+)
+
+const (
+	brokerCount       = 3
+	defaultPartitions = 3
+)
+
+// Cluster is a running simulated cluster. It keeps everything in memory.
+type Cluster struct{ fake *kfake.Cluster }
+
+// Start starts three brokers on loopback and seeds them.
+func Start() (*Cluster, error) {
+	fake, err := kfake.NewCluster(
+		kfake.NumBrokers(brokerCount),
+		kfake.DefaultNumPartitions(defaultPartitions),
+		kfake.ClusterID("topicgate-demo-cluster"),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("start the simulated cluster: %w", err)
+	}
+	if err := seed(fake); err != nil {
+		fake.Close()
+		return nil, fmt.Errorf("seed the simulated cluster: %w", err)
+	}
+	serveConfigs(fake)
+	return &Cluster{fake: fake}, nil
+}
+
+// Brokers returns the brokers' addresses.
+func (c *Cluster) Brokers() []string { return c.fake.ListenAddrs() }
+
+// Close stops the brokers.
+func (c *Cluster) Close() { c.fake.Close() }

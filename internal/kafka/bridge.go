@@ -1,0 +1,106 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/segmentio/kafka-go/protocol"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// call is a request, which may be sent more than once.
+type call struct {
+	request kmsg.Request
+	write   bool       // it changes the cluster
+	mu      sync.Mutex // an abandoned attempt may still be encoding the request
+}
+
+func read(request kmsg.Request) *call { return &call{request: request} }
+
+// encode returns the request's frame, and the empty response to read its reply into.
+func (c *call) encode(ctx context.Context, version int16, correlation int32) ([]byte, kmsg.Response) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.request.SetVersion(version)
+	if timed, ok := c.request.(kmsg.SetTimeoutRequest); ok {
+		// The broker gives up first, with time left to say so.
+		deadline, _ := ctx.Deadline()
+		timed.SetTimeout(int32(max(1, time.Until(deadline).Milliseconds()*4/5)))
+	}
+	return formatter.AppendRequest(nil, c.request, correlation), c.request.ResponseKind()
+}
+
+const clientID = "topicgate"
+
+var formatter = kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID))
+
+// The states of an attempt. It leaves waiting once, so an abandoned attempt is never sent.
+const (
+	waiting int32 = iota
+	sent
+	abandoned
+)
+
+// attempt is one try of a call, in the shape that kafka-go's Transport accepts: as a
+// protocol.RawExchanger it is handed a connection of the pool, for its use alone.
+type attempt struct {
+	*call
+	ctx       context.Context
+	clusterID string
+	state     atomic.Int32
+	reused    atomic.Bool // the connection had been used before
+}
+
+var _ protocol.RawExchanger = (*attempt)(nil)
+
+// abandon reports whether the request is certain not to be sent.
+func (a *attempt) abandon() bool {
+	a.state.CompareAndSwap(waiting, abandoned)
+	return a.state.Load() == abandoned
+}
+
+// ApiKey implements protocol.Message.
+func (a *attempt) ApiKey() protocol.ApiKey { return protocol.ApiKey(a.request.Key()) } //nolint:revive,staticcheck // kafka-go's name
+
+// Required implements protocol.RawExchanger.
+func (a *attempt) Required(map[protocol.ApiKey]int16) bool { return true }
+
+// RawExchange implements protocol.RawExchanger. After an error the Transport drops the connection.
+func (a *attempt) RawExchange(rw io.ReadWriter) (protocol.Message, error) {
+	conn, ok := rw.(*protocol.Conn)
+	if !ok {
+		return nil, fmt.Errorf("kafka-go handed over a %T, not a connection", rw)
+	}
+	keep := context.AfterFunc(a.ctx, func() { _ = conn.Close() })
+	response, err := a.exchange(conn)
+	if !keep() {
+		return nil, a.ctx.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return reply{response}, nil
+}
+
+func (a *attempt) exchange(conn *protocol.Conn) (kmsg.Response, error) {
+	link, reused := linkOf(conn)
+	a.reused.Store(reused)
+	// Greeting again before a write finds a connection that the broker closed while it lay idle,
+	// while that is still harmless.
+	if !reused || a.write {
+		if err := link.greet(a.ctx, conn, a.clusterID); err != nil {
+			return nil, err
+		}
+	}
+	return link.exchange(a.ctx, conn, a.call, func() bool { return a.state.CompareAndSwap(waiting, sent) })
+}
+
+// reply carries a response back through the Transport.
+type reply struct{ response kmsg.Response }
+
+// ApiKey implements protocol.Message.
+func (r reply) ApiKey() protocol.ApiKey { return protocol.ApiKey(r.response.Key()) } //nolint:revive,staticcheck // kafka-go's name

@@ -1,0 +1,97 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+// Defaults reads what a topic gets where it sets nothing itself. probe is a legal name that does not
+// exist; it is validated, never created. What Kafka does not reveal is left zero or absent.
+//
+// The probe shows every topic key and the controller's default counts. Its config values are the
+// controller's too, whose properties file may differ from the brokers'; logs follow the brokers',
+// so a broker's value wins wherever it can be read.
+func (c *Client) Defaults(ctx context.Context, probe string) (cluster.Defaults, error) {
+	if _, err := c.brokers(ctx); err != nil {
+		return cluster.Defaults{}, err
+	}
+	defaults := cluster.Defaults{Configs: map[string]cluster.Setting{}}
+	var probing sync.WaitGroup
+	if !c.options.ReadOnly {
+		probing.Go(func() { c.probeDefaults(ctx, probe, &defaults) })
+	}
+	settings, err := c.brokerSettings(ctx)
+	probing.Wait()
+	probed := len(defaults.Configs) > 0
+	if err != nil && !probed {
+		return cluster.Defaults{}, err
+	}
+	for key, setting := range topicDefaults(settings) {
+		if _, listed := defaults.Configs[key]; listed || !probed {
+			defaults.Configs[key] = setting
+		}
+	}
+	if defaults.Partitions == 0 {
+		defaults.Partitions = countOf(settings["num.partitions"])
+	}
+	if defaults.ReplicationFactor == 0 {
+		defaults.ReplicationFactor = countOf(settings["default.replication.factor"])
+	}
+	return defaults, nil
+}
+
+// probeDefaults fills in what a validate-only create reveals, which is nothing if it is refused.
+func (c *Client) probeDefaults(ctx context.Context, probe string, defaults *cluster.Defaults) {
+	ctx, cancel := context.WithTimeout(ctx, c.timing.suspicion+c.timing.ping) // brokers can outlive their controller
+	defer cancel()
+	request := createRequest([]cluster.NewTopic{{Name: probe, Partitions: -1, ReplicationFactor: -1}}, true)
+	response, err := as[*kmsg.CreateTopicsResponse](c.askController(ctx, read(request)))
+	if err != nil || len(response.Topics) != 1 || response.Topics[0].ErrorCode != 0 {
+		return
+	}
+	topic := response.Topics[0]
+	defaults.Partitions = max(0, topic.NumPartitions)
+	defaults.ReplicationFactor = max(0, int32(topic.ReplicationFactor))
+	for _, entry := range topic.Configs {
+		defaults.Configs[entry.Name] = settingOf(entry.Value, kmsg.ConfigSource(entry.Source), entry.IsSensitive)
+	}
+}
+
+// brokerSettings reads the config of the first broker that answers. A refusal gives no settings and no error.
+func (c *Client) brokerSettings(ctx context.Context) (map[string]cluster.Setting, error) {
+	brokers := c.healthyBrokers()
+	if len(brokers) == 0 {
+		return nil, errors.New("no broker answers at the address that it advertises")
+	}
+	var failures causes
+	for _, broker := range brokers[:min(len(brokers), brokerTries)] {
+		request := describeConfigsRequest(kmsg.ConfigResourceTypeBroker, strconv.Itoa(int(broker)))
+		response, err := as[*kmsg.DescribeConfigsResponse](c.ask(ctx, broker, request))
+		if err != nil {
+			failures.add(err)
+			continue
+		}
+		settings := map[string]cluster.Setting{}
+		for _, resource := range response.Resources {
+			for _, entry := range resource.Configs {
+				settings[entry.Name] = settingOf(entry.Value, entry.Source, entry.IsSensitive)
+			}
+		}
+		return settings, nil
+	}
+	return nil, failures.err()
+}
+
+func countOf(setting cluster.Setting) int32 {
+	count, err := strconv.ParseInt(setting.Value, 10, 32)
+	if err != nil {
+		return 0
+	}
+	return int32(count)
+}

@@ -1,0 +1,147 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+const (
+	topicsPerDescribe = 500
+	describesAtOnce   = 4
+)
+
+// Describe is Metadata with the topics' configs. If a broker is given, both come from it.
+// A topic whose configs cannot be read has the reason in Configs.Unknown.
+func (c *Client) Describe(ctx context.Context, broker int32, names []string) (cluster.View, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	names = legalNames(names)
+	reader := &configReader{client: c, broker: broker, results: map[string]configResult{}}
+
+	// With a few names in hand there is no need to wait for Metadata.
+	var early sync.WaitGroup
+	if len(names) <= topicsPerDescribe {
+		early.Go(func() { reader.read(ctx, names) })
+	}
+	view, err := c.Metadata(ctx, broker, names)
+	if err != nil {
+		return cluster.View{}, err
+	}
+	if len(view.Topics) == 0 {
+		return view, nil
+	}
+	early.Wait()
+
+	reader.read(ctx, reader.pending(view.Topics, false))
+	// A broker can lag behind the one that listed a new topic.
+	for retry := newPatience(ctx, c.timing.settle/3); ; {
+		pending := reader.pending(view.Topics, true)
+		if len(pending) == 0 || !retry.wait(ctx, 0) {
+			break
+		}
+		reader.read(ctx, pending)
+	}
+	for i := range view.Topics {
+		result := reader.results[view.Topics[i].Name]
+		if result.err != nil {
+			result.configs.Unknown = result.err.Error()
+		}
+		view.Topics[i].Configs = result.configs
+	}
+	return view, nil
+}
+
+type configResult struct {
+	configs cluster.Configs
+	err     error
+}
+
+// configReader gathers the configs of one Describe.
+type configReader struct {
+	client *Client
+	broker int32
+
+	mu      sync.Mutex
+	pool    configPool
+	results map[string]configResult
+}
+
+// pending names the topics not asked about yet and, if again is set, those whose error may pass.
+func (r *configReader) pending(topics []cluster.Topic, again bool) []string {
+	var names []string
+	for _, t := range topics {
+		if result, asked := r.results[t.Name]; !asked || again && kerr.IsRetriable(result.err) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+func (r *configReader) read(ctx context.Context, names []string) {
+	// Once the broker or the whole cluster has failed, the other requests need not find that out again.
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	var group errgroup.Group
+	group.SetLimit(describesAtOnce)
+	for i, chunk := range slices.Collect(slices.Chunk(names, topicsPerDescribe)) {
+		group.Go(func() error {
+			response, err := r.ask(ctx, i, chunk)
+			if err != nil {
+				abort(err)
+				err = context.Cause(ctx)
+			}
+			r.record(chunk, response, err)
+			return nil
+		})
+	}
+	_ = group.Wait() // errors are recorded per topic
+}
+
+// ask spreads the chunks after the first over the brokers, if any broker will do.
+func (r *configReader) ask(ctx context.Context, index int, names []string) (*kmsg.DescribeConfigsResponse, error) {
+	request := read(describeConfigsRequest(kmsg.ConfigResourceTypeTopic, names...))
+	if r.broker != AnyBroker {
+		return as[*kmsg.DescribeConfigsResponse](r.client.askBroker(ctx, r.broker, request))
+	}
+	if healthy := r.client.healthyBrokers(); index > 0 && len(healthy) > 0 {
+		response, err := r.client.askBroker(ctx, healthy[index%len(healthy)], request)
+		if err == nil {
+			return as[*kmsg.DescribeConfigsResponse](response, nil)
+		}
+	}
+	return as[*kmsg.DescribeConfigsResponse](r.client.askAny(ctx, request))
+}
+
+func (r *configReader) record(names []string, response *kmsg.DescribeConfigsResponse, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, name := range names {
+		r.results[name] = configResult{err: cmp.Or(err, errNoAnswer)}
+	}
+	if err == nil {
+		for _, resource := range response.Resources {
+			result := configResult{err: errorFor(resource.ErrorCode, resource.ErrorMessage)}
+			if result.err == nil {
+				result.configs = r.pool.configsOf(resource.Configs)
+			}
+			r.results[resource.ResourceName] = result
+		}
+	}
+}
+
+func describeConfigsRequest(kind kmsg.ConfigResourceType, names ...string) *kmsg.DescribeConfigsRequest {
+	request := kmsg.NewPtrDescribeConfigsRequest()
+	request.Resources = make([]kmsg.DescribeConfigsRequestResource, len(names))
+	for i, name := range names {
+		request.Resources[i] = kmsg.DescribeConfigsRequestResource{ResourceType: kind, ResourceName: name}
+	}
+	return request
+}

@@ -1,0 +1,144 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+var errNoTopicID = fmt.Errorf("topic ids are %w; raise inter.broker.protocol.version to 2.8 or later", cluster.ErrUnsupported)
+
+// Metadata reads brokers and topics, without configs: every topic if names is nil, and none if it
+// is empty. Names that are illegal or do not exist are left out. It never creates a topic.
+func (c *Client) Metadata(ctx context.Context, broker int32, names []string) (cluster.View, error) {
+	response, err := c.metadata(ctx, broker, legalNames(names))
+	if err != nil {
+		return cluster.View{}, err
+	}
+	return viewOf(response), nil
+}
+
+func (c *Client) brokers(ctx context.Context) (*kmsg.MetadataResponse, error) {
+	return c.metadata(ctx, AnyBroker, []string{})
+}
+
+func (c *Client) metadata(ctx context.Context, broker int32, names []string) (*kmsg.MetadataResponse, error) {
+	response, err := as[*kmsg.MetadataResponse](c.ask(ctx, broker, metadataRequest(names)))
+	if err != nil {
+		return nil, err
+	}
+	if len(response.Brokers) == 0 {
+		// Such a broker knows no topics either, which must not be read as "there are none".
+		return nil, errors.New("the broker that answered knows of no live broker; the cluster is starting or stopping")
+	}
+	c.learn(response.Brokers)
+	return response, nil
+}
+
+func metadataRequest(names []string) *kmsg.MetadataRequest {
+	request := kmsg.NewPtrMetadataRequest()
+	request.AllowAutoTopicCreation = false
+	if names != nil {
+		request.Topics = make([]kmsg.MetadataRequestTopic, len(names))
+		for i := range names {
+			request.Topics[i].Topic = &names[i]
+		}
+	}
+	return request
+}
+
+// legalNames returns a sorted copy without repeats. Nil stays nil, and nothing else becomes nil.
+func legalNames(names []string) []string {
+	legal := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cluster.CheckName(name) != nil })
+	slices.Sort(legal)
+	return slices.Compact(legal)
+}
+
+func viewOf(response *kmsg.MetadataResponse) cluster.View {
+	view := cluster.View{ClusterID: orEmpty(response.ClusterID), Topics: make([]cluster.Topic, 0, len(response.Topics))}
+	for _, b := range response.Brokers {
+		view.Brokers = append(view.Brokers, cluster.Broker{ID: b.NodeID, Host: b.Host, Port: b.Port, Rack: orEmpty(b.Rack)})
+	}
+	for _, t := range response.Topics {
+		switch err := topicError(t); {
+		case err == nil:
+			view.Topics = append(view.Topics, topicOf(t))
+		case !isAny(err, kerr.UnknownTopicOrPartition, kerr.InvalidTopicException):
+			if view.Unreadable == nil {
+				view.Unreadable = map[string]error{}
+			}
+			view.Unreadable[orEmpty(t.Topic)] = err
+		}
+	}
+	slices.SortFunc(view.Brokers, func(a, b cluster.Broker) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(view.Topics, func(a, b cluster.Topic) int { return cmp.Compare(a.Name, b.Name) })
+	return view
+}
+
+func topicError(t kmsg.MetadataResponseTopic) error {
+	leaderless := t.ErrorCode == kerr.LeaderNotAvailable.Code && len(t.Partitions) > 0
+	if t.ErrorCode != 0 && !leaderless {
+		return errorFor(t.ErrorCode, nil)
+	}
+	if t.TopicID == [16]byte{} {
+		return errNoTopicID
+	}
+	return nil
+}
+
+func topicOf(t kmsg.MetadataResponseTopic) cluster.Topic {
+	partitions := make([]cluster.Partition, len(t.Partitions))
+	for i, p := range t.Partitions {
+		partitions[i] = cluster.Partition{ID: p.Partition, Leader: p.Leader, Replicas: p.Replicas, ISR: p.ISR}
+		if p.Leader < 0 || p.ErrorCode == kerr.LeaderNotAvailable.Code {
+			partitions[i].Leader = cluster.NoLeader
+		}
+	}
+	slices.SortFunc(partitions, func(a, b cluster.Partition) int { return cmp.Compare(a.ID, b.ID) })
+	return cluster.Topic{Name: orEmpty(t.Topic), ID: base64.RawURLEncoding.EncodeToString(t.TopicID[:]), Partitions: partitions}
+}
+
+// Reassigning returns those of the topics whose replicas are being moved; nil means all topics.
+func (c *Client) Reassigning(ctx context.Context, topics []cluster.Topic) (map[string]bool, error) {
+	moving := map[string]bool{}
+	if topics != nil && len(topics) == 0 {
+		return moving, nil
+	}
+	response, err := c.reassignments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted := make(map[string]bool, len(topics))
+	for _, t := range topics {
+		wanted[t.Name] = true
+	}
+	for _, t := range response.Topics {
+		if len(t.Partitions) > 0 && (topics == nil || wanted[t.Topic]) {
+			moving[t.Topic] = true
+		}
+	}
+	return moving, nil
+}
+
+// reassignments lists every move in progress, which is far shorter than naming every partition.
+func (c *Client) reassignments(ctx context.Context) (*kmsg.ListPartitionReassignmentsResponse, error) {
+	request := read(kmsg.NewPtrListPartitionReassignmentsRequest())
+	for retry := newPatience(ctx, c.timing.settle); ; {
+		response, err := as[*kmsg.ListPartitionReassignmentsResponse](c.askController(ctx, request))
+		if err != nil {
+			return nil, err
+		}
+		err = errorFor(response.ErrorCode, response.ErrorMessage)
+		if !kerr.IsRetriable(err) || !retry.wait(ctx, 0) {
+			return response, err
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+// brokersAtOnce bounds the brokers that one read asks side by side.
+const brokersAtOnce = 32
+
+// sameVolumeSlack is how much may be written to a volume between a broker's looks at two directories on it.
+const sameVolumeSlack = 16 << 20
+
+// logDirs is what one broker holds.
+type logDirs struct {
+	sizes map[cluster.TopicPartition]int64
+	disk  cluster.Disk
+}
+
+// Sizes reads the sizes of the view's topics and the disks of its brokers, with one request a broker.
+// It returns what could be read, and an error that says why the rest is missing.
+func (c *Client) Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, error) {
+	var missing causes
+	answers := make([]*logDirs, len(view.Brokers))
+	var group errgroup.Group
+	group.SetLimit(brokersAtOnce)
+	for i, broker := range view.Brokers {
+		group.Go(func() error {
+			var err error
+			answers[i], err = c.logDirs(ctx, broker.ID, view.Topics)
+			missing.add(err)
+			return nil
+		})
+	}
+	_ = group.Wait() // errors are gathered in missing
+
+	sizes := cluster.Sizes{Partitions: map[cluster.TopicPartition]cluster.Size{}, Disks: map[int32]cluster.Disk{}}
+	held := make(map[int32]*logDirs, len(answers))
+	for i, answer := range answers {
+		held[view.Brokers[i].ID] = answer
+		if answer != nil {
+			sizes.Disks[view.Brokers[i].ID] = answer.disk
+		}
+	}
+	for _, t := range view.Topics {
+		for _, p := range t.Partitions {
+			key := cluster.TopicPartition{Topic: t.Name, Partition: p.ID}
+			if size := sizeOf(key, p, held, &missing); size != (cluster.Size{}) {
+				sizes.Partitions[key] = size
+			}
+		}
+	}
+	return sizes, missing.err()
+}
+
+// sizeOf adds up a partition's replicas. A broker that was asked and failed is nil in held.
+func sizeOf(key cluster.TopicPartition, p cluster.Partition, held map[int32]*logDirs, missing *causes) cluster.Size {
+	if p.Offline() {
+		missing.add(errOffline)
+	}
+	size := cluster.Size{Total: cluster.Figure{Known: len(p.Replicas) > 0}}
+	for _, replica := range p.Replicas {
+		var figure cluster.Figure
+		if dirs, asked := held[replica]; !asked {
+			missing.add(fmt.Errorf("broker %d holds replicas and is down", replica))
+		} else if dirs != nil {
+			if figure.Value, figure.Known = dirs.sizes[key]; !figure.Known {
+				missing.add(fmt.Errorf("broker %d has no log yet for some of its replicas", replica))
+			}
+		}
+		size.Total = size.Total.Plus(figure)
+		if replica == p.Leader {
+			size.Leader = figure
+		}
+	}
+	return size
+}
+
+// logDirs can return both an answer and an error, if some directories have failed.
+func (c *Client) logDirs(ctx context.Context, broker int32, topics []cluster.Topic) (*logDirs, error) {
+	response, err := as[*kmsg.DescribeLogDirsResponse](c.ask(ctx, broker, logDirsRequest(broker, topics)))
+	if err != nil {
+		return nil, err
+	}
+	if err := errorFor(response.ErrorCode, nil); err != nil {
+		return nil, fmt.Errorf("broker %d: %w", broker, err)
+	}
+	answer := &logDirs{sizes: map[cluster.TopicPartition]int64{}, disk: diskOf(response.Dirs)}
+	var failed causes
+	for _, dir := range response.Dirs {
+		if err := errorFor(dir.ErrorCode, nil); err != nil {
+			failed.add(fmt.Errorf("a log directory of broker %d: %w", broker, err))
+			continue
+		}
+		for _, t := range dir.Topics {
+			for _, p := range t.Partitions {
+				if !p.IsFuture {
+					answer.sizes[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = p.Size
+				}
+			}
+		}
+	}
+	return answer, failed.err()
+}
+
+func logDirsRequest(broker int32, topics []cluster.Topic) *kmsg.DescribeLogDirsRequest {
+	request := kmsg.NewPtrDescribeLogDirsRequest()
+	request.Topics = []kmsg.DescribeLogDirsRequestTopic{} // nil would ask for every topic
+	for _, t := range topics {
+		var ids []int32
+		for _, p := range t.Partitions {
+			if slices.Contains(p.Replicas, broker) {
+				ids = append(ids, p.ID)
+			}
+		}
+		if len(ids) > 0 {
+			request.Topics = append(request.Topics, kmsg.DescribeLogDirsRequestTopic{Topic: t.Name, Partitions: ids})
+		}
+	}
+	return request
+}
+
+// diskOf adds up the working directories. Kafka does not name their volumes, so directories of the
+// same capacity and free space count as one: that can understate the room, and never overstates it.
+func diskOf(dirs []kmsg.DescribeLogDirsResponseDir) cluster.Disk {
+	var volumes []kmsg.DescribeLogDirsResponseDir
+	var total, usable int64
+	for _, dir := range dirs {
+		counted := slices.ContainsFunc(volumes, func(v kmsg.DescribeLogDirsResponseDir) bool {
+			gap := v.UsableBytes - dir.UsableBytes
+			return v.TotalBytes == dir.TotalBytes && max(gap, -gap) <= sameVolumeSlack
+		})
+		if dir.ErrorCode != 0 || counted {
+			continue
+		}
+		if dir.UsableBytes < 0 || dir.TotalBytes < dir.UsableBytes { // brokers before 3.3 do not say
+			return cluster.Disk{}
+		}
+		volumes = append(volumes, dir)
+		total, usable = total+dir.TotalBytes, usable+dir.UsableBytes
+	}
+	if len(volumes) == 0 {
+		return cluster.Disk{}
+	}
+	return cluster.Disk{Total: cluster.Known(total), Usable: cluster.Known(usable)}
+}
+
+// errOffline names no topic, like every reason for a missing figure: all callers are shown them.
+var errOffline = errors.New("some partitions have no leader")

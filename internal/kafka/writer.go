@@ -1,0 +1,52 @@
+package kafka
+
+import (
+	"context"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+// ValidateCreate asks whether Kafka would create the topics. The result holds those that failed.
+func (c *Client) ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error {
+	return creation.run(ctx, c, topics, validate)
+}
+
+// ValidateConfigs asks whether Kafka would accept the edits. The result holds the topics that failed.
+func (c *Client) ValidateConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error {
+	return configEditing.run(ctx, c, edits, validate)
+}
+
+// ValidateGrowth asks whether Kafka would add the partitions. The result holds the topics that failed.
+func (c *Client) ValidateGrowth(ctx context.Context, growths []cluster.Growth) map[string]error {
+	return growing.run(ctx, c, growths, validate)
+}
+
+// Writer changes the cluster. Each method returns an error for every topic that failed. Nothing was
+// written for a topic whose error is a *cluster.Refusal or matches ErrNotSent; after any other the
+// outcome is open, and the write was not sent again.
+//
+// Success means that the controller has committed the change. Brokers show it a moment later.
+type Writer struct{ client *Client }
+
+// Writer returns the client's write methods.
+func (c *Client) Writer() *Writer { return &Writer{client: c} }
+
+// Create creates topics.
+func (w *Writer) Create(ctx context.Context, topics []cluster.NewTopic) map[string]error {
+	return creation.run(ctx, w.client, topics, apply)
+}
+
+// EditConfigs sets and removes overrides, and leaves all others alone.
+func (w *Writer) EditConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error {
+	return configEditing.run(ctx, w.client, edits, apply)
+}
+
+// Grow adds partitions.
+func (w *Writer) Grow(ctx context.Context, growths []cluster.Growth) map[string]error {
+	return growing.run(ctx, w.client, growths, apply)
+}
+
+// Delete deletes topics by id, so a later topic of the same name is safe.
+func (w *Writer) Delete(ctx context.Context, removals []cluster.Removal) map[string]error {
+	return deletion.run(ctx, w.client, removals, apply)
+}
