@@ -49,7 +49,7 @@ func LocalAdmins(dataDir string) (auth config.Auth, token, approverToken string,
 }
 
 func keepTokens(path string) (token, approverToken string, err error) {
-	saved, err := os.ReadFile(path) //nolint:gosec // the operator names the folder
+	saved, err := os.ReadFile(path)
 	exists := err == nil
 	if !exists && !errors.Is(err, fs.ErrNotExist) {
 		return "", "", err

@@ -22,7 +22,9 @@ var (
 	grantee = scalar[string]{"a subject or group:NAME", func(text string) (string, error) {
 		return accept(text, isName(strings.TrimPrefix(text, access.GroupPrefix)))
 	}}
-	role = scalar[access.Role]{"a role, such as viewer or admin", access.ParseRole}
+	role = scalar[access.Role]{"a role, such as viewer or admin", func(text string) (access.Role, error) {
+		return access.ParseRole(strings.ToLower(text))
+	}}
 	glob = scalar[string]{`a name or a pattern, such as "payments.*"`, func(text string) (string, error) {
 		_, err := access.ParsePatterns(text)
 		return text, err

@@ -8,7 +8,7 @@ import (
 const mostApprovals = 100
 
 var (
-	clusterName = matching(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`, "up to 63 letters, digits, '.', '_' and '-', starting with a letter or digit")
+	clusterName = matching(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`, "up to 63 ASCII letters, digits, '.', '_' and '-', starting with a letter or digit")
 	clusterID   = matching(`^[\w.:+/=-]*$`, "the id that Kafka reports, such as 4L6g3nShT-eMCtK--X86sw")
 )
 

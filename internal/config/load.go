@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/textfile"
 	"github.com/topicgate/topicgate/internal/yamldoc"
@@ -25,7 +26,7 @@ func Load(path string, lookupEnv func(string) (string, bool)) (Config, error) {
 }
 
 func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // the operator names the file
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +43,7 @@ func parse(path string, data []byte, lookupEnv func(string) (string, bool)) (Con
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
+	text = strings.ReplaceAll(text, "\u00a0", " ") // text pasted from a web page has no-break spaces
 	documents, faults := yamldoc.Parse(shield(text))
 	r := &reader{lookupEnv: lookupEnv, faults: map[yamldoc.Fault]int{}}
 	for _, fault := range faults {

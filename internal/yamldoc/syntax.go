@@ -44,6 +44,9 @@ func syntaxFault(text string, err error) Fault {
 	if indent := faulty[:len(faulty)-len(strings.TrimLeft(faulty, " \t"))]; strings.Contains(indent, "\t") {
 		return Fault{Line: line, Message: "this line is indented with a tab, which YAML forbids; use spaces"}
 	}
+	if strings.HasPrefix(faulty, "```") {
+		return Fault{Line: line, Message: "this is a Markdown fence, not YAML; remove the lines that start with ```"}
+	}
 	for _, known := range plainWords {
 		if strings.Contains(parts[2], known.problem) {
 			return Fault{Line: line, Message: known.message}
