@@ -21,10 +21,11 @@ func DefaultDir() (string, error) {
 	if xdg := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(xdg) {
 		return filepath.Join(xdg, "topicgate"), nil
 	}
+	if os.Geteuid() == 0 && (os.Getenv("HOME") == "" || !canPassFolders()) {
+		return "/var/lib/topicgate", nil
+	}
 	home, err := os.UserHomeDir()
 	switch {
-	case os.Geteuid() == 0 && (err != nil || !canPassFolders()):
-		return "/var/lib/topicgate", nil
 	case err != nil:
 		return "", fmt.Errorf("no default data folder (%w); name one with --data-dir", err)
 	case runtime.GOOS == "darwin":
