@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+)
+
+type faults []problem.Fault
+
+// add records a fault at a field of an operation: a pointer below it, or "" for the operation itself.
+func (f *faults) add(kind problem.Kind, op change.Operation, field, format string, args ...any) {
+	*f = append(*f, problem.Fault{Kind: kind, Pointer: op.Origin.Pointer + field, Line: op.Origin.Line, Detail: fmt.Sprintf(format, args...)})
+}
+
+func (f *faults) invalid(op change.Operation, field, format string, args ...any) {
+	f.add(problem.Invalid, op, field, format, args...)
+}
+
+func nameField(op change.Operation) string {
+	if op.Origin.NameField != "" {
+		return "/" + op.Origin.NameField
+	}
+	return "/topic"
+}
+
+func configField(key string) string { return problem.Pointer("/configs", key) }
+
+// NoSuchTopic is the one wording for a topic that is absent or outside the caller's scope, so that
+// the two cannot be told apart.
+func NoSuchTopic(clusterName, topic string) string {
+	return fmt.Sprintf("there is no topic %s on cluster %s that you may see; check the name against the list of topics", problem.Quote(topic), clusterName)
+}
+
+func collision(topic, other string, visible bool) string {
+	if !visible {
+		return fmt.Sprintf("the name %s is not available: Kafka treats '.' and '_' in names as the same; choose another name", topic)
+	}
+	return fmt.Sprintf("%s collides with %s: Kafka treats '.' and '_' in names as the same; use that topic, or choose another name", topic, other)
+}
+
+// Explain words Kafka's refusal of an action without naming any other topic.
+func Explain(action change.Action, refusal *cluster.Refusal) string {
+	if strings.Contains(refusal.Message, "collides with") {
+		return collision(action.Topic, "", false)
+	}
+	return fmt.Sprintf("Kafka refuses to %s %s: %s", verbs[action.Kind], action.Topic, refusal)
+}
+
+var verbs = map[change.ActionKind]string{
+	change.Create: "create", change.SetConfigs: "set the configs of", change.AddPartitions: "add partitions to", change.Delete: "delete",
+}
+
+// Refused turns the broker's answer to a validate-only request into a fault of the operation behind it.
+func Refused(op change.Operation, action change.Action, refusal *cluster.Refusal) problem.Fault {
+	kind, field := problem.Invalid, ""
+	switch refusal.Code {
+	case "INVALID_CONFIG":
+		field = "/configs"
+	case "INVALID_PARTITIONS":
+		field = "/partitions"
+	case "INVALID_REPLICATION_FACTOR":
+		field = "/replication_factor"
+	case "INVALID_TOPIC_EXCEPTION":
+		field = nameField(op)
+	case "TOPIC_ALREADY_EXISTS":
+		kind, field = problem.TopicExists, nameField(op)
+	case "TOPIC_AUTHORIZATION_FAILED", "CLUSTER_AUTHORIZATION_FAILED":
+		kind = problem.KafkaDenied
+	}
+	var f faults
+	f.add(kind, op, field, "%s", Explain(action, refusal))
+	return f[0]
+}

@@ -1,0 +1,109 @@
+// Package plan turns operations and facts into a plan, and later says whether that plan still holds.
+// It is pure: no context, clock or I/O.
+package plan
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
+)
+
+// Request is what to plan.
+type Request struct {
+	Cluster    string
+	Operations []change.Operation // as Prepare returned them
+	// Visible says which topics a message may name.
+	Visible func(topic string) bool
+}
+
+// Result is a plan with its assessment. It may be filed only if it has no faults and no blocks.
+type Result struct {
+	Plan     change.Plan
+	Risk     change.Risk
+	Digest   string
+	Summary  string
+	Findings []change.Finding // all that the plan introduces or worsens
+	Blocks   []change.Finding // those that stop it
+	Faults   []problem.Fault
+}
+
+type builder struct {
+	faults
+	request       Request
+	state         *state
+	actions       []change.Action
+	newPartitions int
+}
+
+// Build plans the operations against the facts.
+func Build(request Request, facts Facts) Result {
+	b := &builder{request: request, state: newState(facts)}
+	for _, op := range request.Operations {
+		b.lower(op)
+	}
+	slices.SortStableFunc(b.actions, func(x, y change.Action) int {
+		return cmp.Or(
+			cmp.Compare(slices.Index(change.ActionOrder, x.Kind), slices.Index(change.ActionOrder, y.Kind)),
+			cmp.Compare(x.Topic, y.Topic))
+	})
+	result := Result{
+		Plan:     change.Plan{Version: change.PlanVersion, ClusterID: facts.View.ClusterID, Operations: request.Operations, Actions: b.actions},
+		Risk:     change.Low,
+		Summary:  Summary(b.actions),
+		Findings: judge(b.state, b.actions),
+		Faults:   b.faults,
+	}
+	for _, action := range b.actions {
+		result.Risk = result.Risk.Max(action.Risk)
+	}
+	result.Blocks = blocks(result.Findings)
+	result.Digest = digest(request, result.Plan)
+	return result
+}
+
+// lower is the one switch on an operation's kind.
+func (b *builder) lower(op change.Operation) {
+	if !b.readable(op) {
+		return
+	}
+	topic, exists := b.state.topic(op.Topic)
+	switch {
+	case !exists && (op.Op == change.OpCreate || op.Op == change.OpEnsure):
+		b.create(op)
+	case !exists:
+		b.add(problem.TopicNotFound, op, nameField(op), "%s", NoSuchTopic(b.request.Cluster, op.Topic))
+	case op.Op == change.OpCreate:
+		b.requireIdentical(op, topic)
+	case op.Op == change.OpDelete:
+		b.delete(topic)
+	default:
+		b.update(op, topic)
+	}
+}
+
+// emit adds an action that relies on the present values of the fields that it writes and of those
+// in reliesOn. Later actions are planned against the state that it leaves.
+func (b *builder) emit(action change.Action, reliesOn ...string) {
+	action.Expect = change.Fields{}
+	if action.Kind != change.Create {
+		reliesOn = append(reliesOn, action.Target.Names()...)
+	}
+	for _, name := range append(reliesOn, change.FieldID) {
+		action.Expect[name], _ = b.state.field(action, name)
+	}
+	action.Risk = b.state.apply(action)
+	b.actions = append(b.actions, action)
+}
+
+// digest covers what will be done, where, and on which facts; not how the request was worded.
+func digest(request Request, plan change.Plan) string {
+	hash := sha256.New()
+	// Strings, numbers and maps of them always encode.
+	_ = json.NewEncoder(hash).Encode([]any{plan.Version, request.Cluster, plan.ClusterID, plan.Actions})
+	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
+}

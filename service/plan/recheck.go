@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+)
+
+const reasonsShown = 5
+
+// Recheck says why the actions of a change may no longer run, or "" if they still may.
+// It fails if a fact that they rely on is unknown: that is no reason to give up, nor to go on.
+func Recheck(c change.Change, actions []change.Action, facts Facts) (reason string, err error) {
+	if c.Plan.ClusterID != facts.View.ClusterID {
+		return fmt.Sprintf("it was planned for the Kafka cluster %s, but %s is now %s", c.Plan.ClusterID, c.Cluster, facts.View.ClusterID), nil
+	}
+	s := newState(facts)
+	var reasons []string
+	for _, action := range actions {
+		differences, err := s.differences(action, action.Expect)
+		if err != nil {
+			return "", err
+		}
+		if action.Kind == change.AddPartitions && facts.Reassigning[action.Topic] {
+			differences = append(differences, movingReplicas(action.Topic))
+		}
+		reasons = append(reasons, differences...)
+		if len(differences) > 0 {
+			continue
+		}
+		if risk := s.apply(action); risk.Exceeds(c.Risk) {
+			reasons = append(reasons, fmt.Sprintf("the risk for %s is now %s", action.Topic, risk))
+		}
+	}
+	if len(reasons) == 0 {
+		for _, finding := range blocks(judge(s, actions)) {
+			reasons = append(reasons, fmt.Sprintf("it is now blocked by %s: %s", finding.Code, finding.Message))
+		}
+	}
+	return joinSome(reasons, reasonsShown), nil
+}
+
+// differences words where the state departs from the wanted fields.
+func (s *state) differences(action change.Action, want change.Fields) ([]string, error) {
+	if id, relied := want[change.FieldID]; relied {
+		have, err := s.field(action, change.FieldID)
+		switch {
+		case err != nil:
+			return nil, err
+		case equal(change.FieldID, have, id):
+		case have == nil:
+			return []string{action.Topic + " was deleted"}, nil
+		case id == nil:
+			return []string{action.Topic + " was created by someone else"}, nil
+		default:
+			return []string{action.Topic + " was deleted and created again"}, nil
+		}
+	}
+	var differences []string
+	reported := map[string]bool{}
+	for _, name := range want.Names() {
+		have, err := s.field(action, name)
+		if err != nil {
+			return nil, err
+		}
+		if label := fieldLabel(name); !equal(name, have, want[name]) && !reported[label] {
+			reported[label] = true
+			differences = append(differences, fmt.Sprintf("%s: %s is %s, not %s as planned", action.Topic, label, show(name, have), show(name, want[name])))
+		}
+	}
+	return differences, nil
+}
+
+// Sighting is what the cluster shows of an action whose write may have been sent.
+type Sighting struct {
+	Done      bool   // the target state
+	Untouched bool   // the original state
+	Seen      string // neither: what is there
+}
+
+// Observe compares the cluster with the states before and after each action. The actions are on different topics.
+func Observe(actions []change.Action, facts Facts) ([]Sighting, error) {
+	s := newState(facts)
+	sightings := make([]Sighting, len(actions))
+	for i, action := range actions {
+		target, original := change.Fields{}, change.Fields{change.FieldID: action.Expect[change.FieldID]}
+		for name, value := range action.Target {
+			if action.Kind == change.Create && change.IsMetadata(name) {
+				continue // stored with the outcome
+			}
+			target[name] = value
+			original[name] = action.Expect[name]
+		}
+		if _, named := target[change.FieldID]; !named && action.Kind != change.Create {
+			target[change.FieldID] = action.Expect[change.FieldID]
+		}
+		fromTarget, err := s.differences(action, target)
+		if err != nil {
+			return nil, err
+		}
+		fromOriginal, err := s.differences(action, original)
+		if err != nil {
+			return nil, err
+		}
+		id, _ := s.field(action, change.FieldID)
+		gone := action.Kind == change.Delete && !equal(change.FieldID, id, action.Expect[change.FieldID]) // a client may have made it anew
+		sightings[i] = Sighting{Done: len(fromTarget) == 0 || gone, Untouched: len(fromOriginal) == 0, Seen: strings.Join(fromTarget, "; ")}
+	}
+	return sightings, nil
+}

@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/topicconfig"
+)
+
+const (
+	topicsInSummary = 3
+	fieldsInSummary = 4
+)
+
+// Summary says in one line what the actions do. A long list ends in totals, so that no deletion hides in it.
+func Summary(actions []change.Action) string {
+	var subjects []string
+	phrases := map[string][]string{}
+	totals := map[change.ActionKind]int{}
+	for _, action := range actions {
+		if _, seen := phrases[action.Topic]; !seen {
+			subjects = append(subjects, action.Topic)
+		}
+		phrases[action.Topic] = append(phrases[action.Topic], describe(action)...)
+		totals[action.Kind]++
+	}
+	if len(subjects) == 0 {
+		return "nothing to change"
+	}
+	var parts []string
+	if len(subjects) <= topicsInSummary {
+		for _, subject := range subjects {
+			shown := phrases[subject]
+			if more := len(shown) - fieldsInSummary; more > 0 {
+				shown = append(shown[:fieldsInSummary], fmt.Sprintf("and %d more", more))
+			}
+			parts = append(parts, subject+": "+strings.Join(shown, ", "))
+		}
+		return strings.Join(parts, "; ")
+	}
+	for _, kind := range change.ActionOrder {
+		if totals[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", strings.ReplaceAll(string(kind), "_", " "), totals[kind]))
+		}
+	}
+	return count(len(subjects), "topic") + ": " + strings.Join(parts, ", ")
+}
+
+func describe(action change.Action) []string {
+	switch action.Kind {
+	case change.Create:
+		request := action.NewTopic()
+		return []string{fmt.Sprintf("create with %s, %s", count(int(request.Partitions), "partition"), count(int(request.ReplicationFactor), "replica"))}
+	case change.Delete:
+		return []string{"delete"}
+	}
+	return DescribeDiff(action.Diff)
+}
+
+// DescribeDiff words each difference, such as "retention.ms 7d -> 1d".
+func DescribeDiff(diffs []change.Diff) []string {
+	phrases := make([]string, len(diffs))
+	for i, diff := range diffs {
+		before, after := show(diff.Field, diff.Before), show(diff.Field, diff.After)
+		if diff.Inherited != nil && diff.After == nil {
+			after = show(diff.Field, diff.Inherited) + " (inherited)"
+		} else if diff.Inherited != nil && before == after {
+			before += " (inherited)"
+		}
+		phrases[i] = fmt.Sprintf("%s %s -> %s", fieldLabel(diff.Field), before, after)
+	}
+	return phrases
+}
+
+func fieldLabel(field string) string {
+	switch prefix, key := splitField(field); {
+	case prefix == change.DefaultPrefix:
+		return "the default of " + key
+	case isConfig(prefix):
+		return key
+	}
+	return field
+}
+
+// show writes a field's value for people.
+func show(field string, value *string) string {
+	switch prefix, key := splitField(field); {
+	case value == nil:
+		return "unset"
+	case change.IsMetadata(field) || *value == "" || len(*value) > 80:
+		return problem.Quote(*value)
+	case isConfig(prefix):
+		return topicconfig.Display(key, *value)
+	}
+	return *value
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func joinSome(parts []string, most int) string {
+	if more := len(parts) - most; more > 0 {
+		return fmt.Sprintf("%s; and %d more", strings.Join(parts[:most], "; "), more)
+	}
+	return strings.Join(parts, "; ")
+}

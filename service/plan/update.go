@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/topicconfig"
+)
+
+const (
+	cleanupPolicy  = "cleanup.policy"
+	retentionMs    = "retention.ms"
+	retentionBytes = "retention.bytes"
+	minISR         = "min.insync.replicas"
+)
+
+// meaningDependsOn names what decides the effect of a config besides its own value.
+var meaningDependsOn = map[string][]string{
+	cleanupPolicy:  {change.EffectivePrefix + retentionMs, change.EffectivePrefix + retentionBytes},
+	retentionMs:    {change.EffectivePrefix + cleanupPolicy},
+	retentionBytes: {change.EffectivePrefix + cleanupPolicy},
+	minISR:         {change.FieldReplicationFactor},
+}
+
+// update emits its actions in the order in which they will run.
+func (b *builder) update(op change.Operation, topic cluster.Topic) {
+	op = b.checkKeys(op, func(key string) bool { _, ok := topic.Configs.Get(key); return ok })
+	b.setConfigs(op, topic)
+	b.addPartitions(op, topic)
+	if have := topic.ReplicationFactor(); op.ReplicationFactor != nil && *op.ReplicationFactor != have && b.enoughBrokers(op, *op.ReplicationFactor) {
+		b.invalid(op, "/replication_factor", "%s has %s, and changing that is not supported; use kafka-reassign-partitions", op.Topic, count(int(have), "replica"))
+	}
+	b.setMetadata(op, topic)
+}
+
+func (b *builder) setConfigs(op change.Operation, topic cluster.Topic) {
+	action := change.Action{Kind: change.SetConfigs, Topic: op.Topic, Target: change.Fields{}}
+	for key, value := range op.Configs {
+		if have, overridden := topic.Configs.Overrides[key]; !overridden || !topicconfig.Equal(key, have, value) {
+			action.Target[change.ConfigPrefix+key] = &value
+		}
+	}
+	for _, key := range op.RemoveConfigs {
+		if _, overridden := topic.Configs.Overrides[key]; overridden {
+			action.Target[change.ConfigPrefix+key] = nil
+		}
+	}
+	if len(action.Target) == 0 {
+		return
+	}
+	edit := action.ConfigEdit()
+	after := topic.Configs.With(edit.Set, edit.Remove, b.state.Defaults.Configs)
+	b.checkTogether(op, after)
+
+	var reliesOn []string
+	for _, name := range action.Target.Names() {
+		_, key := splitField(name)
+		action.Diff = append(action.Diff, configDiff(key, topic.Configs, after))
+		reliesOn = append(append(reliesOn, change.EffectivePrefix+key), meaningDependsOn[key]...)
+		if action.Target[name] == nil {
+			reliesOn = append(reliesOn, change.DefaultPrefix+key)
+		}
+	}
+	b.emit(action, reliesOn...)
+}
+
+func configDiff(key string, before, after cluster.Configs) change.Diff {
+	diff := change.Diff{Field: change.ConfigPrefix + key, Before: effective(before, key), After: lookup(after.Overrides, key)}
+	if _, overridden := before.Overrides[key]; !overridden {
+		diff.Inherited = diff.Before
+	} else if diff.After == nil {
+		diff.Inherited = effective(after, key)
+	}
+	return diff
+}
+
+func (b *builder) checkTogether(op change.Operation, configs cluster.Configs) {
+	for _, err := range topicconfig.CheckTogether(configs.Value) {
+		b.invalid(op, "/configs", "%s: %s", op.Topic, err)
+	}
+}
+
+func (b *builder) addPartitions(op change.Operation, topic cluster.Topic) {
+	have := int32(len(topic.Partitions))
+	switch {
+	case op.Partitions == nil || *op.Partitions == have:
+	case *op.Partitions < have:
+		b.invalid(op, "/partitions", "%s has %d partitions and Kafka cannot make them fewer; keep %d or more, or create a new topic with %d and move its clients over",
+			op.Topic, have, have, *op.Partitions)
+	case b.state.Reassigning[op.Topic]:
+		b.invalid(op, "/partitions", "%s", movingReplicas(op.Topic))
+	case b.roomFor(op, *op.Partitions-have):
+		target := change.Fields{change.FieldPartitions: change.Number(*op.Partitions)}
+		diff := Compare(change.Fields{change.FieldPartitions: change.Number(have)}, target)
+		b.emit(change.Action{Kind: change.AddPartitions, Topic: op.Topic, Target: target, Diff: diff},
+			change.FieldReplicationFactor, change.EffectivePrefix+cleanupPolicy)
+	}
+}
+
+func movingReplicas(topic string) string {
+	return "replicas of " + topic + " are being moved, and new partitions would copy the inflated replica count; wait until the move has ended"
+}
+
+func (b *builder) setMetadata(op change.Operation, topic cluster.Topic) {
+	target := metadataTarget(op, topic.Metadata)
+	if len(target) == 0 {
+		return
+	}
+	if n := len(target.Patch(topic.Metadata).Labels); n > maxLabels {
+		b.invalid(op, "/labels", "%s would have %d labels; remove some to stay within %d", op.Topic, n, maxLabels)
+	}
+	have, before := change.Flatten(topic), change.Fields{}
+	for name := range target {
+		before[name] = have[name]
+	}
+	b.emit(change.Action{Kind: change.SetMetadata, Topic: op.Topic, Target: target, Diff: Compare(before, target)})
+}
+
+// metadataTarget returns the metadata fields that the operation would change.
+func metadataTarget(op change.Operation, have cluster.Metadata) change.Fields {
+	target := change.Fields{}
+	if op.Owner != nil && strings.TrimSpace(*op.Owner) != have.Owner {
+		target[change.FieldOwner] = change.Optional(strings.TrimSpace(*op.Owner))
+	}
+	if op.Description != nil && *op.Description != have.Description {
+		target[change.FieldDescription] = change.Optional(*op.Description)
+	}
+	for key, value := range op.Labels {
+		if old, ok := have.Labels[key]; !ok || old != value {
+			target[change.LabelPrefix+key] = &value
+		}
+	}
+	for _, key := range op.RemoveLabels {
+		if _, ok := have.Labels[key]; ok {
+			target[change.LabelPrefix+key] = nil
+		}
+	}
+	return target
+}
