@@ -62,7 +62,7 @@ func TestCheckKey(t *testing.T) {
 		"confluent.placement.constraints": "",
 		"retention.msec":                  "",
 		"":                                "empty",
-		"retention.ms ":                   `did you mean "retention.ms"`,
+		"retention ms":                    `did you mean "retention.ms"`,
 		"a\nb":                            `"a\nb" is not a config key`,
 		"log.retention.ms":                "use retention.ms",
 		"log.retention.hours":             "use retention.ms, and give the value a unit",

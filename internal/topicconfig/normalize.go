@@ -115,11 +115,14 @@ func (s spec) normalizeInteger(value string) (string, error) {
 var hasUnit = regexp.MustCompile(`^\+?[0-9.].*\pL$`)
 
 func (s spec) validIntegers() string {
-	what := "a whole number"
-	if s.kind == kindMillis {
+	var what string
+	switch s.kind {
+	case kindMillis:
 		what = "a duration such as 12h or 7d, or whole milliseconds"
-	} else if s.kind == kindBytes {
+	case kindBytes:
 		what = "a size such as 1MiB, or whole bytes"
+	default:
+		what = "a whole number"
 	}
 	valid := fmt.Sprintf("use %s from %d to %d", what, s.min, s.max)
 	if s.min == math.MinInt64 {
