@@ -64,7 +64,7 @@ func (a *attempt) abandon() bool {
 }
 
 // ApiKey implements protocol.Message.
-func (a *attempt) ApiKey() protocol.ApiKey { return protocol.ApiKey(a.request.Key()) } //nolint:revive,staticcheck // kafka-go's name
+func (a *attempt) ApiKey() protocol.ApiKey { return protocol.ApiKey(a.request.Key()) }
 
 // Required implements protocol.RawExchanger.
 func (a *attempt) Required(map[protocol.ApiKey]int16) bool { return true }
@@ -103,4 +103,4 @@ func (a *attempt) exchange(conn *protocol.Conn) (kmsg.Response, error) {
 type reply struct{ response kmsg.Response }
 
 // ApiKey implements protocol.Message.
-func (r reply) ApiKey() protocol.ApiKey { return protocol.ApiKey(r.response.Key()) } //nolint:revive,staticcheck // kafka-go's name
+func (r reply) ApiKey() protocol.ApiKey { return protocol.ApiKey(r.response.Key()) }

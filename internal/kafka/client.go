@@ -26,6 +26,7 @@ type timing struct {
 	suspicion time.Duration // silence after which a broker is pinged
 	ping      time.Duration // to connect and answer a ping
 	request   time.Duration // for one request to a broker that answers pings
+	quorum    time.Duration // for a read from the controller, which live brokers can be without
 	shun      time.Duration // for which others are preferred to a broker that failed
 	settle    time.Duration // for errors that pass by themselves, such as those of a new topic
 }
@@ -34,6 +35,7 @@ var defaultTiming = timing{
 	suspicion: 500 * time.Millisecond,
 	ping:      4 * time.Second,
 	request:   30 * time.Second,
+	quorum:    10 * time.Second,
 	shun:      30 * time.Second,
 	settle:    3 * time.Second,
 }

@@ -2,7 +2,7 @@ package kafka
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -48,7 +48,7 @@ func (c *Client) Defaults(ctx context.Context, probe string) (cluster.Defaults, 
 
 // probeDefaults fills in what a validate-only create reveals, which is nothing if it is refused.
 func (c *Client) probeDefaults(ctx context.Context, probe string, defaults *cluster.Defaults) {
-	ctx, cancel := context.WithTimeout(ctx, c.timing.suspicion+c.timing.ping) // brokers can outlive their controller
+	ctx, cancel := context.WithTimeout(ctx, c.timing.suspicion+c.timing.ping) // a broker can stand in, so do not wait long
 	defer cancel()
 	request := createRequest([]cluster.NewTopic{{Name: probe, Partitions: -1, ReplicationFactor: -1}}, true)
 	response, err := as[*kmsg.CreateTopicsResponse](c.askController(ctx, read(request)))
@@ -65,10 +65,8 @@ func (c *Client) probeDefaults(ctx context.Context, probe string, defaults *clus
 
 // brokerSettings reads the config of the first broker that answers. A refusal gives no settings and no error.
 func (c *Client) brokerSettings(ctx context.Context) (map[string]cluster.Setting, error) {
-	brokers := c.healthyBrokers()
-	if len(brokers) == 0 {
-		return nil, errors.New("no broker answers at the address that it advertises")
-	}
+	healthy, shunned := c.knownBrokers()
+	brokers := slices.Concat(healthy, shunned)
 	var failures causes
 	for _, broker := range brokers[:min(len(brokers), brokerTries)] {
 		request := describeConfigsRequest(kmsg.ConfigResourceTypeBroker, strconv.Itoa(int(broker)))

@@ -35,9 +35,6 @@ func (c *Client) Describe(ctx context.Context, broker int32, names []string) (cl
 	if err != nil {
 		return cluster.View{}, err
 	}
-	if len(view.Topics) == 0 {
-		return view, nil
-	}
 	early.Wait()
 
 	reader.read(ctx, reader.pending(view.Topics, false))
@@ -111,7 +108,7 @@ func (r *configReader) ask(ctx context.Context, index int, names []string) (*kms
 	if r.broker != AnyBroker {
 		return as[*kmsg.DescribeConfigsResponse](r.client.askBroker(ctx, r.broker, request))
 	}
-	if healthy := r.client.healthyBrokers(); index > 0 && len(healthy) > 0 {
+	if healthy, _ := r.client.knownBrokers(); index > 0 && len(healthy) > 0 {
 		response, err := r.client.askBroker(ctx, healthy[index%len(healthy)], request)
 		if err == nil {
 			return as[*kmsg.DescribeConfigsResponse](response, nil)

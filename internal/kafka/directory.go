@@ -56,18 +56,18 @@ func (c *Client) endpointLocked(address string) *endpoint {
 	return c.endpoints[address]
 }
 
-// healthyBrokers returns the ids of the known brokers that have not failed lately.
-func (c *Client) healthyBrokers() []int32 {
+// knownBrokers returns the ids in the latest Metadata, split by whether they have failed lately.
+func (c *Client) knownBrokers() (healthy, shunned []int32) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var ids []int32
-	for id, address := range c.addresses {
-		if !c.endpointLocked(address).shunned() {
-			ids = append(ids, id)
+	for _, id := range slices.Sorted(maps.Keys(c.addresses)) {
+		if c.endpointLocked(c.addresses[id]).shunned() {
+			shunned = append(shunned, id)
+		} else {
+			healthy = append(healthy, id)
 		}
 	}
-	slices.Sort(ids)
-	return ids
+	return healthy, shunned
 }
 
 // standbys returns the seeds and a sample of the known brokers, less those in except.

@@ -80,10 +80,17 @@ type screenedConn struct {
 }
 
 func (c *screenedConn) Read(p []byte) (int, error) {
+	if c.foreign() { // kafka-go reads on after an error
+		return 0, errNotKafka
+	}
 	n, err := c.Conn.Read(p)
 	c.size = append(c.size, p[:min(n, 4-len(c.size))]...)
-	if len(c.size) == 4 && binary.BigEndian.Uint32(c.size) > maxFirstFrame {
+	if c.foreign() {
 		return 0, errNotKafka
 	}
 	return n, err
+}
+
+func (c *screenedConn) foreign() bool {
+	return len(c.size) == 4 && binary.BigEndian.Uint32(c.size) > maxFirstFrame
 }

@@ -104,6 +104,11 @@ func (c *Client) askBroker(ctx context.Context, broker int32, request *call) (km
 // askController sends a request to the broker that Metadata names as controller. Under KRaft that is
 // any broker, each of which forwards, so one that is down is passed over.
 func (c *Client) askController(ctx context.Context, request *call) (kmsg.Response, error) {
+	if !request.write {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, c.timing.quorum, fmt.Errorf("no answer from the controller within %s", c.timing.quorum))
+		defer cancel()
+	}
 	var failure error
 	for range brokerTries {
 		metadata, err := c.brokers(ctx)

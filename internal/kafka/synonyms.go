@@ -47,12 +47,15 @@ var synonyms = map[string][]string{
 func topicDefaults(broker map[string]cluster.Setting) map[string]cluster.Setting {
 	defaults := map[string]cluster.Setting{}
 	for topicKey, brokerKeys := range synonyms {
-		for _, key := range brokerKeys {
+		for i, key := range brokerKeys {
 			setting, ok := broker[key]
 			if !ok || setting.Hidden {
 				continue
 			}
 			setting.Value = inMilliseconds(key, setting.Value)
+			if i > 0 {
+				setting.Source = cluster.SourceDefault // as Kafka reports it for a topic, even if the broker's file sets it
+			}
 			if topicKey == "retention.ms" && strings.HasPrefix(setting.Value, "-") {
 				setting.Value = "-1" // a broker reads any negative retention as unlimited
 			}
