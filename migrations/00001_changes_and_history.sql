@@ -1,5 +1,10 @@
 -- +goose Up
 
+-- Every cluster that was ever in a config: the history of one that has left stays readable.
+CREATE TABLE clusters (
+    name text PRIMARY KEY
+);
+
 -- A change is also the executor's queue entry: attempt and lease_until say who may write.
 CREATE TABLE changes (
     id                 text COLLATE "C" PRIMARY KEY,

@@ -73,10 +73,18 @@ func (tx *Tx) LockChange(ctx context.Context, id string) (c change.Change, now t
 	return c, now, err
 }
 
+const pastExpiry = `state IN ('pending', 'approved') AND expires_at <= now()`
+
+// AnyExpired reports whether a change has waited past its expiry.
+func (q Queries) AnyExpired(ctx context.Context) (bool, error) {
+	due, _, err := first(ctx, q, pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM changes WHERE `+pastExpiry+`)`)
+	return due, err
+}
+
 // LockExpired holds up to limit changes that have waited past their expiry.
 func (tx *Tx) LockExpired(ctx context.Context, limit int) ([]change.Change, error) {
 	return collect(ctx, tx.Queries, scanChange, `SELECT `+changeColumns+` FROM changes
-		WHERE state IN ('pending', 'approved') AND expires_at <= now() ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED`, limit)
+		WHERE `+pastExpiry+` ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED`, limit)
 }
 
 // SaveApprovals writes the approvals of a locked change, with the state and times that follow from them.

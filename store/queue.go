@@ -18,6 +18,7 @@ var errContended = errors.New("another change took a resource first")
 // Claim is the right to run one attempt at a change.
 type Claim struct {
 	ChangeID string
+	Cluster  string
 	Attempt  int
 }
 
@@ -33,7 +34,7 @@ func (s *Store) Claim(ctx context.Context, clusters []string, lease time.Duratio
 			claim, found, err = first(ctx, tx.Queries, pgx.RowToStructByPos[Claim], `
 				UPDATE changes SET attempt = attempt + 1, lease_until = now() + $3::interval
 				WHERE id = (SELECT id FROM changes c WHERE state IN ('approved', 'applying') AND `+runnable+` ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
-				RETURNING id, attempt`, clusters, change.PlanVersion, lease)
+				RETURNING id, cluster, attempt`, clusters, change.PlanVersion, lease)
 			if err != nil || !found {
 				return err
 			}

@@ -33,6 +33,14 @@ func (s State) Open() bool { return s.Waiting() || s == Applying }
 // Waiting reports whether the change is open and has written nothing.
 func (s State) Waiting() bool { return s == Pending || s == Approved }
 
+// ExpiryDetail explains an expired change.
+const ExpiryDetail = "it was not applied in time; nothing was written, so ask again if it is still wanted"
+
+// StaleDetail explains a stale change.
+func StaleDetail(reason string) string {
+	return reason + ". Nothing was written; ask again to get a plan for the cluster as it is now"
+}
+
 // Change is a plan with its request, its approvals and its progress.
 type Change struct {
 	ID                string

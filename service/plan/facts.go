@@ -40,6 +40,11 @@ func NeedsToRecheck(actions []change.Action) Needs {
 	return n.sorted()
 }
 
+// NeedsToObserve names the facts that show whether these actions took effect.
+func NeedsToObserve(actions []change.Action) Needs {
+	return Needs{Topics: NeedsToRecheck(actions).Topics}
+}
+
 func (n *Needs) note(topic string, creating, reverts, growing bool) {
 	n.Topics = append(n.Topics, topic)
 	if creating {

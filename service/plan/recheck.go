@@ -76,7 +76,7 @@ func (s *state) differences(action change.Action, want change.Fields) ([]string,
 type Sighting struct {
 	Done      bool   // the target state
 	Untouched bool   // the original state
-	Seen      string // neither: what is there
+	Instead   string // neither: what is there
 }
 
 // Observe compares the cluster with the states before and after each action. The actions are on different topics.
@@ -105,7 +105,7 @@ func Observe(actions []change.Action, facts Facts) ([]Sighting, error) {
 		}
 		id, _ := s.field(action, change.FieldID)
 		gone := action.Kind == change.Delete && !equal(change.FieldID, id, action.Expect[change.FieldID]) // a client may have made it anew
-		sightings[i] = Sighting{Done: len(fromTarget) == 0 || gone, Untouched: len(fromOriginal) == 0, Seen: strings.Join(fromTarget, "; ")}
+		sightings[i] = Sighting{Done: len(fromTarget) == 0 || gone, Untouched: len(fromOriginal) == 0, Instead: strings.Join(fromTarget, "; ")}
 	}
 	return sightings, nil
 }

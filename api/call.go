@@ -1,0 +1,90 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/strictjson"
+	"github.com/topicgate/topicgate/internal/textfile"
+)
+
+const maxBody = 8 << 20
+
+// call is one request with its reply.
+type call struct {
+	ctx     context.Context
+	w       http.ResponseWriter
+	r       *http.Request
+	trace   *trace
+	query   *query
+	caller  access.Caller
+	baseURL string
+	asText  bool
+}
+
+func newCall(w http.ResponseWriter, r *http.Request, publicURL string) *call {
+	c := &call{ctx: r.Context(), w: w, r: r, trace: r.Context().Value(traceKey{}).(*trace), query: parseQuery(r.URL.RawQuery), baseURL: publicURL}
+	if c.baseURL == "" {
+		c.baseURL = "http://" + r.Host
+	}
+	format := c.query.oneOf("format", "json", "text")
+	c.asText = format == "text" || format == "" && prefersText(r.Header.Get("Accept"))
+	return c
+}
+
+// path returns a parameter of the route, decoded.
+func (c *call) path(name string) string {
+	value := chi.URLParam(c.r, name)
+	if c.r.URL.RawPath == "" { // chi then matched the decoded path
+		return value
+	}
+	decoded, _ := url.PathUnescape(value)
+	return decoded
+}
+
+func (c *call) checkPath() error {
+	if !isText(c.r.URL.Path) {
+		return problem.BadRequest.New("the path holds a NUL or bytes that are not UTF-8; percent-encode names as UTF-8")
+	}
+	return nil
+}
+
+// isText reports whether Postgres can hold the string.
+func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
+
+// body reads the body as text, whatever its content type says.
+func (c *call) body() (string, error) {
+	tooLarge := problem.TooLarge.New("the body is larger than %d MiB; split the request", maxBody>>20)
+	if c.r.ContentLength > maxBody {
+		return "", tooLarge
+	}
+	data, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBody))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return "", tooLarge
+	} else if err != nil {
+		return "", problem.BadRequest.New("the body was cut off or came too slowly; send it again").Because(err)
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", problem.BadRequest.New("the body cannot be read: %s", err)
+	}
+	return text, nil
+}
+
+// decode reads a JSON body. An empty one leaves target as it is.
+func (c *call) decode(target any) error {
+	text, err := c.body()
+	if err != nil || strings.TrimSpace(text) == "" {
+		return err
+	}
+	return strictjson.Decode(text, target)
+}

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+const defaultWait = time.Minute
+
+// @Summary	List changes, newest first
+// @ID			listChanges
+// @Tags		changes
+// @Produce	json,plain
+// @Param		options	query		api.ChangesQuery	false	"-"
+// @Success	200		{object}	wire.Page[wire.ChangeSummary]
+// @Router		/api/v1/changes [get]
+func (s *Server) listChanges(c *call) error {
+	q := c.query
+	query := service.ChangeQuery{
+		Cluster: q.text("cluster"), States: anyOf(q, "state", change.StoredStates), Risks: anyOf(q, "risk", change.Risks),
+		Topic: q.text("topic"), RequestedBy: q.text("requested_by"), AwaitingMe: q.oneOf("awaiting", "me") != "",
+		Before: *cmp.Or(readCursor[string](q, "changes"), new("")), Limit: q.limit(),
+	}
+	if err := q.err(); err != nil {
+		return err
+	}
+	page, err := s.Service.Changes(c.ctx, c.caller, query)
+	if err != nil {
+		return err
+	}
+	list := wire.Page[wire.ChangeSummary]{Items: wire.Each(page.Items, c.wireChangeSummary), NextCursor: encodeCursor("changes", page.Next)}
+	return reply(c, http.StatusOK, list, text.Changes)
+}
+
+// @Summary	Read a change
+// @ID			getChange
+// @Tags		changes
+// @Produce	json,plain
+// @Param		id		path		string			true	"The change's id"
+// @Param		options	query		api.FormatQuery	false	"-"
+// @Success	200		{object}	wire.Change
+// @Router		/api/v1/changes/{id} [get]
+func (s *Server) getChange(c *call) error {
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	found, err := s.Service.Change(c.ctx, c.caller, c.path("id"))
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, c.wireChange(found), text.Change)
+}
+
+// @Summary		Wait for a change to end
+// @Description	200 only if it was applied; otherwise 409 with the change inside. Waits 60s unless told otherwise.
+// @ID				waitForChange
+// @Tags			changes
+// @Produce		json,plain
+// @Param			id		path		string			true	"The change's id"
+// @Param			options	query		api.WaitQuery	false	"-"
+// @Success		200		{object}	wire.Change
+// @Router			/api/v1/changes/{id}/wait [get]
+func (s *Server) waitForChange(c *call) error {
+	patience := cmp.Or(c.query.wait(""), new(defaultWait))
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	found, err := s.Service.Change(c.ctx, c.caller, c.path("id"))
+	if err != nil {
+		return err
+	}
+	return s.replyChange(c, found, patience)
+}
+
+// @Summary		Approve a change
+// @Description	Kafka is read again first. Your own change is 403; 409 is digest-mismatch, change-not-pending or change-stale.
+// @ID				approveChange
+// @Tags			changes
+// @Produce		json,plain
+// @Param			id		path		string				true	"The change's id"
+// @Param			options	query		api.WaitQuery		false	"-"
+// @Param			request	body		wire.ApproveRequest	true	"The digest of the plan that you approve"
+// @Success		200		{object}	wire.Change			"Ended"
+// @Success		202		{object}	wire.Change			"Open"
+// @Router			/api/v1/changes/{id}/approve [post]
+func (s *Server) approveChange(c *call) error {
+	var body wire.ApproveRequest
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	comment, patience := c.query.remark("comment", body.Comment), c.query.wait(body.Wait)
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	if body.Digest == "" {
+		return problem.Of([]problem.Fault{{Kind: problem.BadRequest, Pointer: "/digest",
+			Detail: `digest is missing; an approval names the plan that you read, so send {"digest": "sha256:..."} from the change`}})
+	}
+	approved, err := s.Service.Approve(c.ctx, c.caller, c.path("id"), body.Digest, comment)
+	if err != nil {
+		return err
+	}
+	return s.replyChange(c, approved, patience)
+}
+
+// @Summary	Reject a pending change
+// @ID			rejectChange
+// @Tags		changes
+// @Produce	json,plain
+// @Param		id		path		string				true	"The change's id"
+// @Param		options	query		api.FormatQuery		false	"-"
+// @Param		request	body		wire.CommentRequest	false	"Why"
+// @Success	200		{object}	wire.Change
+// @Router		/api/v1/changes/{id}/reject [post]
+func (s *Server) rejectChange(c *call) error { return s.endChange(c, s.Service.Reject) }
+
+// @Summary		Cancel a change
+// @Description	Possible until it begins to write.
+// @ID				cancelChange
+// @Tags			changes
+// @Produce		json,plain
+// @Param			id		path		string				true	"The change's id"
+// @Param			options	query		api.FormatQuery		false	"-"
+// @Param			request	body		wire.CommentRequest	false	"Why"
+// @Success		200		{object}	wire.Change
+// @Router			/api/v1/changes/{id}/cancel [post]
+func (s *Server) cancelChange(c *call) error { return s.endChange(c, s.Service.Cancel) }
+
+func (s *Server) endChange(c *call, end func(ctx context.Context, caller access.Caller, id, comment string) (change.Change, error)) error {
+	var body wire.CommentRequest
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	comment := c.query.remark("comment", body.Comment)
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	ended, err := end(c.ctx, c.caller, c.path("id"), comment)
+	if err != nil {
+		return err
+	}
+	return s.replyChange(c, ended, nil)
+}
+
+func (c *call) changeURL(id string) string { return c.baseURL + prefix + "/changes/" + id }
+
+func (c *call) wireChangeSummary(in change.Change) wire.ChangeSummary {
+	return wire.FromChangeSummary(in, c.changeURL(in.ID))
+}
+
+func (c *call) wireChange(in change.Change) wire.Change {
+	return wire.FromChange(in, c.changeURL(in.ID), plan.Undo(in))
+}

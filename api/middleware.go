@@ -1,0 +1,102 @@
+package api
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5/middleware"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/problem"
+)
+
+const requestIDHeader = "X-Request-Id"
+
+var plainRequestID = regexp.MustCompile(`^[A-Za-z0-9._:-]{1,128}$`)
+
+// trace is what the log line of a request learns from its handler.
+type trace struct {
+	id      string
+	subject string
+	err     error
+}
+
+type traceKey struct{}
+
+// observe gives each request an id and one line in the log.
+func (s *Server) observe(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		t := &trace{id: r.Header.Get(requestIDHeader)}
+		if !plainRequestID.MatchString(t.id) {
+			t.id = "req_" + rand.Text()
+		}
+		w.Header().Set(requestIDHeader, t.id)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		recorder, began := middleware.NewWrapResponseWriter(w, r.ProtoMajor), time.Now()
+		next.ServeHTTP(recorder, r.WithContext(context.WithValue(r.Context(), traceKey{}, t)))
+
+		level := slog.LevelInfo
+		attrs := []slog.Attr{
+			slog.String("request_id", t.id), slog.String("method", r.Method), slog.String("path", r.URL.Path[:min(len(r.URL.Path), 512)]),
+			slog.Int("status", recorder.Status()), slog.Int64("duration_ms", time.Since(began).Milliseconds()), slog.String("subject", t.subject),
+		}
+		// The detail of a caller's mistake can repeat what they sent, so only its code is logged.
+		switch p := problem.As(t.err); {
+		case recorder.Status() >= http.StatusInternalServerError:
+			level, attrs = slog.LevelError, append(attrs, slog.Any("error", t.err))
+		case p != nil:
+			attrs = append(attrs, slog.String("code", p.Code))
+		case !strings.HasPrefix(r.URL.Path, prefix):
+			level = slog.LevelDebug
+		}
+		s.Log.LogAttrs(r.Context(), level, "request", attrs...)
+	})
+}
+
+// handler answers a call, or returns the problem to answer it with.
+type handler func(*call) error
+
+// open serves a route that anyone may call.
+func (s *Server) open(h handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		c := newCall(w, r, s.PublicURL)
+		defer func() {
+			if value := recover(); value != nil {
+				c.fail(fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
+			}
+		}()
+		if err := h(c); err != nil {
+			c.fail(err)
+		}
+	}
+}
+
+// authenticated serves a route that takes a bearer token.
+func (s *Server) authenticated(h handler) http.HandlerFunc {
+	return s.open(func(c *call) error {
+		c.w.Header().Set("Cache-Control", "no-store")
+		scheme, token, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
+		if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+			return problem.Unauthenticated.New("the request has no token; send the header 'Authorization: Bearer TOKEN', and check that the shell variable holding it is set")
+		}
+		who, err := s.Authenticator.Authenticate(c.ctx, token)
+		if problem.As(err) != nil || errors.Is(err, context.Canceled) {
+			return err
+		} else if err != nil {
+			return problem.Unauthenticated.New("%s; ask an admin for one, or see tokens.env in the data folder of a local service", err)
+		}
+		c.caller, c.trace.subject = access.Resolve(who, s.Grants), who.Subject
+		if err := c.checkPath(); err != nil {
+			return err
+		}
+		return h(c)
+	})
+}

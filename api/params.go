@@ -1,0 +1,86 @@
+package api
+
+// These types only describe query parameters for the OpenAPI document. A test holds them to what the handlers read.
+
+// FormatQuery is taken by every route.
+type FormatQuery struct {
+	// text gives a view for people, which may change.
+	Format string `json:"format,omitempty" enums:"json,text"`
+}
+
+// FreshQuery is taken by what comes from a snapshot.
+type FreshQuery struct {
+	FormatQuery
+	// Read Kafka first.
+	Fresh bool `json:"fresh,omitempty"`
+}
+
+// PageQuery is taken by every list.
+type PageQuery struct {
+	Limit int `json:"limit,omitempty" minimum:"1" maximum:"1000" default:"100"`
+	// The next_cursor of the page before.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// ClustersQuery pages clusters.
+type ClustersQuery struct {
+	FreshQuery
+	PageQuery
+}
+
+// TopicsQuery filters topics.
+type TopicsQuery struct {
+	FreshQuery
+	PageQuery
+	// Part of the name, in any case.
+	Q       string `json:"q,omitempty"`
+	Owner   string `json:"owner,omitempty"`
+	Unowned bool   `json:"unowned,omitempty"`
+	// KEY or KEY=VALUE. A topic must have all that are given.
+	Label []string `json:"label,omitempty"`
+	// Topics with a replica on this broker.
+	Broker int32 `json:"broker,omitempty" minimum:"0"`
+	// Topics with an offline or under-replicated partition.
+	Unhealthy bool   `json:"unhealthy,omitempty"`
+	Sort      string `json:"sort,omitempty" enums:"name,-name,size,-size,partitions,-partitions"`
+}
+
+// WaitQuery waits for a change.
+type WaitQuery struct {
+	FormatQuery
+	// How long to wait for the change to end, such as 30s; at most 10m.
+	Wait string `json:"wait,omitempty"`
+}
+
+// ChangesQuery filters changes.
+type ChangesQuery struct {
+	FormatQuery
+	PageQuery
+	Cluster     string   `json:"cluster,omitempty"`
+	State       []string `json:"state,omitempty"`
+	Risk        []string `json:"risk,omitempty"`
+	Topic       string   `json:"topic,omitempty"`
+	RequestedBy string   `json:"requested_by,omitempty"`
+	// The changes that you could approve now.
+	Awaiting string `json:"awaiting,omitempty" enums:"me"`
+}
+
+// HistoryQuery filters events.
+type HistoryQuery struct {
+	FormatQuery
+	PageQuery
+	Cluster string `json:"cluster,omitempty"`
+	Topic   string `json:"topic,omitempty"`
+	Actor   string `json:"actor,omitempty"`
+	// An event type, or the start of some followed by *, such as change.*
+	Type []string `json:"type,omitempty"`
+	// A field of the diff, such as owner or configs.retention.ms.
+	Field    string `json:"field,omitempty"`
+	ChangeID string `json:"change_id,omitempty"`
+	// An RFC 3339 time, a date, or a duration before now such as 24h.
+	Since string `json:"since,omitempty"`
+	// As since.
+	Until string `json:"until,omitempty"`
+	// Follow the history from this position on, oldest first.
+	After int64 `json:"after,omitempty" minimum:"0"`
+}

@@ -1,0 +1,102 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+const (
+	plainText          = "text/plain; charset=utf-8"
+	statusClientClosed = 499
+)
+
+// prefersText is true when text/plain is wanted more than JSON. Browsers' HTTP clients list both equally.
+func prefersText(accept string) bool {
+	var textWeight, jsonWeight float64
+	for part := range strings.SplitSeq(accept, ",") {
+		mediaType, params, err := mime.ParseMediaType(part)
+		if err != nil {
+			continue
+		}
+		weight, err := strconv.ParseFloat(params["q"], 64)
+		if err != nil {
+			weight = 1
+		}
+		if mediaType == "text/plain" {
+			textWeight = weight
+		} else if strings.HasSuffix(mediaType, "json") {
+			jsonWeight = max(jsonWeight, weight)
+		}
+	}
+	return textWeight > jsonWeight
+}
+
+// reply answers with the value as JSON, or with its view for people.
+func reply[T any](c *call, status int, value T, view func(T) string) error {
+	if c.asText {
+		return c.send(status, plainText, []byte(view(value)))
+	}
+	return c.sendJSON(status, "application/json", value)
+}
+
+func (c *call) sendJSON(status int, contentType string, value any) error {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return c.send(status, contentType, body.Bytes())
+}
+
+func (c *call) send(status int, contentType string, body []byte) error {
+	c.w.Header().Set("Content-Type", contentType)
+	c.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	c.w.WriteHeader(status)
+	_, _ = c.w.Write(body) // a caller who has left cannot be told
+	return nil
+}
+
+// fail is the one place where an error becomes a reply. One that is no problem is shown only in the log.
+func (c *call) fail(err error) {
+	c.trace.err = err
+	if errors.Is(c.ctx.Err(), context.Canceled) {
+		c.w.WriteHeader(statusClientClosed)
+		return
+	}
+	p := problem.As(err)
+	if p == nil {
+		p = problem.Internal.New("something went wrong in the service; its log has the cause under this request_id")
+	}
+	switch p.Status {
+	case http.StatusUnauthorized:
+		c.w.Header().Set("WWW-Authenticate", `Bearer realm="topicgate"`)
+	case http.StatusServiceUnavailable:
+		c.w.Header().Set("Retry-After", "5")
+	}
+	body := wire.Problem{
+		Type: "urn:topicgate:problem:" + p.Code, Title: http.StatusText(p.Status), Status: p.Status, Code: p.Code, Detail: p.Detail,
+		RequestID: c.trace.id, Findings: wire.FromFindings(p.Findings),
+	}
+	for _, f := range p.Faults {
+		body.Errors = append(body.Errors, wire.Fault{Code: f.Kind.Code, Detail: f.Detail, Pointer: f.Pointer, Parameter: f.Parameter, Line: f.Line})
+	}
+	if p.Change != nil {
+		body.Change = new(c.wireChange(*p.Change))
+	}
+	if c.asText {
+		_ = c.send(p.Status, plainText, []byte(text.Problem(body)))
+		return
+	}
+	_ = c.sendJSON(p.Status, "application/problem+json", body)
+}

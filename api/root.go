@@ -1,0 +1,53 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/docs"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+// The location is relative, so that it holds under a path prefix.
+func redirectToDocs(c *call) error {
+	c.w.Header().Set("Location", "docs")
+	return c.send(http.StatusFound, plainText, nil)
+}
+
+func openAPI(c *call) error { return c.send(http.StatusOK, "application/json", docs.OpenAPI) }
+
+// @Summary	Liveness
+// @ID			getHealth
+// @Tags		service
+// @Produce	json,plain
+// @Success	200	{object}	wire.Health
+// @Router		/healthz [get]
+func healthz(c *call) error { return reply(c, http.StatusOK, wire.Health{Status: "ok"}, text.Health) }
+
+// @Summary		Readiness
+// @Description	Ready while the database answers. Kafka does not count: the history is served without it.
+// @ID				getReadiness
+// @Tags			service
+// @Produce		json,plain
+// @Success		200	{object}	wire.Health
+// @Router			/readyz [get]
+func (s *Server) readyz(c *call) error {
+	if err := s.Service.Ready(c.ctx); err != nil {
+		return err
+	}
+	return healthz(c)
+}
+
+// @Summary	Who you are, and what you may do
+// @ID			getMe
+// @Tags		service
+// @Produce	json,plain
+// @Param		options	query		api.FormatQuery	false	"-"
+// @Success	200		{object}	wire.Me
+// @Router		/api/v1/me [get]
+func me(c *call) error {
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, wire.FromCaller(c.caller), text.Me)
+}

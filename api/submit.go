@@ -1,0 +1,108 @@
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service"
+)
+
+const (
+	maxWait           = 10 * time.Minute
+	maxRemark         = 4096
+	maxIdempotencyKey = 255
+)
+
+// submit is the end of every route that makes a change. content is the body less its options.
+func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOptions, content any) error {
+	q := c.query
+	options := wire.ChangeOptions{Reason: q.remark("reason", q.either("reason", inBody.Reason)), DryRun: q.flag("dry_run") || inBody.DryRun}
+	patience := q.wait(inBody.Wait)
+	request.Key = c.idempotencyKey()
+	if err := q.err(); err != nil {
+		return err
+	}
+	request.Cluster, request.Reason, request.DryRun = c.path("cluster"), options.Reason, options.DryRun
+	if request.Key != "" {
+		hash := sha256.New()
+		if err := json.NewEncoder(hash).Encode([]any{c.r.Method, c.r.URL.Path, options, content}); err != nil {
+			return err
+		}
+		request.Fingerprint = hex.EncodeToString(hash.Sum(nil))
+	}
+	filed, err := s.Service.Submit(c.ctx, c.caller, request)
+	if err != nil {
+		return err
+	}
+	return s.replyChange(c, filed, patience)
+}
+
+// replyChange answers a call that made or moved a change, after waiting for its end if asked to.
+func (s *Server) replyChange(c *call, current change.Change, patience *time.Duration) (err error) {
+	if current.ID != "" {
+		c.w.Header().Set("Location", c.changeURL(current.ID))
+	}
+	if patience != nil {
+		if current, err = s.Service.Wait(c.ctx, c.caller, current, *patience); err != nil {
+			return err
+		}
+	}
+	status := http.StatusOK
+	if current.State.Open() {
+		status = http.StatusAccepted
+	}
+	return reply(c, status, c.wireChange(current), text.Change)
+}
+
+// idempotencyKey takes the header bare or, as the IETF draft writes it, in quotes.
+func (c *call) idempotencyKey() string {
+	const header = "Idempotency-Key"
+	key := strings.Trim(c.r.Header.Get(header), `"`)
+	if len(key) > maxIdempotencyKey || !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl) {
+		c.query.fault(header, "the %s must be plain text of at most %d bytes; a UUID does well", header, maxIdempotencyKey)
+	}
+	return key
+}
+
+// either reads an option that may be in the query or in the body.
+func (q *query) either(name, inBody string) string {
+	inQuery := q.text(name)
+	if inQuery == "" {
+		return inBody
+	}
+	if inBody != "" && inBody != inQuery {
+		q.fault(name, "%s is in both the query and the body, with different values; keep one", name)
+	}
+	return inQuery
+}
+
+func (q *query) remark(name, text string) string {
+	if n := utf8.RuneCountInString(text); n > maxRemark {
+		q.fault(name, "%s has %d characters; shorten it to %d", name, n, maxRemark)
+	}
+	return strings.TrimSpace(text)
+}
+
+// wait is nil if the caller does not want to wait.
+func (q *query) wait(inBody string) *time.Duration {
+	value := q.either("wait", inBody)
+	if value == "" && !q.values.Has("wait") {
+		return nil
+	}
+	patience, err := units.ParseDuration(value)
+	if err != nil || patience > maxWait {
+		q.fault("wait", "wait cannot be %s; give a duration such as 30s, of at most 10m", problem.Quote(value))
+	}
+	return &patience
+}

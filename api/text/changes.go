@@ -1,0 +1,126 @@
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/shell"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+// Changes shows a list of changes.
+func Changes(changes wire.Page[wire.ChangeSummary]) string {
+	var p page
+	p.row("ID", "CLUSTER", "STATE", "RISK", "APPROVALS", "REQUESTED", "BY", "SUMMARY")
+	for _, c := range changes.Items {
+		p.row(or(c.ID, none), c.Cluster, c.State, c.Risk, fmt.Sprintf("%d/%d", len(c.Approvals), c.ApprovalsRequired), stamp(c.CreatedAt), c.RequestedBy, c.Summary)
+	}
+	p.more(changes.NextCursor)
+	return p.String()
+}
+
+// Change shows a change with its diff. That of a pending one ends with the command that approves it.
+func Change(c wire.Change) string {
+	var p page
+	p.change(c)
+	return p.String()
+}
+
+func (p *page) change(c wire.Change) {
+	p.field("Change", or(c.ID, "(not filed)")+" on "+c.Cluster)
+	p.field("Summary", c.Summary)
+	p.field("State", c.State)
+	p.field("Detail", or(c.Detail, ""))
+	if c.State == string(change.Unchanged) {
+		p.findings(c.Findings)
+		return
+	}
+	p.field("Risk", c.Risk)
+	requester := c.RequestedBy
+	if c.Via != nil {
+		requester += " via " + *c.Via
+	}
+	p.field("Requested", "by "+requester+" at "+stamp(c.CreatedAt))
+	p.field("Reason", c.Reason)
+	p.field("Source", or(c.Source, ""))
+	p.field("Overrides", strings.Join(c.Override, ", "))
+	if c.BreakGlass {
+		p.field("Approvals", "BREAK-GLASS: skipped")
+	} else {
+		p.field("Approvals", fmt.Sprintf("%d of %d", len(c.Approvals), c.ApprovalsRequired))
+	}
+	for _, approval := range c.Approvals {
+		p.row("", strings.TrimSuffix(approval.By+" at "+stamp(approval.At)+": "+approval.Comment, ": "))
+	}
+	if waiting := change.State(c.State).Waiting(); waiting && c.NotBefore != nil {
+		p.field("Not before", stamp(*c.NotBefore))
+	} else if waiting && c.ExpiresAt != nil {
+		p.field("Expires", stamp(*c.ExpiresAt))
+	}
+	for _, step := range c.Steps {
+		p.step(step)
+	}
+	p.findings(c.Findings)
+	if c.State == string(change.Pending) && c.URL != nil {
+		p.gap()
+		p.line("To approve, as someone other than %s:", c.RequestedBy)
+		p.line("%s -d %s", shell.Curl("${TOPICGATE_APPROVER_TOKEN:-$TOPICGATE_TOKEN}", *c.URL+"/approve?wait=60s&format=text"),
+			shell.Quote(`{"digest":"`+c.Digest+`"}`))
+	}
+}
+
+func (p *page) step(step wire.Step) {
+	p.gap()
+	state := step.State
+	if step.Progress != nil {
+		state += fmt.Sprintf(", %d of %d", step.Progress.Done, step.Progress.Total)
+	}
+	p.line("%s %s [%s]", step.Action, or(step.Topic, ""), state)
+	for _, diff := range step.Diff {
+		before, after := diffValue(diff.Field, diff.Before), diffValue(diff.Field, diff.After)
+		switch {
+		case diff.Inherited != nil && diff.After == nil:
+			p.row("  ~ "+diff.Field, before+" -> "+diffValue(diff.Field, diff.Inherited)+", inherited")
+		case diff.Inherited != nil:
+			p.row("  ~ "+diff.Field, before+", inherited -> "+after)
+		case diff.Before == nil:
+			p.row("  + "+diff.Field, after)
+		case diff.After == nil:
+			p.row("  - "+diff.Field, before)
+		default:
+			p.row("  ~ "+diff.Field, before+" -> "+after)
+		}
+	}
+	if step.Error != nil {
+		p.line("  Error: %s", *step.Error)
+	}
+}
+
+func diffValue(field string, value *string) string {
+	if key, ok := strings.CutPrefix(field, change.ConfigPrefix); ok {
+		return configValue(key, value, "unset")
+	}
+	if value != nil && change.IsMetadata(field) {
+		return strconv.Quote(*value)
+	}
+	return or(value, "unset")
+}
+
+// History shows a list of events.
+func History(events wire.Page[wire.Event]) string {
+	var p page
+	p.row("POSITION", "AT", "TYPE", "ACTOR", "CLUSTER", "CHANGE", "WHAT")
+	for _, e := range events.Items {
+		what := e.Summary
+		if e.Detail != nil {
+			what += " (" + *e.Detail + ")"
+		} else if e.Cause != nil && e.Reason != "" && e.Type == string(change.ChangeRequested) {
+			what += " (" + e.Reason + ")"
+		}
+		p.row(e.Position, stamp(e.At), e.Type, or(e.Actor, "(outside)"), or(e.Cluster, none), or(e.ChangeID, none), what)
+	}
+	p.more(events.NextCursor)
+	return p.String()
+}

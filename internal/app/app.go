@@ -1,0 +1,138 @@
+// Package app wires the service together. The binary and the tests start it the same way.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/topicgate/topicgate/api"
+	"github.com/topicgate/topicgate/internal/auth"
+	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/kafka"
+	"github.com/topicgate/topicgate/service"
+	"github.com/topicgate/topicgate/service/executor"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/store"
+)
+
+const drainTimeout = 15 * time.Second
+
+// Options is how to run the service.
+type Options struct {
+	Config  config.Config
+	DataDir string // holds the embedded database and the local admins' tokens; empty for the default
+	// ThrowawayDir, if set, holds the embedded database instead, which then need not survive a crash.
+	ThrowawayDir string
+	Log          *slog.Logger
+}
+
+// App is a running service.
+type App struct {
+	// URL is where it listens.
+	URL string
+	// TokensFile holds the local admins' tokens; empty when the config has an auth section.
+	TokensFile string
+
+	failed  chan error
+	closers []func()
+	stop    sync.Once
+}
+
+// Start returns once the service answers. It needs Postgres for that, but not Kafka. ctx bounds only the start.
+func Start(ctx context.Context, o Options) (_ *App, err error) {
+	a := &App{failed: make(chan error, 1)}
+	defer func() {
+		if err != nil {
+			a.Stop()
+		}
+	}()
+	if err := checkExposure(o.Config); err != nil {
+		return nil, err
+	}
+	db, err := a.openDatabase(ctx, &o)
+	if err != nil {
+		return nil, err
+	}
+	access, err := a.loadAuth(&o)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Config.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w; choose another address with --listen", o.Config.Listen, err)
+	}
+	a.URL = "http://" + listener.Addr().String()
+
+	svc := a.startLoops(o, db)
+	server := &api.Server{Service: svc, Authenticator: auth.NewStatic(access.Tokens), Grants: access.Grants, PublicURL: o.Config.PublicURL, Log: o.Log}
+	a.serve(listener, server.Handler(), svc, o.Log)
+	return a, nil
+}
+
+// Failed reports the end of the HTTP server by any cause but Stop.
+func (a *App) Failed() <-chan error { return a.failed }
+
+// Stop answers the requests under way, lets running changes reach a safe point, and closes everything.
+func (a *App) Stop() {
+	a.stop.Do(func() {
+		for i := len(a.closers) - 1; i >= 0; i-- {
+			a.closers[i]()
+		}
+	})
+}
+
+func (a *App) onStop(closer func()) { a.closers = append(a.closers, closer) }
+
+// background starts loops that Stop ends and waits for.
+func (a *App) background(loops ...func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	for _, loop := range loops {
+		running.Go(func() { loop(ctx) })
+	}
+	a.onStop(func() {
+		cancel()
+		running.Wait()
+	})
+}
+
+func (a *App) startLoops(o Options, db *store.Store) *service.Service {
+	var inventories []*inventory.Inventory
+	writable := map[string]executor.Cluster{}
+	for _, settings := range o.Config.Clusters {
+		client := kafka.New(kafka.Options{Brokers: settings.Brokers, ClusterID: settings.ClusterID, ReadOnly: settings.ReadOnly})
+		a.onStop(client.Close)
+		inv := inventory.New(settings, client, db, o.Log)
+		a.background(inv.Run)
+		inventories = append(inventories, inv)
+		writable[settings.Name] = executor.Cluster{Inventory: inv, Writer: client.Writer()}
+	}
+	a.background(executor.New(db, writable, o.Config.Timing, o.Log).Run)
+	return service.New(db, inventories, o.Config.Timing.Poll)
+}
+
+func (a *App) serve(listener net.Listener, handler http.Handler, svc *service.Service, log *slog.Logger) {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			a.failed <- err
+		}
+	}()
+	a.onStop(func() {
+		svc.Drain()
+		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+		defer cancel()
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close()
+		}
+	})
+}

@@ -1,0 +1,64 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/localdb"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/store"
+)
+
+// A database that starts beside the service gets this long to come up.
+const databasePatience = 10 * time.Second
+
+// openDatabase connects to the configured database, or starts the embedded one, and migrates it.
+func (a *App) openDatabase(ctx context.Context, o *Options) (*store.Store, error) {
+	url := o.Config.DatabaseURL.Reveal()
+	if url == "" || url == "embedded" {
+		if err := o.settleDataDir(); err != nil {
+			return nil, err
+		}
+		server, err := localdb.Start(ctx, localdb.Options{Dir: cmp.Or(o.ThrowawayDir, o.DataDir), Throwaway: o.ThrowawayDir != "", Log: o.Log})
+		if err != nil {
+			return nil, err
+		}
+		a.onStop(func() {
+			if err := server.Stop(); err != nil {
+				o.Log.Warn("the embedded database did not stop cleanly", "error", err)
+			}
+		})
+		url = server.URL()
+	}
+	db, err := store.Open(url)
+	if err != nil {
+		return nil, err
+	}
+	a.onStop(db.Close)
+
+	for deadline := time.Now().Add(databasePatience); ; time.Sleep(250 * time.Millisecond) {
+		if err = db.Migrate(ctx); !problem.DatabaseUnavailable.Is(err) {
+			break
+		}
+		if time.Now().After(deadline) {
+			return nil, fmt.Errorf("cannot reach Postgres: %w; check the database URL, or leave it out to use the embedded database", problem.As(err).Cause)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, cluster := range o.Config.Clusters {
+		names = append(names, cluster.Name)
+	}
+	return db, db.RegisterClusters(ctx, names)
+}
+
+func (o *Options) settleDataDir() (err error) {
+	if o.DataDir == "" {
+		o.DataDir, err = localdb.DefaultDir()
+	}
+	return err
+}

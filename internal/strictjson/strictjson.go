@@ -1,0 +1,90 @@
+// Package strictjson reads a request body and reports every way in which it does not fit its type.
+// encoding/json alone stops at the first, ignores case, and lets a repeated field win silently.
+package strictjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/topicgate/topicgate/internal/problem"
+)
+
+const maxDepth = 64
+
+// Decode fills target, a pointer to a struct, from JSON text. Its error is a *problem.Problem.
+func Decode(text string, target any) error {
+	data := []byte(text)
+	if offset := tooDeepAt(data); offset >= 0 {
+		return syntax(data, offset, fmt.Sprintf("it is nested more than %d deep; flatten it", maxDepth))
+	}
+	if !json.Valid(data) {
+		return broken(data)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	w := &walker{decoder: decoder}
+	w.value(reflect.TypeOf(target).Elem(), "", true)
+	if len(w.faults) > 0 {
+		return problem.Of(w.faults)
+	}
+	if err := json.Unmarshal(data, target); err != nil {
+		return problem.InvalidJSON.New("the body cannot be read: %s", err)
+	}
+	return nil
+}
+
+func tooDeepAt(data []byte) int {
+	depth, inString := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '}' || c == ']':
+			depth--
+		case c == '{' || c == '[':
+			if depth++; depth > maxDepth {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func broken(data []byte) error {
+	err := json.Unmarshal(data, new(json.RawMessage))
+	offset := len(data)
+	if s, ok := errors.AsType[*json.SyntaxError](err); ok && strings.HasPrefix(s.Error(), "invalid character") {
+		offset = int(s.Offset) - 1
+	}
+	hint := "correct it there"
+	switch rest := data[offset:]; {
+	case len(rest) == 0:
+		hint = "a closing quote or bracket is missing"
+	case !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
+		hint = `send an object such as {"reason": "..."}, in single quotes for the shell`
+	case rest[0] == '\'' || bytes.HasPrefix(rest, []byte("“")):
+		hint = "JSON takes plain double quotes"
+	case (rest[0] == '}' || rest[0] == ']') && bytes.HasSuffix(bytes.TrimSpace(data[:offset]), []byte(",")):
+		hint = "remove the comma before it"
+	case rest[0] == '/' || rest[0] == '#':
+		hint = "JSON has no comments"
+	}
+	return syntax(data, offset, fmt.Sprintf("%s; %s", err, hint))
+}
+
+func syntax(data []byte, offset int, cause string) error {
+	before := data[:offset]
+	line := 1 + bytes.Count(before, []byte("\n"))
+	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	p := problem.InvalidJSON.New("the body is not valid JSON at line %d, column %d: %s", line, column, cause)
+	p.Faults = []problem.Fault{{Kind: p.Kind, Line: line, Detail: p.Detail}}
+	return p
+}

@@ -1,0 +1,106 @@
+package wire
+
+import "time"
+
+// ChangeSummary is a change in a list.
+type ChangeSummary struct {
+	// Null for a dry run and for a request that changes nothing: neither is stored.
+	ID      *string `json:"id"`
+	URL     *string `json:"url"`
+	Cluster string  `json:"cluster"`
+	// planned, unchanged, pending, approved, applying, applied, rejected, cancelled, superseded, expired, stale or failed.
+	State       string   `json:"state"`
+	Summary     string   `json:"summary"`
+	RequestedBy string   `json:"requested_by"`
+	Via         *string  `json:"via"`
+	Reason      string   `json:"reason"`
+	Source      *string  `json:"source"`
+	Override    []string `json:"override"`
+	BreakGlass  bool     `json:"break_glass"`
+	// Names the plan. An approval must repeat it.
+	Digest            string     `json:"digest"`
+	Risk              string     `json:"risk" enums:"low,medium,high"`
+	ApprovalsRequired int        `json:"approvals_required"`
+	Approvals         []Approval `json:"approvals"`
+	Findings          []Finding  `json:"findings"`
+	// Why the change ended as it did, or what it is waiting for.
+	Detail    *string    `json:"detail"`
+	CreatedAt time.Time  `json:"created_at"`
+	ExpiresAt *time.Time `json:"expires_at"`
+	NotBefore *time.Time `json:"not_before"`
+}
+
+// Change is a plan with its approvals and progress.
+type Change struct {
+	ChangeSummary
+	Operations []Operation `json:"operations"`
+	// Operations that reverse what can be reversed. Posting them is a new change.
+	Undo  []Operation `json:"undo"`
+	Steps []Step      `json:"steps"`
+}
+
+// Approval is one person's consent.
+type Approval struct {
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Comment string    `json:"comment"`
+}
+
+// Step is one write of a change.
+type Step struct {
+	Action string  `json:"action"`
+	Topic  *string `json:"topic"`
+	// pending, applying, applied, failed or skipped.
+	State    string    `json:"state"`
+	Risk     string    `json:"risk" enums:"low,medium,high"`
+	Progress *Progress `json:"progress"`
+	Error    *string   `json:"error"`
+	Diff     []Diff    `json:"diff"`
+}
+
+// Progress is how far a long step has come.
+type Progress struct {
+	Done  int `json:"done"`
+	Total int `json:"total"`
+}
+
+// Diff is the change of one field.
+type Diff struct {
+	Field string `json:"field"`
+	// For a config, the value in force.
+	Before *string `json:"before"`
+	// Null when the field is removed.
+	After *string `json:"after"`
+	// The value that a config had without an override, or has once its override is removed.
+	Inherited *string `json:"inherited,omitempty"`
+}
+
+// Event is an entry of the history.
+type Event struct {
+	Position int64     `json:"position"`
+	At       time.Time `json:"at"`
+	Type     string    `json:"type"`
+	Actor    *string   `json:"actor"`
+	Cluster  *string   `json:"cluster"`
+	// Null when the event concerns several topics, or none.
+	Topic    *string `json:"topic"`
+	ChangeID *string `json:"change_id"`
+	Origin   string  `json:"origin"`
+	Summary  string  `json:"summary"`
+	// An approver's comment, or why a change ended.
+	Detail *string `json:"detail"`
+	Diff   []Diff  `json:"diff"`
+	Hash   string  `json:"hash"`
+	*Cause
+}
+
+// Cause is the change behind an event.
+type Cause struct {
+	RequestedBy string   `json:"requested_by"`
+	Via         *string  `json:"via"`
+	ApprovedBy  []string `json:"approved_by"`
+	Reason      string   `json:"reason"`
+	BreakGlass  bool     `json:"break_glass"`
+	Digest      string   `json:"digest"`
+	Risk        string   `json:"risk"`
+}

@@ -1,0 +1,81 @@
+// Package wire holds the JSON that the service publishes and accepts. Names and types here are frozen:
+// fields may be added, never changed.
+package wire
+
+import "time"
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T `json:"items"`
+	// Pass it as cursor for the next page; null on the last.
+	NextCursor *string `json:"next_cursor"`
+}
+
+// List is part of a list that comes from a snapshot.
+type List[T any] struct {
+	Items []T `json:"items"`
+	// Pass it as cursor for the next page; null on the last.
+	NextCursor *string `json:"next_cursor"`
+	Freshness
+}
+
+// Freshness says how far a list from a snapshot can be trusted.
+type Freshness struct {
+	// How many items match, on all pages.
+	Total int       `json:"total"`
+	AsOf  time.Time `json:"as_of"`
+	// Kafka is away, and this is what was last seen.
+	Stale   bool      `json:"stale"`
+	Unknown []Unknown `json:"unknown"`
+}
+
+// Unknown names a figure that could not be read, and is null for that reason.
+type Unknown struct {
+	Field  string `json:"field"`
+	Reason string `json:"reason"`
+}
+
+// Problem is an error, as RFC 9457 describes it.
+type Problem struct {
+	Type   string `json:"type"`
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	// Stable, for programs.
+	Code string `json:"code"`
+	// The cause and the way out, for people.
+	Detail    string    `json:"detail"`
+	RequestID string    `json:"request_id"`
+	Errors    []Fault   `json:"errors,omitempty"`
+	Findings  []Finding `json:"findings,omitempty"`
+	Change    *Change   `json:"change,omitempty"`
+}
+
+// Fault is one thing wrong with a request.
+type Fault struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+	// A JSON Pointer into the body.
+	Pointer string `json:"pointer,omitempty"`
+	// The name of a query parameter or header.
+	Parameter string `json:"parameter,omitempty"`
+	Line      int    `json:"line,omitempty"`
+}
+
+// Me is the caller.
+type Me struct {
+	Subject string   `json:"subject"`
+	Groups  []string `json:"groups"`
+	Grants  []Grant  `json:"grants"`
+}
+
+// Grant is a role on the clusters and topics that its patterns match.
+type Grant struct {
+	Role     string   `json:"role"`
+	Clusters []string `json:"clusters"`
+	Topics   []string `json:"topics"`
+}
+
+// Health answers a probe.
+type Health struct {
+	Status string `json:"status"`
+}

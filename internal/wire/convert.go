@@ -1,0 +1,157 @@
+package wire
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+)
+
+// Each converts a list. The result is never nil, so it is never published as null.
+func Each[A, B any](items []A, convert func(A) B) []B {
+	out := make([]B, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
+}
+
+// Array makes sure that a list is published as [] and not as null.
+func Array[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+var emptyObject = map[string]string{}
+
+// Object makes sure that a map is published as {} and not as null. The result is not to be modified.
+func Object(values map[string]string) map[string]string {
+	if values == nil {
+		return emptyObject
+	}
+	return values
+}
+
+// FromUnknown publishes what could not be read.
+func FromUnknown(unknown []cluster.Unknown) []Unknown {
+	return Each(unknown, func(u cluster.Unknown) Unknown { return Unknown(u) })
+}
+
+// FromCaller publishes a caller.
+func FromCaller(c access.Caller) Me {
+	return Me{Subject: c.Subject, Groups: Array(c.Groups), Grants: Each(c.Grants, func(g access.Grant) Grant {
+		return Grant{Role: string(g.Role), Clusters: g.Clusters.Globs(), Topics: g.Topics.Globs()}
+	})}
+}
+
+// FromFindings publishes findings.
+func FromFindings(findings []change.Finding) []Finding {
+	return Each(findings, func(f change.Finding) Finding {
+		out := Finding{Code: f.Code, Severity: string(f.Severity), Topic: change.Optional(f.Topic), Message: f.Message, Remedy: f.Remedy}
+		if len(f.Fix) > 0 {
+			out.Fix = Each(f.Fix, FromOperation)
+		}
+		return out
+	})
+}
+
+// FromOperation publishes an operation in the form in which it can be posted again.
+func FromOperation(op change.Operation) Operation {
+	out := Operation{
+		Op: string(op.Op), Topic: op.Topic,
+		TopicSettings: TopicSettings{
+			Partitions: op.Partitions, ReplicationFactor: op.ReplicationFactor, Configs: make(map[string]ConfigValue, len(op.Configs)),
+			Owner: op.Owner, Description: op.Description, Labels: op.Labels,
+		},
+		TopicRemovals: TopicRemovals{RemoveConfigs: op.RemoveConfigs, RemoveLabels: op.RemoveLabels},
+	}
+	for key, value := range op.Configs {
+		out.Configs[key] = ConfigValue(value)
+	}
+	return out
+}
+
+// Core returns the operation for the planner, less the values at fault.
+func (op Operation) Core(origin change.Origin) (change.Operation, []problem.Fault) {
+	out := change.Operation{
+		Op: change.Op(op.Op), Topic: op.Topic, Partitions: op.Partitions, ReplicationFactor: op.ReplicationFactor,
+		Configs: make(map[string]string, len(op.Configs)), RemoveConfigs: op.RemoveConfigs,
+		Owner: op.Owner, Description: op.Description, Labels: op.Labels, RemoveLabels: op.RemoveLabels, Origin: origin,
+	}
+	var faults []problem.Fault
+	for _, key := range slices.Sorted(maps.Keys(op.Configs)) {
+		var detail string
+		switch value := op.Configs[key]; value {
+		case NullConfig:
+			detail = " is null; give it a value, or name it in remove_configs to remove the override"
+		case MalformedConfig:
+			detail = " must be a string, a number, a boolean or a list of those; write nested keys with dots, as in \"retention.ms\""
+		default:
+			out.Configs[key] = string(value)
+			continue
+		}
+		faults = append(faults, problem.Fault{
+			Kind: problem.Invalid, Pointer: problem.Pointer(origin.Pointer, "configs", key), Detail: "the config " + problem.Quote(key) + detail,
+		})
+	}
+	return out, faults
+}
+
+// FromChangeSummary publishes a change for a list.
+func FromChangeSummary(c change.Change, url string) ChangeSummary {
+	out := ChangeSummary{
+		Cluster: c.Cluster, State: string(c.State), Summary: c.Summary, RequestedBy: c.RequestedBy, Via: change.Optional(c.Via),
+		Reason: c.Reason, Source: change.Optional(c.Source), Override: Array(c.Overrides), BreakGlass: c.BreakGlass,
+		Digest: c.Digest, Risk: string(c.Risk), ApprovalsRequired: c.ApprovalsRequired,
+		Approvals: Each(c.Approvals, func(a change.Approval) Approval { return Approval{By: a.By, At: a.At.UTC(), Comment: a.Comment} }),
+		Findings:  FromFindings(c.Findings), Detail: change.Optional(c.Detail), CreatedAt: c.CreatedAt.UTC(),
+	}
+	if c.ID != "" {
+		out.ID, out.URL, out.ExpiresAt = &c.ID, &url, new(c.ExpiresAt.UTC())
+	}
+	if c.NotBefore != nil {
+		out.NotBefore = new(c.NotBefore.UTC())
+	}
+	return out
+}
+
+// FromChange publishes a whole change.
+func FromChange(c change.Change, url string, undo []change.Operation) Change {
+	return Change{
+		ChangeSummary: FromChangeSummary(c, url), Operations: Each(c.Plan.Operations, FromOperation), Undo: Each(undo, FromOperation),
+		Steps: Each(c.Steps, func(step change.Step) Step {
+			action := c.Plan.Actions[step.Index]
+			return Step{
+				Action: string(action.Kind), Topic: change.Optional(action.Topic), State: string(step.State), Risk: string(action.Risk),
+				Error: change.Optional(step.Error), Diff: fromDiff(action.Diff),
+			}
+		}),
+	}
+}
+
+func fromDiff(diff []change.Diff) []Diff {
+	return Each(diff, func(d change.Diff) Diff { return Diff(d) })
+}
+
+// FromEvent publishes an event.
+func FromEvent(e change.Event) Event {
+	out := Event{
+		Position: e.Position, At: e.At.UTC(), Type: string(e.Type), Actor: change.Optional(e.Actor), Cluster: change.Optional(e.Cluster),
+		ChangeID: change.Optional(e.ChangeID), Origin: e.Origin, Summary: e.Summary, Detail: change.Optional(e.Detail), Diff: fromDiff(e.Diff), Hash: e.Hash,
+	}
+	if len(e.Topics) == 1 {
+		out.Topic = change.Optional(e.Topics[0])
+	}
+	if e.ChangeID != "" {
+		out.Cause = &Cause{
+			RequestedBy: e.RequestedBy, Via: change.Optional(e.Via), ApprovedBy: Array(e.ApprovedBy), Reason: e.Reason,
+			BreakGlass: e.BreakGlass, Digest: e.Digest, Risk: string(e.Risk),
+		}
+	}
+	return out
+}

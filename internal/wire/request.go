@@ -1,0 +1,121 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+// Operation is one thing to do. What it leaves out stays as it is.
+type Operation struct {
+	// create, update, ensure or delete.
+	Op    string `json:"op"`
+	Topic string `json:"topic,omitempty"`
+	TopicSettings
+	TopicRemovals
+}
+
+// TopicSettings is what can be set on a topic.
+type TopicSettings struct {
+	Partitions        *int32                 `json:"partitions,omitempty"`
+	ReplicationFactor *int32                 `json:"replication_factor,omitempty"`
+	Configs           map[string]ConfigValue `json:"configs,omitempty"`
+	// An empty string takes the owner away.
+	Owner       *string           `json:"owner,omitempty"`
+	Description *string           `json:"description,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+}
+
+// TopicRemovals is what can be taken off a topic.
+type TopicRemovals struct {
+	// Overrides to remove, so that the topic inherits the brokers' values.
+	RemoveConfigs []string `json:"remove_configs,omitempty"`
+	RemoveLabels  []string `json:"remove_labels,omitempty"`
+}
+
+// ChangeOptions can be given in the query or in a JSON body.
+type ChangeOptions struct {
+	// Why, for the approver and the history.
+	Reason string `json:"reason,omitempty"`
+	// Answer with the plan, and file nothing.
+	DryRun bool `json:"dry_run,omitempty"`
+	// Wait this long (30s, at most 10m) for the change to end. The status is then 2xx only if it was applied or changes nothing.
+	Wait string `json:"wait,omitempty"`
+}
+
+// ChangeRequest asks for any operations as one change.
+type ChangeRequest struct {
+	Operations []Operation `json:"operations"`
+	ChangeOptions
+}
+
+// CreateTopicRequest asks for a topic.
+type CreateTopicRequest struct {
+	Name string `json:"name"`
+	TopicSettings
+	ChangeOptions
+}
+
+// UpdateTopicRequest asks for a topic to be changed.
+type UpdateTopicRequest struct {
+	TopicSettings
+	TopicRemovals
+	ChangeOptions
+}
+
+// ApproveRequest approves one plan.
+type ApproveRequest struct {
+	// The change's digest, as the approver read it.
+	Digest  string `json:"digest"`
+	Comment string `json:"comment,omitempty"`
+	Wait    string `json:"wait,omitempty"`
+}
+
+// CommentRequest explains a rejection or a cancellation.
+type CommentRequest struct {
+	Comment string `json:"comment,omitempty"`
+}
+
+// ConfigValue is a topic config's value.
+type ConfigValue string
+
+// Markers for JSON that is no config value. They start with NUL, which no accepted text holds,
+// so that they can be reported together with the request's other faults.
+const (
+	NullConfig      ConfigValue = "\x00null"
+	MalformedConfig ConfigValue = "\x00malformed"
+)
+
+// UnmarshalJSON takes a string, a number as it was written, a boolean, or a list of those.
+func (v *ConfigValue) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		*v = scalar(data)
+		return nil
+	}
+	var items []json.RawMessage
+	if err := json.Unmarshal(data, &items); err != nil {
+		return err
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		if texts[i] = string(scalar(item)); strings.HasPrefix(texts[i], "\x00") {
+			*v = MalformedConfig
+			return nil
+		}
+	}
+	*v = ConfigValue(strings.Join(texts, ","))
+	return nil
+}
+
+func scalar(data []byte) ConfigValue {
+	var text string
+	switch {
+	case bytes.Equal(data, []byte("null")):
+		return NullConfig
+	case data[0] == '{' || data[0] == '[':
+		return MalformedConfig
+	case json.Unmarshal(data, &text) == nil:
+		return ConfigValue(text)
+	}
+	return ConfigValue(data)
+}

@@ -1,0 +1,131 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/store"
+)
+
+// Approve records the caller's consent to the plan with this digest, if that plan still holds.
+func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest, comment string) (change.Change, error) {
+	c, err := s.Change(ctx, caller, id)
+	if err != nil {
+		return c, err
+	}
+	switch {
+	case c.RequestedBy == caller.Subject:
+		return c, problem.OwnChange.New("%s asked for this change, and nobody approves their own; send its link to another approver", caller.Subject)
+	case !caller.IsPerson():
+		return c, problem.Forbidden.New("only a person can approve; use your own credential")
+	case !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics):
+		return c, lacksRole(caller, access.Approver)
+	case digest != c.Digest:
+		return c, problem.DigestMismatch.New("the digest is not that of this change's plan; read the change again, and send its digest if you agree with it")
+	case c.State != change.Pending:
+		return c, notPending(c)
+	}
+	inv, _, err := s.cluster(caller, c.Cluster)
+	if err != nil {
+		return c, err
+	}
+	staleness, err := inv.Recheck(ctx, c, c.Plan.Actions)
+	if err != nil {
+		return c, err
+	}
+	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
+		if staleness != "" {
+			return change.Stale, tx.EndChange(ctx, c, change.Stale, change.System, change.StaleDetail(staleness))
+		}
+		if slices.Contains(c.ApprovedBy(), caller.Subject) {
+			return "", nil
+		}
+		c.Approvals = append(c.Approvals, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
+		if len(c.Approvals) >= c.ApprovalsRequired {
+			c.State = change.Approved
+		}
+		tx.Record(c.Event(change.ChangeApproved, caller.Subject, comment))
+		return "", tx.SaveApprovals(ctx, c)
+	})
+}
+
+// Reject ends a pending change.
+func (s *Service) Reject(ctx context.Context, caller access.Caller, id, comment string) (change.Change, error) {
+	c, err := s.Change(ctx, caller, id)
+	if err != nil {
+		return c, err
+	}
+	if !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
+		return c, lacksRole(caller, access.Approver)
+	}
+	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, _ time.Time) (change.State, error) {
+		return "", tx.EndChange(ctx, c, change.Rejected, caller.Subject, byWhom("rejected", caller, comment))
+	})
+}
+
+// Cancel ends a change that has written nothing yet. Its requester may, and so may anyone who could have approved it.
+func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment string) (change.Change, error) {
+	c, err := s.Change(ctx, caller, id)
+	if err != nil {
+		return c, err
+	}
+	if c.RequestedBy != caller.Subject && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
+		return c, problem.Forbidden.New("only %s, who asked for this change, or an approver of its topics can cancel it", c.RequestedBy)
+	}
+	return s.decide(ctx, caller, id, change.State.Waiting, func(tx *store.Tx, c change.Change, _ time.Time) (change.State, error) {
+		return "", tx.EndChange(ctx, c, change.Cancelled, caller.Subject, byWhom("cancelled", caller, comment))
+	})
+}
+
+// decide runs a decision on a locked change whose state allows it, and returns the change as it then is.
+// A decision returns a state to say that it ended the change against the caller's wish.
+func (s *Service) decide(ctx context.Context, caller access.Caller, id string, allowed func(change.State) bool,
+	decision func(*store.Tx, change.Change, time.Time) (change.State, error),
+) (change.Change, error) {
+	var instead change.State
+	err := s.store.Transact(ctx, func(tx *store.Tx) error {
+		c, now, err := tx.LockChange(ctx, id)
+		switch {
+		case err != nil:
+		case !allowed(c.State):
+			instead = c.State
+		case c.State.Waiting() && !now.Before(c.ExpiresAt):
+			instead, err = change.Expired, tx.EndChange(ctx, c, change.Expired, change.System, change.ExpiryDetail)
+		default:
+			instead, err = decision(tx, c, now)
+		}
+		return err
+	})
+	if err != nil {
+		return change.Change{}, err
+	}
+	c, err := s.Change(ctx, caller, id)
+	if err == nil && instead != "" {
+		err = notPending(c)
+	}
+	return c, err
+}
+
+func isPending(state change.State) bool { return state == change.Pending }
+
+func notPending(c change.Change) error {
+	if c.State == change.Stale {
+		return ended(c)
+	}
+	return problem.ChangeNotPending.New("%s is already %s, so it is too late for that; file a new request if something else is needed", c.ID, c.State).About(c)
+}
+
+func lacksRole(caller access.Caller, role access.Role) error {
+	return problem.Forbidden.New("%s lacks the %s role for the topics of this change; ask someone who has it", caller.Subject, role)
+}
+
+func byWhom(verb string, caller access.Caller, comment string) string {
+	if comment == "" {
+		return verb + " by " + caller.Subject
+	}
+	return verb + " by " + caller.Subject + ": " + comment
+}

@@ -1,0 +1,98 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/store"
+)
+
+// Change reads a change, all of whose topics the caller must be able to see.
+func (s *Service) Change(ctx context.Context, caller access.Caller, id string) (change.Change, error) {
+	c, found, err := s.store.Change(ctx, id)
+	if err == nil && (!found || !caller.Scope(access.Viewer, c.Cluster).HasAll(c.Topics)) {
+		return change.Change{}, problem.ChangeNotFound.New("there is no change %s that you may see; check the id against the list of changes", problem.Quote(id))
+	}
+	return c, err
+}
+
+// ChangeQuery asks for a page of changes, newest first.
+type ChangeQuery struct {
+	Cluster     string
+	States      []change.State
+	Risks       []change.Risk
+	Topic       string
+	RequestedBy string
+	AwaitingMe  bool
+	Before      string
+	Limit       int
+}
+
+// Changes lists changes, without their plans and steps.
+func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQuery) (page Page[change.Change, string], err error) {
+	clusters, err := s.store.Clusters(ctx)
+	if err != nil || q.AwaitingMe && !caller.IsPerson() {
+		return page, err
+	}
+	filter := store.ChangeFilter{
+		Visible: scopes(caller, access.Viewer, clusters), Cluster: q.Cluster, States: q.States, Risks: q.Risks, Topic: q.Topic,
+		RequestedBy: q.RequestedBy, Before: q.Before, Limit: q.Limit + 1,
+	}
+	if q.AwaitingMe {
+		filter.Awaiting = &store.Awaiting{Subject: caller.Subject, Approver: scopes(caller, access.Approver, clusters), Admin: scopes(caller, access.Admin, clusters)}
+	}
+	changes, err := s.store.Changes(ctx, filter)
+	return pageOf(changes, q.Limit, func(c change.Change) string { return c.ID }), err
+}
+
+// Wait returns the change once it is applied. Any other ending, or none in time, is a problem that holds the change.
+func (s *Service) Wait(ctx context.Context, caller access.Caller, c change.Change, patience time.Duration) (change.Change, error) {
+	if c.State.Open() {
+		err := s.awaitEnd(ctx, c.ID, patience)
+		if err == nil {
+			c, err = s.Change(ctx, caller, c.ID)
+		}
+		if err != nil {
+			return c, err
+		}
+	}
+	switch {
+	case c.State.Open():
+		return c, problem.WaitExpired.New("the wait is over, and %s is still %s; it stays open, so wait again at /api/v1/changes/%s/wait", c.ID, c.State, c.ID).About(c)
+	case c.State == change.Applied || c.ID == "":
+		return c, nil
+	}
+	return c, ended(c)
+}
+
+func ended(c change.Change) error {
+	detail := c.ID + " has ended as " + string(c.State)
+	if c.Detail != "" {
+		detail += ": " + c.Detail
+	}
+	return problem.ChangeEnded(c.State).New("%s", detail).About(c)
+}
+
+func (s *Service) awaitEnd(ctx context.Context, id string, patience time.Duration) error {
+	timeout := time.NewTimer(patience)
+	defer timeout.Stop()
+	for {
+		changed := s.store.Changed()
+		if state, err := s.store.ChangeState(ctx, id); err != nil || !state.Open() {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-time.After(s.poll):
+		case <-timeout.C:
+			return nil
+		case <-s.draining:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

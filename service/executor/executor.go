@@ -1,0 +1,126 @@
+// Package executor applies approved changes. It runs in every replica, and is the only holder of
+// Kafka's write methods.
+//
+// For each batch of actions it reads the facts afresh, commits an intent, calls Kafka within its
+// lease, waits until every live broker shows the result, and commits the outcome with its events.
+// Whoever finds an intent without an outcome looks at the cluster before doing anything.
+package executor
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/store"
+)
+
+const (
+	changesPerCluster = 8
+	expiriesAtOnce    = 200
+	stopGrace         = 10 * time.Second
+)
+
+// Cluster is what the executor needs of one Kafka cluster.
+type Cluster struct {
+	Inventory *inventory.Inventory
+	Writer    Writer
+}
+
+// Executor claims and runs changes.
+type Executor struct {
+	store    *store.Store
+	clusters map[string]Cluster
+	timing   config.Timing
+	log      *slog.Logger
+
+	mu      sync.Mutex
+	running map[string]int // by cluster, so that one that hangs holds up no other
+	freed   chan struct{}
+}
+
+// New returns an executor for these clusters, by name.
+func New(db *store.Store, clusters map[string]Cluster, timing config.Timing, log *slog.Logger) *Executor {
+	return &Executor{store: db, clusters: clusters, timing: timing, log: log, running: map[string]int{}, freed: make(chan struct{}, 1)}
+}
+
+// Run works until the context ends. Running changes then finish their batch and are handed back.
+func (e *Executor) Run(ctx context.Context) {
+	work, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
+	var runs sync.WaitGroup
+	tick := time.NewTicker(e.timing.Poll)
+	defer tick.Stop()
+	var failing bool
+	for err := e.expire(ctx); ctx.Err() == nil; {
+		changed := e.store.Changed()
+		if err == nil {
+			err = e.claimAll(ctx, func(r *run) { runs.Go(func() { e.execute(work, r) }) })
+		}
+		if err != nil && !failing && ctx.Err() == nil {
+			e.log.Warn("cannot look for changes to run; trying again", "error", err)
+		}
+		failing, err = err != nil, nil
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-e.freed:
+		case <-tick.C:
+			err = e.expire(ctx)
+		}
+	}
+	defer time.AfterFunc(stopGrace, abort).Stop()
+	runs.Wait()
+}
+
+func (e *Executor) claimAll(ctx context.Context, start func(*run)) error {
+	for {
+		claim, found, err := e.store.Claim(ctx, e.clustersWithRoom(), e.timing.Lease)
+		if err != nil || !found {
+			return err
+		}
+		e.mu.Lock()
+		e.running[claim.Cluster]++
+		e.mu.Unlock()
+		start(&run{
+			Cluster: e.clusters[claim.Cluster], store: e.store, claim: claim, lease: e.timing.Lease, stopping: ctx.Done(),
+			log: e.log.With("cluster", claim.Cluster, "change_id", claim.ChangeID, "attempt", claim.Attempt),
+		})
+	}
+}
+
+func (e *Executor) clustersWithRoom() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Keys(e.clusters)), func(name string) bool { return e.running[name] >= changesPerCluster })
+}
+
+func (e *Executor) execute(ctx context.Context, r *run) {
+	r.underLease(ctx)
+	e.mu.Lock()
+	e.running[r.claim.Cluster]--
+	e.mu.Unlock()
+	select {
+	case e.freed <- struct{}{}:
+	default:
+	}
+}
+
+// expire ends the changes that have waited too long.
+func (e *Executor) expire(ctx context.Context) error {
+	if due, err := e.store.AnyExpired(ctx); err != nil || !due {
+		return err
+	}
+	return e.store.Transact(ctx, func(tx *store.Tx) error {
+		expired, err := tx.LockExpired(ctx, expiriesAtOnce)
+		for i := 0; i < len(expired) && err == nil; i++ {
+			err = tx.EndChange(ctx, expired[i], change.Expired, change.System, change.ExpiryDetail)
+		}
+		return err
+	})
+}

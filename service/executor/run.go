@@ -1,0 +1,146 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/store"
+)
+
+const batchSize = 500
+
+// run is one attempt at one change.
+type run struct {
+	Cluster
+	store    *store.Store
+	claim    store.Claim
+	lease    time.Duration
+	stopping <-chan struct{}
+	log      *slog.Logger
+
+	change        change.Change
+	inFlightUntil time.Time // until then a write that got no answer may still reach Kafka
+}
+
+// apply takes the change to its end. An error means that it should be tried again later.
+func (r *run) apply(ctx context.Context) (err error) {
+	if r.change, _, err = r.store.Change(ctx, r.claim.ChangeID); err != nil {
+		return err
+	}
+	if r.Inventory.Config.ReadOnly && !r.begun() {
+		return r.end(ctx, change.Stale, "the cluster has been made read-only; nothing was written")
+	}
+	if open := r.steps(change.StepApplying); len(open) > 0 {
+		r.log.Info("resuming after an unfinished write", "steps", len(open))
+		if err := r.resolve(ctx, open, nil); err != nil {
+			return err
+		}
+	}
+	lookedAgain := false
+	for checkedAll := false; ; checkedAll = true {
+		if failed := r.steps(change.StepFailed); len(failed) > 0 {
+			return r.fail(ctx, failed[0].Error)
+		}
+		batch := r.nextBatch()
+		if len(batch) == 0 {
+			return r.end(ctx, change.Applied, "")
+		}
+		select {
+		case <-r.stopping:
+			return errStopping
+		default:
+		}
+		// Everything is checked before the first write, so that a change which cannot finish does not begin.
+		toCheck := r.actions(batch)
+		if !checkedAll {
+			toCheck = r.change.ActionsIn(change.StepPending)
+		}
+		reason, err := r.Inventory.Recheck(ctx, r.change, toCheck)
+		switch {
+		case err != nil:
+			return err
+		case reason != "" && slices.ContainsFunc(batch, wasSent) && !lookedAgain:
+			// The difference may be our own earlier try, landing late.
+			lookedAgain = true
+			if err := r.resolve(ctx, slices.DeleteFunc(batch, func(s change.Step) bool { return !wasSent(s) }), nil); err != nil {
+				return err
+			}
+			continue
+		case reason != "" && r.begun():
+			return r.fail(ctx, reason)
+		case reason != "":
+			return r.end(ctx, change.Stale, change.StaleDetail(reason))
+		}
+		if err := r.write(ctx, batch); err != nil {
+			return err
+		}
+	}
+}
+
+func wasSent(step change.Step) bool { return step.Tries > 0 }
+
+// begun reports whether any write may have been sent.
+func (r *run) begun() bool { return r.change.State == change.Applying }
+
+func (r *run) steps(state change.StepState) []change.Step {
+	return slices.DeleteFunc(slices.Clone(r.change.Steps), func(s change.Step) bool { return s.State != state })
+}
+
+func (r *run) actions(steps []change.Step) []change.Action {
+	actions := make([]change.Action, len(steps))
+	for i, step := range steps {
+		actions[i] = r.change.Plan.Actions[step.Index]
+	}
+	return actions
+}
+
+// nextBatch returns the first pending steps, all of one kind.
+func (r *run) nextBatch() []change.Step {
+	pending := r.steps(change.StepPending)
+	for i, step := range pending {
+		if i == batchSize || r.change.Plan.Actions[step.Index].Kind != r.change.Plan.Actions[pending[0].Index].Kind {
+			return pending[:i]
+		}
+	}
+	return pending
+}
+
+// save commits steps together with other work, and only then believes them.
+func (r *run) save(ctx context.Context, steps []change.Step, also func(*store.Tx) error) error {
+	err := r.commit(ctx, func(tx *store.Tx) error {
+		if err := tx.SaveSteps(ctx, r.change.ID, steps); err != nil {
+			return err
+		}
+		return also(tx)
+	})
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		r.change.Steps[step.Index] = step
+	}
+	return nil
+}
+
+func (r *run) fail(ctx context.Context, cause string) error {
+	done := len(r.steps(change.StepApplied))
+	return r.end(ctx, change.Failed, fmt.Sprintf("%s. %d of %d steps were applied and stay so; once the cause is mended, the same request does the rest",
+		strings.TrimSuffix(cause, "."), done, len(r.change.Steps)))
+}
+
+func (r *run) end(ctx context.Context, state change.State, detail string) error {
+	actor := r.change.RequestedBy
+	if state == change.Stale {
+		actor = change.System
+	}
+	if err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, detail) }); err != nil {
+		return err
+	}
+	r.log.Info("the change has ended", "state", state, "detail", detail)
+	return nil
+}

@@ -1,0 +1,42 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/store"
+)
+
+// HistoryQuery asks for a page of events: newest first, or oldest first when After is set.
+type HistoryQuery struct {
+	Cluster  string
+	Topic    string
+	Actor    string
+	Types    []change.EventType
+	Field    string
+	ChangeID string
+	Since    *time.Time
+	Until    *time.Time
+	After    *int64
+	Before   *int64
+	Limit    int
+}
+
+// History lists the events that the caller may see.
+func (s *Service) History(ctx context.Context, caller access.Caller, q HistoryQuery) (page Page[change.Event, int64], err error) {
+	clusters, err := s.store.Clusters(ctx)
+	if err != nil {
+		return page, err
+	}
+	filter := store.EventFilter{
+		Visible: scopes(caller, access.Viewer, clusters), Cluster: q.Cluster, Topic: q.Topic, Actor: q.Actor, Types: q.Types,
+		ChangeID: q.ChangeID, Since: q.Since, Until: q.Until, After: q.After, Before: q.Before, Limit: q.Limit + 1,
+	}
+	if q.Field != "" {
+		filter.Fields = []string{q.Field, change.ConfigPrefix + q.Field}
+	}
+	events, err := s.store.Events(ctx, filter)
+	return pageOf(events, q.Limit, func(e change.Event) int64 { return e.Position }), err
+}

@@ -1,0 +1,89 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+// Brokers learn of a write one by one, so each holds its own version of the facts.
+const agreementTimeout = 10 * time.Second
+
+// FactsOnEveryBroker returns the facts once for each live broker that answers, with that broker's view.
+// One that cannot be reached serves no reads either, so it is left out.
+func (inv *Inventory) FactsOnEveryBroker(ctx context.Context, needs plan.Needs) ([]plan.Facts, error) {
+	shared, err := inv.Facts(ctx, needs)
+	if err != nil {
+		return nil, err
+	}
+	if len(shared.View.Brokers) == 1 || len(needs.Topics) == 0 {
+		return []plan.Facts{shared}, nil
+	}
+	views := make([]*cluster.View, len(shared.View.Brokers))
+	var reads sync.WaitGroup
+	for i, broker := range shared.View.Brokers {
+		reads.Go(func() {
+			if view, err := inv.describe(ctx, broker.ID, needs.Topics); err == nil {
+				views[i] = &view
+			}
+		})
+	}
+	reads.Wait()
+	all := []plan.Facts{shared}
+	for _, view := range views {
+		if view == nil {
+			continue
+		}
+		for i, topic := range view.Topics {
+			if same, ok := shared.View.Topic(topic.Name); ok && same.ID == topic.ID {
+				view.Topics[i].Metadata = same.Metadata
+			}
+		}
+		facts := shared
+		facts.View = *view
+		all = append(all, facts)
+	}
+	return all, ctx.Err()
+}
+
+// Recheck says why the actions of a change may no longer run, or "" if they still may. It waits for the
+// brokers to agree, so that one which lags neither hides an edit nor invents one.
+func (inv *Inventory) Recheck(ctx context.Context, c change.Change, actions []change.Action) (reason string, err error) {
+	needs := plan.NeedsToRecheck(actions)
+	_, pollErr := Poll(ctx, agreementTimeout, func() (bool, error) {
+		all, readErr := inv.FactsOnEveryBroker(ctx, needs)
+		if readErr != nil {
+			return false, readErr
+		}
+		reasons := make([]string, len(all))
+		for i, facts := range all {
+			if reasons[i], err = plan.Recheck(c, actions, facts); err != nil {
+				return false, inv.unavailable(err)
+			}
+		}
+		reason = cmp.Or(reasons...)
+		return reason == "" || !slices.Contains(reasons, ""), nil
+	})
+	return reason, pollErr
+}
+
+// Poll calls check, at growing intervals, until it is true or fails, or the time is up.
+func Poll(ctx context.Context, timeout time.Duration, check func() (bool, error)) (bool, error) {
+	deadline := time.Now().Add(timeout)
+	for pause := 2 * time.Millisecond; ; pause = min(pause*3/2, 250*time.Millisecond) {
+		if done, err := check(); done || err != nil || time.Now().After(deadline) {
+			return done, err
+		}
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// A list does not wait longer than this for a database that may be away.
+const positionTimeout = time.Second
+
+// Current returns the snapshot, with every change that any replica has applied. It calls Kafka only
+// for topics that such a change touched. While Kafka or Postgres is away it returns the last one.
+func (inv *Inventory) Current(ctx context.Context) (*Snapshot, error) {
+	if _ = inv.first.wait(ctx); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if !inv.snapshot.Load().Stale() {
+		quick, cancel := context.WithTimeout(ctx, positionTimeout)
+		position, err := inv.store.Position(quick)
+		cancel()
+		if err == nil {
+			_ = inv.catchUp(ctx, position) // a failure is in the snapshot
+		}
+	}
+	snapshot := inv.snapshot.Load()
+	if snapshot.Empty() {
+		return nil, snapshot.Failure
+	}
+	return snapshot, nil
+}
+
+// Latest returns the snapshot as it is, without waiting for anything. It may be empty.
+func (inv *Inventory) Latest() *Snapshot { return inv.snapshot.Load() }
+
+// Fresh returns a snapshot from a read that began after the call.
+func (inv *Inventory) Fresh(ctx context.Context) (*Snapshot, error) {
+	if err := inv.requestRead().wait(ctx); err != nil {
+		return nil, err
+	}
+	return inv.snapshot.Load(), nil
+}
+
+func (inv *Inventory) catchUp(ctx context.Context, position int64) error {
+	if inv.snapshot.Load().position >= position {
+		return nil
+	}
+	if err := inv.lock(ctx); err != nil {
+		return err
+	}
+	defer inv.unlock()
+	current := inv.snapshot.Load()
+	if current.position >= position || current.Stale() {
+		return nil
+	}
+	next, err := inv.advance(ctx, current, position)
+	if err == nil {
+		inv.snapshot.Store(next)
+	} else if ctx.Err() == nil {
+		inv.markStale(current, err)
+		inv.requestRead()
+	}
+	return err
+}
+
+// advance reads again the topics that were written since the snapshot's position.
+func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int64) (*Snapshot, error) {
+	names, err := inv.store.TopicsChanged(ctx, inv.Config.Name, from.position, position)
+	if err != nil {
+		return nil, err
+	}
+	next := *from
+	next.position = position
+	if len(names) == 0 {
+		return &next, nil
+	}
+	view, err := inv.describe(ctx, anyBroker, names)
+	if err == nil {
+		err = inv.addMetadata(ctx, view.Topics)
+	}
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	entries := slices.DeleteFunc(slices.Clone(from.Topics), func(e *Entry) bool {
+		_, written := slices.BinarySearch(names, e.Name)
+		return written
+	})
+	for _, topic := range view.Topics {
+		entries = append(entries, withSizesOf(topic, from.Topic(topic.Name)))
+	}
+	return next.withTopics(entries), nil
+}

@@ -1,0 +1,81 @@
+// Package service holds the use cases. Each authorises its caller, then reads or transacts.
+package service
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/suggest"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/store"
+)
+
+// Service is the use cases over one database and any number of clusters.
+type Service struct {
+	store    *store.Store
+	clusters []*inventory.Inventory
+	poll     time.Duration
+
+	drain    sync.Once
+	draining chan struct{}
+}
+
+// New returns the service. poll is how often it looks for what other replicas have done.
+func New(db *store.Store, clusters []*inventory.Inventory, poll time.Duration) *Service {
+	return &Service{store: db, clusters: clusters, poll: poll, draining: make(chan struct{})}
+}
+
+// Ready fails while the database is away.
+func (s *Service) Ready(ctx context.Context) error {
+	_, err := s.store.Position(ctx)
+	return err
+}
+
+// Drain ends the waits of callers, so that the server can stop.
+func (s *Service) Drain() { s.drain.Do(func() { close(s.draining) }) }
+
+// Page is part of a list. Next is the cursor's value for the rest, or nil.
+type Page[T, C any] struct {
+	Items []T
+	Next  *C
+}
+
+// pageOf makes a page from up to limit+1 items.
+func pageOf[T, C any](items []T, limit int, cursor func(T) C) Page[T, C] {
+	if len(items) <= limit {
+		return Page[T, C]{Items: items}
+	}
+	return Page[T, C]{Items: items[:limit], Next: new(cursor(items[limit-1]))}
+}
+
+// cluster finds a cluster that the caller may see, with the topics that they may see there.
+func (s *Service) cluster(caller access.Caller, name string) (*inventory.Inventory, access.Scope, error) {
+	var visible []string
+	for _, inv := range s.clusters {
+		scope := caller.Scope(access.Viewer, inv.Config.Name)
+		if scope.Empty() {
+			continue
+		}
+		if inv.Config.Name == name {
+			return inv, scope, nil
+		}
+		visible = append(visible, inv.Config.Name)
+	}
+	hint := "you have no grant on any cluster; ask an admin for one"
+	if len(visible) > 0 {
+		hint = suggest.Hint(name, visible)
+	}
+	return nil, access.Scope{}, problem.ClusterNotFound.New("there is no cluster %s that you may see; %s", problem.Quote(name), hint)
+}
+
+// scopes returns where the caller has a role, on each of the clusters.
+func scopes(caller access.Caller, role access.Role, clusters []string) store.Scopes {
+	byCluster := store.Scopes{}
+	for _, name := range clusters {
+		byCluster[name] = caller.Scope(role, name)
+	}
+	return byCluster
+}

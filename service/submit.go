@@ -1,0 +1,195 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/store"
+)
+
+// Request asks for a change. Every way of changing a cluster comes down to one.
+type Request struct {
+	Cluster    string
+	Operations []change.Operation
+	Faults     []problem.Fault // found while reading the request; reported together with the plan's own
+	Reason     string
+	DryRun     bool
+	// Key makes the request idempotent, and Fingerprint tells a repeat from another request with that key.
+	Key, Fingerprint string
+}
+
+var errKeyTaken = errors.New("the idempotency key was taken meanwhile")
+
+// Submit plans a request and, unless it is a dry run or changes nothing, files it.
+func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (change.Change, error) {
+	inv, _, err := s.cluster(caller, r.Cluster)
+	if err != nil {
+		return change.Change{}, err
+	}
+	if c, found, err := s.replay(ctx, caller, r); found || err != nil {
+		return c, err
+	}
+	c, err := s.plan(ctx, caller, inv, r)
+	if err == nil && c.State == change.Planned && !r.DryRun {
+		if err = s.file(ctx, &c, inv.Config, r); err == nil {
+			return c, nil
+		}
+	}
+	// A twin with the same key may have been filed, and even applied, while this one was planned.
+	if twin, found, twinErr := s.replay(ctx, caller, r); found {
+		return twin, twinErr
+	}
+	return c, err
+}
+
+// replay answers a request whose idempotency key has been used.
+func (s *Service) replay(ctx context.Context, caller access.Caller, r Request) (c change.Change, found bool, err error) {
+	if r.Key == "" {
+		return c, false, nil
+	}
+	use, found, err := s.store.KeyUse(ctx, caller.Subject, r.Key)
+	if err != nil || !found {
+		return c, false, err
+	}
+	if use.Fingerprint != r.Fingerprint {
+		return c, true, problem.KeyReused.New("the Idempotency-Key was first used for a different request, which made %s; repeat that request exactly, or use a new key", use.ChangeID)
+	}
+	c, err = s.Change(ctx, caller, use.ChangeID)
+	return c, true, err
+}
+
+// plan is all that a dry run and a real request share.
+func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory.Inventory, r Request) (change.Change, error) {
+	operations, faults := plan.Prepare(r.Operations)
+	faults = append(slices.Clone(r.Faults), faults...)
+	if err := authoriseRequest(caller, inv.Config, operations); err != nil {
+		return change.Change{}, err
+	}
+	if len(operations) == 0 && len(faults) > 0 {
+		return change.Change{}, problem.Of(faults)
+	}
+	result, err := assess(ctx, inv, plan.Request{Cluster: r.Cluster, Operations: operations, Visible: caller.Scope(access.Viewer, r.Cluster).Has})
+	if faults = append(faults, result.Faults...); len(faults) > 0 {
+		refusal := problem.Of(faults)
+		refusal.Findings = result.Findings
+		return change.Change{}, refusal
+	}
+	if err != nil {
+		return change.Change{}, err
+	}
+	if len(result.Blocks) > 0 {
+		return change.Change{}, blocked(result)
+	}
+	c := change.Change{
+		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Reason: r.Reason,
+		Digest: result.Digest, Risk: result.Risk, ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
+		Topics: plan.Topics(operations), Findings: result.Findings, CreatedAt: time.Now(), Plan: result.Plan, Steps: change.NewSteps(result.Plan),
+	}
+	if len(c.Steps) == 0 {
+		c.State, c.ApprovalsRequired = change.Unchanged, 0
+	}
+	return c, nil
+}
+
+// assess builds the plan, and has the brokers validate what the planner found no fault with.
+func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request) (plan.Result, error) {
+	facts, err := inv.Facts(ctx, plan.NeedsOf(request.Operations))
+	if err != nil {
+		return plan.Result{}, err
+	}
+	result := plan.Build(request, facts)
+	refusals, err := inv.Validate(ctx, result.Plan.Actions)
+	byTopic := map[string]change.Operation{}
+	for _, op := range request.Operations {
+		byTopic[op.Topic] = op
+	}
+	for _, i := range slices.Sorted(maps.Keys(refusals)) {
+		action := result.Plan.Actions[i]
+		fault := plan.Refused(byTopic[action.Topic], action, refusals[i])
+		if !slices.ContainsFunc(result.Faults, func(f problem.Fault) bool { return f.Pointer == fault.Pointer && f.Line == fault.Line }) {
+			result.Faults = append(result.Faults, fault)
+		}
+	}
+	return result, err
+}
+
+// authoriseRequest runs before Kafka is read, so its answer cannot depend on what exists outside the caller's scope.
+func authoriseRequest(caller access.Caller, settings config.Cluster, operations []change.Operation) error {
+	visible, allowed := caller.Scope(access.Viewer, settings.Name), caller.Scope(access.Requester, settings.Name)
+	var faults []problem.Fault
+	for _, op := range operations {
+		fault := problem.Fault{Kind: problem.Forbidden, Pointer: op.Origin.Pointer, Line: op.Origin.Line}
+		switch {
+		case allowed.Has(op.Topic):
+			continue
+		case visible.Has(op.Topic) || op.Op == change.OpCreate || op.Op == change.OpEnsure:
+			fault.Detail = fmt.Sprintf("%s lacks the requester role for %s on cluster %s; ask an admin for a grant", caller.Subject, op.Topic, settings.Name)
+		default:
+			fault.Kind, fault.Detail = problem.TopicNotFound, plan.NoSuchTopic(settings.Name, op.Topic)
+		}
+		faults = append(faults, fault)
+	}
+	switch {
+	case len(faults) > 0:
+		refusal := problem.Of(faults)
+		if refusal.Kind != problem.TopicNotFound {
+			refusal.Kind = problem.Forbidden
+		}
+		return refusal
+	case allowed.Empty():
+		return problem.Forbidden.New("%s lacks the requester role on cluster %s; ask an admin for a grant", caller.Subject, settings.Name)
+	case settings.ReadOnly:
+		return problem.ReadOnly.New("the cluster %s is read-only here; to change it, take read_only out of its config", settings.Name)
+	}
+	return nil
+}
+
+func blocked(result plan.Result) error {
+	first := result.Blocks[0]
+	detail := fmt.Sprintf("blocked by %s: %s %s", first.Code, first.Message, first.Remedy)
+	if more := len(result.Blocks) - 1; more > 0 {
+		detail = fmt.Sprintf("%s (And %d more: see findings.)", strings.TrimSpace(detail), more)
+	}
+	return &problem.Problem{Kind: problem.Blocked, Detail: detail, Findings: result.Findings}
+}
+
+func approvalsFor(risk change.Risk, required config.Approvals) int {
+	switch risk {
+	case change.Low:
+		return required.Low
+	case change.Medium:
+		return required.Medium
+	}
+	return cmp.Or(required.High, 1)
+}
+
+func (s *Service) file(ctx context.Context, c *change.Change, settings config.Cluster, r Request) error {
+	c.ID, c.State = "chg_"+ulid.Make().String(), change.Pending
+	if c.ApprovalsRequired == 0 {
+		c.State = change.Approved
+	}
+	return s.store.Transact(ctx, func(tx *store.Tx) error {
+		if r.Key != "" {
+			won, err := tx.UseKey(ctx, c.RequestedBy, r.Key, store.KeyUse{Fingerprint: r.Fingerprint, ChangeID: c.ID})
+			if err != nil || !won {
+				return cmp.Or(err, errKeyTaken)
+			}
+		}
+		tx.Record(c.Event(change.ChangeRequested, c.RequestedBy, ""))
+		return tx.InsertChange(ctx, c, plan.Locks(c.Plan.Actions), settings.ChangeExpiry)
+	})
+}

@@ -1,0 +1,108 @@
+package service
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+// TopicFilter selects topics. Every condition that is set must hold.
+type TopicFilter struct {
+	Query     string // part of the name, in any case
+	Owner     string
+	Unowned   *bool
+	Labels    []string // KEY or KEY=VALUE
+	Broker    *int32
+	Unhealthy *bool
+}
+
+func (f TopicFilter) matches(t *inventory.Entry) bool {
+	if f.Query != "" && !strings.Contains(strings.ToLower(t.Name), f.Query) ||
+		f.Owner != "" && t.Metadata.Owner != f.Owner ||
+		f.Unowned != nil && *f.Unowned != (t.Metadata.Owner == "") ||
+		f.Broker != nil && !t.On(*f.Broker) {
+		return false
+	}
+	for _, label := range f.Labels {
+		key, want, exact := strings.Cut(label, "=")
+		if have, ok := t.Metadata.Labels[key]; !ok || exact && have != want {
+			return false
+		}
+	}
+	if f.Unhealthy != nil {
+		underReplicated, offline := t.Health()
+		return *f.Unhealthy == (underReplicated+offline > 0)
+	}
+	return true
+}
+
+// TopicQuery asks for a page of topics.
+type TopicQuery struct {
+	TopicFilter
+	Order inventory.Order
+	After *inventory.Place
+	Limit int
+	Fresh bool
+}
+
+// Freshness says how far a list from a snapshot can be trusted.
+type Freshness struct {
+	Total   int
+	AsOf    time.Time
+	Stale   bool
+	Unknown []cluster.Unknown
+}
+
+func freshnessOf(snapshot *inventory.Snapshot, total int, unknown []cluster.Unknown) Freshness {
+	if p := problem.As(snapshot.Failure); p != nil {
+		unknown = append(unknown, cluster.Unknown{Field: "items", Reason: p.Detail})
+	}
+	return Freshness{Total: total, AsOf: snapshot.AsOf, Stale: snapshot.Stale(), Unknown: unknown}
+}
+
+// Topics lists topics from the snapshot.
+func (s *Service) Topics(ctx context.Context, caller access.Caller, clusterName string, q TopicQuery) (Page[*inventory.Entry, inventory.Place], Freshness, error) {
+	var none Page[*inventory.Entry, inventory.Place]
+	inv, scope, err := s.cluster(caller, clusterName)
+	if err != nil {
+		return none, Freshness{}, err
+	}
+	snapshot, err := snapshotOf(ctx, inv, q.Fresh)
+	if err != nil {
+		return none, Freshness{}, err
+	}
+	q.Query = strings.ToLower(q.Query)
+	var items []*inventory.Entry
+	total := 0
+	for _, entry := range snapshot.Sorted(q.Order) {
+		if !q.matches(entry) || !scope.Has(entry.Name) {
+			continue
+		}
+		total++
+		if len(items) <= q.Limit && (q.After == nil || q.Order.Compare(q.Order.Place(entry), *q.After) > 0) {
+			items = append(items, entry)
+		}
+	}
+	page := pageOf(items, q.Limit, q.Order.Place)
+	return page, freshnessOf(snapshot, total, inventory.Gaps(page.Items, snapshot.SizesUnknown)), nil
+}
+
+// Topic reads one topic live.
+func (s *Service) Topic(ctx context.Context, caller access.Caller, clusterName, name string, fresh bool) (*inventory.Detail, error) {
+	inv, scope, err := s.cluster(caller, clusterName)
+	if err != nil {
+		return nil, err
+	}
+	if scope.Has(name) && cluster.CheckName(name) == nil {
+		if detail, err := inv.Topic(ctx, name, fresh); detail != nil || err != nil {
+			return detail, err
+		}
+	}
+	return nil, problem.TopicNotFound.New("%s", plan.NoSuchTopic(clusterName, name))
+}
