@@ -30,4 +30,6 @@ type Finding struct {
 	Message  string      `json:"message"`
 	Remedy   string      `json:"remedy"`
 	Fix      []Operation `json:"fix,omitempty"`
+	// Final marks a block that no override lifts.
+	Final bool `json:"final,omitempty"`
 }

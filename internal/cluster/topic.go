@@ -12,6 +12,7 @@ type Topic struct {
 	Partitions []Partition // sorted by id
 	Configs    Configs
 	Metadata   Metadata
+	Class      Class
 }
 
 // Metadata is what Topicgate stores about a topic. It belongs to the topic's id, not its name.

@@ -1,0 +1,57 @@
+package cluster
+
+// The types of group.
+const (
+	ClassicGroup  = "classic"
+	ConsumerGroup = "consumer"
+	StreamsGroup  = "streams"
+	ShareGroup    = "share"
+)
+
+// Group is a group as its coordinator reports it.
+type Group struct {
+	Name         string
+	Type         string
+	State        string // in Kafka's spelling: Empty, Stable, ...
+	ProtocolType string // "consumer", "connect", ...; empty for a group that only holds offsets
+	Coordinator  int32
+
+	// The rest is filled in by describing the group.
+	Described bool
+	Protocol  string // of a live classic group; "stream" for Kafka Streams
+	Members   []Member
+	Topics    []string                 // subscribed, assigned, committed or in its topology; sorted
+	Committed map[TopicPartition]int64 // for a share group, its start offsets
+	// Unknown is why its members or offsets could not be read, or empty.
+	Unknown string
+}
+
+// Member is a live member of a group.
+type Member struct {
+	ID         string
+	InstanceID string
+	ClientID   string
+	Host       string
+	Assigned   []TopicPartition // sorted
+}
+
+// Live reports whether the group has members, or may have.
+func (g Group) Live() bool { return len(g.Members) > 0 || g.State != "Empty" && g.State != "Dead" }
+
+// IsStreams reports whether the group is provably that of a Kafka Streams application.
+func (g Group) IsStreams() bool { return g.Type == StreamsGroup || g.Protocol == "stream" }
+
+// Quorum is the state of __cluster_metadata, the controllers' Raft log.
+type Quorum struct {
+	Leader        int32
+	Epoch         int32
+	HighWatermark int64
+	Voters        []QuorumReplica
+	Observers     []QuorumReplica
+}
+
+// QuorumReplica is one node's copy of the metadata log.
+type QuorumReplica struct {
+	ID        int32
+	EndOffset Figure
+}
