@@ -71,6 +71,14 @@ func errorFor(code int16, message *string) error {
 func (e *codeError) Error() string { return e.message + " (" + e.code.Message + ")" }
 func (e *codeError) Unwrap() error { return e.code }
 
+// errorFrom is errorFor with the broker that gave the code, and without its text, which may name a topic or group.
+func errorFrom(broker int32, code int16) error {
+	if code == 0 {
+		return nil
+	}
+	return fmt.Errorf("broker %d: %w", broker, errorFor(code, nil))
+}
+
 // refusals are the codes given before anything is written. Any other code leaves the outcome open.
 var refusals = []error{
 	kerr.ClusterAuthorizationFailed, kerr.TopicAuthorizationFailed, kerr.PolicyViolation,

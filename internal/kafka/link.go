@@ -28,7 +28,18 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.CreateTopics:               {5, 7}, // 5 answers with the effective configs
 	kmsg.CreatePartitions:           {2, 3},
 	kmsg.IncrementalAlterConfigs:    {1, 1},
-	kmsg.DeleteTopics:               {6, 6}, // 6 deletes by id
+	kmsg.DeleteTopics:               {6, 6},   // 6 deletes by id
+	kmsg.Fetch:                      {10, 10}, // 10 has zstd; 11 may send the reader to a follower
+	kmsg.DescribeCluster:            {0, 0},
+	kmsg.DescribeQuorum:             {0, 1},
+	kmsg.FindCoordinator:            {4, 4}, // 4 takes many groups
+	kmsg.ListGroups:                 {4, 5}, // 4 has states, 5 types
+	kmsg.DescribeGroups:             {5, 5},
+	kmsg.ConsumerGroupDescribe:      {0, 1},
+	kmsg.StreamsGroupDescribe:       {0, 0},
+	kmsg.ShareGroupDescribe:         {1, 1},
+	kmsg.OffsetFetch:                {8, 9}, // 8 takes many groups; 10 drops topic names
+	kmsg.DescribeShareGroupOffsets:  {0, 1},
 }
 
 // link is what is known of one connection. Only the connection's current user touches it.

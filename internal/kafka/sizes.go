@@ -7,13 +7,9 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/topicgate/topicgate/internal/cluster"
 )
-
-// brokersAtOnce bounds the brokers that one read asks side by side.
-const brokersAtOnce = 32
 
 // sameVolumeSlack is how much may be written to a volume between a broker's looks at two directories on it.
 const sameVolumeSlack = 16 << 20
@@ -29,17 +25,11 @@ type logDirs struct {
 func (c *Client) Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, error) {
 	var missing causes
 	answers := make([]*logDirs, len(view.Brokers))
-	var group errgroup.Group
-	group.SetLimit(brokersAtOnce)
-	for i, broker := range view.Brokers {
-		group.Go(func() error {
-			var err error
-			answers[i], err = c.logDirs(ctx, broker.ID, view.Topics)
-			missing.add(err)
-			return nil
-		})
-	}
-	_ = group.Wait() // errors are gathered in missing
+	sideBySide(view.Brokers, func(i int, broker cluster.Broker) {
+		var err error
+		answers[i], err = c.logDirs(ctx, broker.ID, view.Topics)
+		missing.add(err)
+	})
 
 	sizes := cluster.Sizes{Partitions: map[cluster.TopicPartition]cluster.Size{}, Disks: map[int32]cluster.Disk{}}
 	held := make(map[int32]*logDirs, len(answers))
@@ -89,8 +79,8 @@ func (c *Client) logDirs(ctx context.Context, broker int32, topics []cluster.Top
 	if err != nil {
 		return nil, err
 	}
-	if err := errorFor(response.ErrorCode, nil); err != nil {
-		return nil, fmt.Errorf("broker %d: %w", broker, err)
+	if err := errorFrom(broker, response.ErrorCode); err != nil {
+		return nil, err
 	}
 	answer := &logDirs{sizes: map[cluster.TopicPartition]int64{}, disk: diskOf(response.Dirs)}
 	var failed causes
