@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-chi/chi/v5"
@@ -17,7 +18,10 @@ import (
 	"github.com/topicgate/topicgate/internal/textfile"
 )
 
-const maxBody = 8 << 20
+const (
+	maxBody     = 8 << 20
+	bodyTimeout = 30 * time.Second
+)
 
 // call is one request with its reply.
 type call struct {
@@ -67,7 +71,13 @@ func (c *call) body() (string, error) {
 	if c.r.ContentLength > maxBody {
 		return "", tooLarge
 	}
+	// A deadline for the whole server would also end a long wait.
+	control := http.NewResponseController(c.w)
+	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	data, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBody))
+	if err == nil {
+		_ = control.SetReadDeadline(time.Time{})
+	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return "", tooLarge
 	} else if err != nil {

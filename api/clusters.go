@@ -62,7 +62,7 @@ func (s *Server) getCluster(c *call) error {
 func wireCluster(state service.ClusterState) wire.Cluster {
 	snapshot := state.Snapshot
 	out := wire.Cluster{
-		Name: state.Config.Name, ClusterID: change.Optional(snapshot.ClusterID), Reachable: !snapshot.Empty() && !snapshot.Stale(),
+		Name: state.Config.Name, ClusterID: change.Optional(snapshot.ClusterID), Reachable: snapshot.Reachable(),
 		ReadOnly: state.Config.ReadOnly, Approvals: wire.Approvals(state.Config.Approvals), Brokers: []wire.Broker{}, Unknown: []wire.Unknown{},
 	}
 	reason := "the first read of the cluster has not ended yet"

@@ -70,11 +70,11 @@ func (c *call) send(status int, contentType string, body []byte) error {
 // fail is the one place where an error becomes a reply. One that is no problem is shown only in the log.
 func (c *call) fail(err error) {
 	c.trace.err = err
-	if errors.Is(c.ctx.Err(), context.Canceled) {
+	p := problem.As(err)
+	if p == nil && errors.Is(c.ctx.Err(), context.Canceled) {
 		c.w.WriteHeader(statusClientClosed)
 		return
 	}
-	p := problem.As(err)
 	if p == nil {
 		p = problem.Internal.New("something went wrong in the service; its log has the cause under this request_id")
 	}

@@ -51,12 +51,15 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 // Wait returns the change once it is applied. Any other ending, or none in time, is a problem that holds the change.
 func (s *Service) Wait(ctx context.Context, caller access.Caller, c change.Change, patience time.Duration) (change.Change, error) {
 	if c.State.Open() {
+		filed := c
 		err := s.awaitEnd(ctx, c.ID, patience)
 		if err == nil {
 			c, err = s.Change(ctx, caller, c.ID)
 		}
-		if err != nil {
-			return c, err
+		if p := problem.As(err); p != nil {
+			return filed, p.New("%s. The change %s is stored and goes on: wait for it, and do not file it again", p.Detail, filed.ID).Because(p.Cause).About(filed)
+		} else if err != nil {
+			return filed, err
 		}
 	}
 	switch {

@@ -98,7 +98,7 @@ func (p *page) more(cursor *string) {
 func (p *page) footer(shown int, noun string, f wire.Freshness, cursor *string) {
 	p.gap()
 	if f.Stale {
-		p.line("STALE: Kafka is not answering, and this is what was last seen.")
+		p.line("STALE: this is what was last seen; the reason is below.")
 	}
 	p.line("%d of %d %s, as of %s", shown, f.Total, noun, stamp(f.AsOf))
 	p.more(cursor)

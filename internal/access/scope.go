@@ -19,6 +19,16 @@ type Patterns struct {
 
 var globPart = regexp.MustCompile(`^(?:[A-Za-z0-9._*?-]|\[[!^]?[A-Za-z0-9._-]+\])`)
 
+var rangeOrDash = regexp.MustCompile(`[\w.]-[\w.]|-`)
+
+// escapeDash marks a '-' in a set that is no range, which PostgreSQL would refuse.
+func escapeDash(match string) string {
+	if match == "-" {
+		return `\-`
+	}
+	return match
+}
+
 // ParsePatterns compiles globs: '*' is any run of characters, '?' any one, and [a-z] or [!a-z] a set.
 func ParsePatterns(globs ...string) (Patterns, error) {
 	var alternatives []string
@@ -54,8 +64,10 @@ func translate(glob string) (string, error) {
 			expression.WriteString(".")
 		case ".":
 			expression.WriteString(`\.`)
+		case "-":
+			expression.WriteString(part)
 		default:
-			expression.WriteString(strings.Replace(part, "[!", "[^", 1))
+			expression.WriteString(rangeOrDash.ReplaceAllStringFunc(strings.Replace(part, "[!", "[^", 1), escapeDash))
 		}
 		rest = rest[len(part):]
 	}

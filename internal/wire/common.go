@@ -24,7 +24,7 @@ type Freshness struct {
 	// How many items match, on all pages.
 	Total int       `json:"total"`
 	AsOf  time.Time `json:"as_of"`
-	// Kafka is away, and this is what was last seen.
+	// Kafka or the database is away, and this is what was last seen.
 	Stale   bool      `json:"stale"`
 	Unknown []Unknown `json:"unknown"`
 }

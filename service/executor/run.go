@@ -41,48 +41,67 @@ func (r *run) apply(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	lookedAgain := false
 	for checkedAll := false; ; checkedAll = true {
-		if failed := r.steps(change.StepFailed); len(failed) > 0 {
-			return r.fail(ctx, failed[0].Error)
-		}
 		batch := r.nextBatch()
-		if len(batch) == 0 {
-			return r.end(ctx, change.Applied, "")
-		}
-		select {
-		case <-r.stopping:
-			return errStopping
-		default:
-		}
-		// Everything is checked before the first write, so that a change which cannot finish does not begin.
-		toCheck := r.actions(batch)
-		if !checkedAll {
-			toCheck = r.change.ActionsIn(change.StepPending)
-		}
-		reason, err := r.Inventory.Recheck(ctx, r.change, toCheck)
+		obstacle, err := r.obstacle(ctx, batch, checkedAll)
 		switch {
 		case err != nil:
-			return err
-		case reason != "" && slices.ContainsFunc(batch, wasSent) && !lookedAgain:
-			// The difference may be our own earlier try, landing late.
-			lookedAgain = true
-			if err := r.resolve(ctx, slices.DeleteFunc(batch, func(s change.Step) bool { return !wasSent(s) }), nil); err != nil {
-				return err
+		case obstacle == "" && len(batch) == 0:
+			return r.end(ctx, change.Applied, "")
+		case obstacle == "":
+			err = r.write(ctx, batch)
+		case !r.begun():
+			return r.end(ctx, change.Stale, change.StaleDetail(obstacle))
+		default:
+			var landed bool
+			if landed, err = r.lookAgain(ctx); err == nil && !landed {
+				return r.fail(ctx, obstacle)
 			}
-			continue
-		case reason != "" && r.begun():
-			return r.fail(ctx, reason)
-		case reason != "":
-			return r.end(ctx, change.Stale, change.StaleDetail(reason))
 		}
-		if err := r.write(ctx, batch); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 }
 
-func wasSent(step change.Step) bool { return step.Tries > 0 }
+// obstacle says why the change cannot go on with the batch, or "" if it can.
+func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool) (string, error) {
+	if failed := r.steps(change.StepFailed); len(failed) > 0 {
+		return failed[0].Error, nil
+	}
+	if len(batch) == 0 {
+		return "", nil
+	}
+	if i := slices.IndexFunc(batch, func(s change.Step) bool { return s.Tries >= maxTries }); i >= 0 {
+		return fmt.Sprintf("a write had no effect in %d tries: %s", maxTries, batch[i].Error), nil
+	}
+	select {
+	case <-r.stopping:
+		return "", errStopping
+	default:
+	}
+	// Everything is checked before the first write, so that a change which cannot finish does not begin.
+	if !checkedAll {
+		return r.Inventory.Recheck(ctx, r.change, r.change.ActionsIn(change.StepPending))
+	}
+	return r.Inventory.Recheck(ctx, r.change, r.actions(batch))
+}
+
+// lookAgain waits out the writes that got no answer, and reports whether any has landed after all.
+// A change must not end, and free its topics, while one still can.
+func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
+	unsure := slices.DeleteFunc(r.steps(change.StepPending), func(s change.Step) bool { return s.Tries == 0 })
+	if len(unsure) == 0 {
+		return false, nil
+	}
+	select {
+	case <-ctx.Done():
+		return false, ctx.Err()
+	case <-time.After(time.Until(r.inFlightUntil)):
+	}
+	err = r.resolve(ctx, unsure, nil)
+	return slices.ContainsFunc(unsure, func(s change.Step) bool { return s.State == change.StepApplied }), err
+}
 
 // begun reports whether any write may have been sent.
 func (r *run) begun() bool { return r.change.State == change.Applying }

@@ -85,13 +85,13 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers map[stri
 		case refused(i) || refusal != nil && !seen.Done:
 			step.State, step.Error = change.StepFailed, plan.Explain(actions[i], refusal)
 		case seen.Done || local && seen.Untouched:
-			step.State = change.StepApplied
+			step.State, step.Error = change.StepApplied, ""
 		case accepted(i):
 			step.State, step.Error = change.StepFailed, fmt.Sprintf("Kafka accepted the write to %s, but does not show it: %s", actions[i].Topic, seen.Instead)
-		case seen.Untouched && step.Tries < maxTries:
-			step.State = change.StepPending
+		case seen.Untouched && answer != nil:
+			step.State, step.Error = change.StepPending, answer.Error()
 		case seen.Untouched:
-			step.State, step.Error = change.StepFailed, fmt.Sprintf("the write to %s had no effect in %d tries; the last ended with: %v", actions[i].Topic, step.Tries, answer)
+			step.State = change.StepPending
 		default:
 			step.State, step.Error = change.StepFailed, "after an unanswered write the cluster shows neither the old state nor the new: "+seen.Instead
 		}

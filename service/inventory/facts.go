@@ -101,9 +101,11 @@ func (inv *Inventory) Validate(ctx context.Context, actions []change.Action) (ma
 	refusals := map[int]*cluster.Refusal{}
 	for i, action := range actions {
 		err := answers[action.Kind][action.Topic]
-		if refusal := cluster.AsRefusal(err); refusal != nil {
+		switch refusal := cluster.AsRefusal(err); {
+		case err == nil || refusal != nil && refusal.Code == "THROTTLING_QUOTA_EXCEEDED": // which says nothing against the request
+		case refusal != nil:
 			refusals[i] = refusal
-		} else if err != nil {
+		default:
 			return nil, inv.unavailable(err)
 		}
 	}

@@ -7,10 +7,10 @@ import (
 )
 
 // A list does not wait longer than this for a database that may be away.
-const positionTimeout = time.Second
+const positionTimeout = 3 * time.Second
 
 // Current returns the snapshot, with every change that any replica has applied. It calls Kafka only
-// for topics that such a change touched. While Kafka or Postgres is away it returns the last one.
+// for topics that such a change touched. While Kafka or Postgres is away it returns the last one, marked stale.
 func (inv *Inventory) Current(ctx context.Context) (*Snapshot, error) {
 	if _ = inv.first.wait(ctx); ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -19,9 +19,12 @@ func (inv *Inventory) Current(ctx context.Context) (*Snapshot, error) {
 		quick, cancel := context.WithTimeout(ctx, positionTimeout)
 		position, err := inv.store.Position(quick)
 		cancel()
-		if err == nil {
-			_ = inv.catchUp(ctx, position) // a failure is in the snapshot
+		if err != nil {
+			unconfirmed := *inv.snapshot.Load()
+			unconfirmed.Failure = err
+			return &unconfirmed, ctx.Err()
 		}
+		_ = inv.catchUp(ctx, position) // a failure is in the snapshot
 	}
 	snapshot := inv.snapshot.Load()
 	if snapshot.Empty() {
@@ -84,7 +87,7 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int6
 	slices.Sort(names)
 	entries := slices.DeleteFunc(slices.Clone(from.Topics), func(e *Entry) bool {
 		_, written := slices.BinarySearch(names, e.Name)
-		return written
+		return written && view.Unreadable[e.Name] == nil
 	})
 	for _, topic := range view.Topics {
 		entries = append(entries, withSizesOf(topic, from.Topic(topic.Name)))

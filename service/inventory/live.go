@@ -1,7 +1,9 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -65,26 +67,21 @@ func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Deta
 	return detail, nil
 }
 
-// Gaps names what is unknown of these topics.
+// Gaps names the fields of these topics that are unknown.
 func Gaps(entries []*Entry, sizesUnknown string) []cluster.Unknown {
-	var size, configs string
-	for _, entry := range entries {
-		if !entry.Size.Leader.Known || !entry.Size.Total.Known {
-			size = "not measured yet, or a replica is away; ask with fresh=true"
-		}
-		if entry.Configs.Unknown != "" {
-			configs = entry.Configs.Unknown
-		}
-	}
 	var gaps []cluster.Unknown
-	if size != "" {
-		if sizesUnknown != "" {
-			size = sizesUnknown
+	note := func(unknown bool, reason string, fields ...string) {
+		for _, field := range fields {
+			if unknown && !slices.ContainsFunc(gaps, func(gap cluster.Unknown) bool { return gap.Field == field }) {
+				gaps = append(gaps, cluster.Unknown{Field: field, Reason: reason})
+			}
 		}
-		gaps = append(gaps, cluster.Unknown{Field: "size_bytes", Reason: size})
 	}
-	if configs != "" {
-		gaps = append(gaps, cluster.Unknown{Field: "configs", Reason: configs})
+	sizesUnknown = cmp.Or(sizesUnknown, "not measured yet, or a replica is away; ask with fresh=true")
+	for _, entry := range entries {
+		note(!entry.Size.Leader.Known, sizesUnknown, "size_bytes")
+		note(!entry.Size.Total.Known, sizesUnknown, "disk_bytes")
+		note(entry.Configs.Unknown != "", entry.Configs.Unknown, "configs", "effective_configs", "cleanup_policy")
 	}
 	return gaps
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
 )
 
 // Snapshot is a cluster as it was last read. It is never modified.
@@ -63,6 +64,11 @@ func (s *Snapshot) Empty() bool { return s.AsOf.IsZero() }
 
 // Stale reports whether the latest read failed.
 func (s *Snapshot) Stale() bool { return s.Failure != nil }
+
+// Reachable reports whether Kafka answered the latest read.
+func (s *Snapshot) Reachable() bool {
+	return !s.Empty() && (!s.Stale() || problem.DatabaseUnavailable.Is(s.Failure))
+}
 
 // Topic finds a topic by name; nil if it is not there.
 func (s *Snapshot) Topic(name string) *Entry {

@@ -92,6 +92,7 @@ func (b *builder) enoughBrokers(op change.Operation, replicas int32) bool {
 // requireIdentical lets a create be repeated. Counts and metadata that it leaves out may be anything,
 // but overrides must match: a compacted topic is not the plain one that was asked for.
 func (b *builder) requireIdentical(op change.Operation, topic cluster.Topic) {
+	op = b.checkKeys(op, func(key string) bool { _, ok := topic.Configs.Get(key); return ok })
 	have, want := change.Flatten(topic), metadataTarget(op, topic.Metadata)
 	for key := range topic.Configs.Overrides {
 		want[change.ConfigPrefix+key] = nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
 )
 
 const reasonsShown = 5
@@ -24,6 +25,9 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 		}
 		if action.Kind == change.AddPartitions && facts.Reassigning[action.Topic] {
 			differences = append(differences, movingReplicas(action.Topic))
+		}
+		if other, taken := s.byKey[cluster.CollisionKey(action.Topic)]; action.Kind == change.Create && taken && other != action.Topic {
+			differences = append(differences, collision(action.Topic, other, false))
 		}
 		reasons = append(reasons, differences...)
 		if len(differences) > 0 {
