@@ -1,0 +1,103 @@
+package classify
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+var foreignKeySuffix = regexp.MustCompile(`-(?:subscription-(?:registration|response)|SUBSCRIPTION-(?:REGISTRATION|RESPONSE)-[0-9]+)-topic$`)
+
+// streamsName returns the kind that a name's ending suggests, or "", and what comes before that ending.
+func streamsName(name string) (stem string, kind cluster.Kind) {
+	if stem, ok := strings.CutSuffix(name, "-changelog"); ok {
+		return stem, cluster.StreamsChangelog
+	}
+	if stem, ok := strings.CutSuffix(name, "-repartition"); ok {
+		return stem, cluster.StreamsRepartition
+	}
+	if strings.HasSuffix(name, "-topic") {
+		if at := foreignKeySuffix.FindStringIndex(name); at != nil {
+			return name[:at[0]], cluster.StreamsRepartition
+		}
+	}
+	return "", ""
+}
+
+// applicationIDs yields every id for which the stem reads "<id>-<store>", longest first.
+func applicationIDs(stem string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := len(stem) - 2; i > 0; i-- {
+			if stem[i] == '-' && !yield(stem[:i]) {
+				return
+			}
+		}
+	}
+}
+
+// MayOwn returns the groups whose id is a prefix of a Streams-like topic name, in the order given.
+// No other group needs describing to classify those topics.
+func MayOwn(groups []cluster.Group, topics []string) []cluster.Group {
+	ids := map[string]bool{}
+	for _, name := range topics {
+		stem, _ := streamsName(name)
+		for id := range applicationIDs(stem) {
+			ids[id] = true
+		}
+	}
+	var owners []cluster.Group
+	for _, g := range groups {
+		if ids[g.Name] {
+			owners = append(owners, g)
+		}
+	}
+	return owners
+}
+
+func isTied(class cluster.Class) bool {
+	return (class.Kind == cluster.StreamsChangelog || class.Kind == cluster.StreamsRepartition) && class.Application != ""
+}
+
+// streams classifies a topic whose name ends like one of Streams', and returns no kind for any other.
+func (c *Classifier) streams(t cluster.Topic) cluster.Class {
+	stem, kind := streamsName(t.Name)
+	// Vendors tune the Streams applications inside their products their own way. ksqlDB's are plain.
+	if kind == "" || isVendorName(t.Name) && !strings.HasPrefix(t.Name, ksqlPrefix) {
+		return cluster.Class{}
+	}
+	// Streams sets this on every topic that it makes; people rarely do, since it is the default.
+	fingerprint := t.Configs.Overrides["message.timestamp.type"] == "CreateTime"
+	earlier, doubt := c.clues.Remembered[t.ID], c.clues.GroupsUnknown
+	for id := range applicationIDs(stem) {
+		g, found := c.group(id)
+		if isTied(earlier) && earlier.Application == id || found && (g.IsStreams() || fingerprint && hidesProtocol(g)) {
+			return cluster.Class{Kind: kind, Evidence: cluster.ByName, Application: id}
+		}
+		if found && doubt == "" && hidesProtocol(g) {
+			doubt = g.Unknown
+		}
+	}
+	class := application
+	if fingerprint && strings.Contains(stem, "-") {
+		class = cluster.Class{Kind: kind, Evidence: cluster.ByName, Tentative: true}
+	}
+	class.Doubt = doubt
+	return class
+}
+
+// hidesProtocol reports whether the group could be a classic Streams application that is
+// stopped or rebalancing: Kafka names a group's protocol only while it is stable.
+func hidesProtocol(g cluster.Group) bool {
+	return g.Protocol == "" && (g.Type == cluster.ClassicGroup || g.Type == "") && (g.ProtocolType == "consumer" || g.ProtocolType == "")
+}
+
+func (c *Classifier) group(name string) (cluster.Group, bool) {
+	i, ok := slices.BinarySearchFunc(c.clues.Groups, name, func(g cluster.Group, name string) int { return strings.Compare(g.Name, name) })
+	if !ok {
+		return cluster.Group{}, false
+	}
+	return c.clues.Groups[i], true
+}

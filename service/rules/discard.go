@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+var discardRules = []rule{
+	{guard: specialDiscardsMore, Rule: Rule{
+		Code: "discards-more", Severity: change.Error, Guard: true,
+		Kinds:   slices.Concat(kinds{cluster.StreamsChangelog, cluster.MM2Heartbeats, cluster.CruiseControl}, closedKinds),
+		Summary: "The plan makes a special topic keep less than it does now.",
+		Why:     "For these kinds only the owner knows how much is enough, so what it chose is protected: a window's retention, a versioned store's history, a vendor's settings.",
+	}},
+	{guard: policyUnknown, Rule: Rule{
+		Code: "policy-unknown", Severity: change.Error, Guard: true, Kinds: specialKinds,
+		Summary: "The cleanup policy or retention that a special topic would have is unknown.",
+		Why:     "The topic's configs or the brokers' defaults could not be read, and the usual default deletes records after 7 days.",
+	}},
+	{guard: kindUncertain, Rule: Rule{
+		Code: "kind-uncertain", Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan discards data of a topic whose kind could not be confirmed.",
+		Why:     "Its records or the cluster's groups could not be read, so it may be a special topic under an ordinary name.",
+	}},
+}
+
+// discardsMore says how an update makes the topic keep less, or returns "".
+// What was unknown before counts as having kept everything.
+func discardsMore(t Transition) string {
+	if !t.updates() {
+		return ""
+	}
+	before, after := policyOf(t.Before.Configs), policyOf(t.After.Configs)
+	kind := t.Before.Class.Kind
+	if kind == cluster.CruiseControl && before.compact && !before.deletes {
+		// Its records are meant to expire, so going back to delete is a repair.
+		before.millis, _ = limit(t.Before.Configs, keyRetentionMs)
+		before.bytes, _ = limit(t.Before.Configs, keyRetentionBytes)
+	}
+	lagBefore, _ := number(t.Before.Configs, keyCompactionLag)
+	lagAfter, _ := number(t.After.Configs, keyCompactionLag)
+	switch {
+	case after.millis < before.millis || after.bytes < before.bytes:
+		if before.expires() {
+			return "records would be deleted " + after.when() + ", instead of " + before.when()
+		}
+		return "records that are now kept would be deleted " + after.when()
+	case after.compact && !before.compact && !slices.Contains(tableKinds, kind) && kind != cluster.CruiseControl:
+		return "compaction would keep only the last record of each key"
+	case after.compact && before.compact && lagAfter < lagBefore:
+		return "older records of a key would be compacted after " + span(lagAfter) + ", instead of " + span(lagBefore)
+	default:
+		return ""
+	}
+}
+
+func specialDiscardsMore(t Transition, env Env) verdict {
+	how := discardsMore(t)
+	// One cause takes one override, and the audit's rule says it better.
+	if how == "" || t.After.Class.Kind == cluster.StreamsChangelog && policyLosesData(*t.After, env).found() {
+		return verdict{}
+	}
+	about := profiles[t.Before.Class.Kind]
+	return verdict{
+		severity: change.Error, message: how + ". The topic holds " + about.holds + ".",
+		remedy: "Keep the current settings, and change them in the system that owns the topic. If that is done, ask again with an override and a reason.",
+	}
+}
+
+func policyUnknown(t Transition, _ Env) verdict {
+	if t.After == nil || t.createsReserved() {
+		return verdict{}
+	}
+	after := policyOf(t.After.Configs)
+	wasKnown := t.Before != nil && policyOf(t.Before.Configs).limitsKnown
+	what := "cleanup policy"
+	if after.known {
+		// Retention that was unknown all along matters only where a rule would read it.
+		if after.limitsKnown || !wasKnown && !slices.Contains(logKinds, t.After.Class.Kind) {
+			return verdict{}
+		}
+		what = "retention"
+	}
+	return verdict{
+		severity: change.Error, final: wasKnown && brokerOwned(*t.After),
+		message: "the topic's " + what + " after this change is unknown, so it may discard " + profiles[t.After.Class.Kind].holds + ".",
+		remedy:  "Set cleanup.policy on the topic, with retention.ms and retention.bytes if it includes delete, or let Topicgate describe the configs of the topic and the cluster.",
+	}
+}
+
+func kindUncertain(t Transition, _ Env) verdict {
+	if t.Before == nil || t.Before.Class.Doubt == "" || t.After != nil && !t.Purged && discardsMore(t) == "" {
+		return verdict{}
+	}
+	return verdict{
+		severity: change.Warning,
+		message:  "the change discards data, and the topic's kind could not be confirmed: " + t.Before.Class.Doubt + ".",
+		remedy:   "Make sure that no other system keeps its state here. `kinds` in the cluster's config settles it.",
+	}
+}
