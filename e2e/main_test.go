@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"flag"
 	"sync"
 	"testing"
 
@@ -10,7 +11,13 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests mostly wait, each with database connections of its own, so the number of cores is no guide.
+	if err := flag.Set("test.parallel", "4"); err != nil {
+		panic(err)
+	}
+	testenv.Main(m)
+}
 
 type (
 	object  = apitest.Object

@@ -23,7 +23,7 @@ const patience = 2 * time.Minute
 
 var httpClient = &http.Client{
 	Timeout:       patience + 30*time.Second,
-	Transport:     &http.Transport{DisableKeepAlives: true},
+	Transport:     &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: patience},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 

@@ -1,0 +1,127 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/topicgate/topicgate/docs"
+	"github.com/topicgate/topicgate/internal/testenv"
+	"github.com/topicgate/topicgate/internal/testenv/apitest"
+)
+
+// indentedLines returns what a program prints for pasting.
+func indentedLines(output string) (lines []string) {
+	for line := range strings.Lines(output) {
+		if strings.HasPrefix(line, "  ") {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	return lines
+}
+
+// paste runs lines in a shell with a bare environment.
+func paste(t *testing.T, lines ...string) string {
+	t.Helper()
+	script := strings.Join(lines, "\n")
+	cmd := exec.CommandContext(t.Context(), "bash", "-euc", script)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s\n%v\n%s", script, err, output)
+	}
+	return string(output)
+}
+
+func TestTheDemosLinesWorkWhenPasted(t *testing.T) {
+	t.Parallel()
+	scratch := filepath.Dir(apitest.DataDir(t))
+	demo := apitest.Run(t, []string{"TMPDIR=" + scratch}, "demo", "--listen", "127.0.0.1:0")
+	demo.WaitForLog(t, "Ctrl-C")
+	apitest.Contains(t, demo.Log(), "SIMULATED")
+	lines := indentedLines(demo.Log())
+	if len(lines) != 5 {
+		t.Fatalf("want two exports, then list, request and history; got %q", lines)
+	}
+	run := func(line string) string { return paste(t, lines[0], lines[1], line) }
+	list, request, history := lines[2], lines[3], lines[4]
+
+	apitest.Contains(t, run(list), "payments.authorized")
+	apitest.Contains(t, run(lastLine(run(request))), "applied")
+	apitest.Contains(t, run(list), "invoices", "billing")
+	apitest.Contains(t, run(history), "change.requested", "change.approved", "topic.created", "change.applied")
+
+	demo.Terminate()
+	left, err := filepath.Glob(filepath.Join(scratch, "*"))
+	if err != nil || len(left) > 0 {
+		t.Errorf("the demo left %v behind (%v)", left, err)
+	}
+}
+
+func TestCommandsThatPrintAndEnd(t *testing.T) {
+	t.Parallel()
+	badConfig := apitest.WriteFile(t, "bad.yaml", "clusters:\n  - name: main\n    brokers: [127.0.0.1:1]\n    read_onyl: true\n    refresh: often\n")
+	for name, c := range map[string]struct {
+		args    []string
+		code    int
+		phrases []string
+	}{
+		"openapi":            {[]string{"openapi"}, 0, []string{string(docs.OpenAPI)}},
+		"version":            {[]string{"version"}, 0, []string{"topicgate " + apitest.Version + "\n"}},
+		"help":               {[]string{"--help"}, 0, []string{"--brokers"}},
+		"nothing to serve":   {nil, 2, []string{"--brokers or --config"}},
+		"a mistyped command": {[]string{"deom"}, 2, []string{`"demo"`}},
+		"a bad config":       {[]string{"--config", badConfig}, 1, []string{"bad.yaml:4:", `"read_only"`, "bad.yaml:5:"}},
+		"a missing config":   {[]string{"--config", badConfig + ".gone"}, 1, []string{"bad.yaml.gone"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			program := apitest.Run(t, nil, c.args...)
+			apitest.Equal(t, "exit code", program.ExitCode(), c.code)
+			apitest.Contains(t, program.Log(), c.phrases...)
+		})
+	}
+}
+
+func TestTheEmbeddedDatabaseKeepsChangesAndServesOneInstance(t *testing.T) {
+	t.Parallel()
+	kafka, dir := apitest.Simulated(t), apitest.DataDir(t)
+	start := func() *apitest.Program {
+		return apitest.Run(t, nil, "--brokers", strings.Join(kafka.Brokers, ","), "--listen", "127.0.0.1:0", "--data-dir", dir)
+	}
+	program := start()
+	program.WaitForLog(t, "format=text")
+	steps := indentedLines(program.Log())
+	apitest.Contains(t, paste(t, steps...), "payments.authorized")
+	tokens := strings.Fields(paste(t, steps[0], `echo "$TOPICGATE_TOKEN $TOPICGATE_APPROVER_TOKEN"`))
+	apitest.Lacks(t, program.Log(), tokens...)
+	as := func(person int) apitest.Client { return apitest.NewClient(t, program.URL(), tokens[person]) }
+
+	second := start()
+	apitest.Equal(t, "exit code of a second instance", second.ExitCode(), 1)
+	apitest.Contains(t, second.Log(), dir, "--data-dir")
+
+	change := as(0).Post("/clusters/default/topics", object{"name": "invoices"}).Change(202)
+	program.Terminate()
+	program = start()
+	as(1).Approve(change).Want(200)
+	program.Kill()
+	program = start()
+	apitest.Equal(t, "events", as(0).EventTypes(change), applied("topic.created"))
+	program.Terminate()
+}
+
+func TestTheComposeFilesConfigServes(t *testing.T) {
+	t.Parallel()
+	kafka := apitest.Real(t)
+	program := apitest.Run(t, []string{
+		"TOPICGATE_LISTEN=127.0.0.1:0", "DATABASE_URL=" + testenv.Database(t), "KAFKA_BROKERS=" + kafka.Brokers[0],
+		"TOPICGATE_TOKEN=" + apitest.Token("alice"), "TOPICGATE_APPROVER_TOKEN=" + apitest.Token("bob"),
+	}, "--config", apitest.RepositoryFile(t, "deploy/compose/topicgate.yaml"))
+
+	change := apitest.NewClient(t, program.URL(), apitest.Token("alice")).Post("/clusters/default/topics", object{"name": kafka.Prefix + "orders"}).Change(202)
+	apitest.NewClient(t, program.URL(), apitest.Token("bob")).Approve(change).Want(200)
+	apitest.Equal(t, "exists", kafka.Exists(kafka.Prefix+"orders"), true)
+	program.Terminate()
+}

@@ -1,0 +1,146 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/topicgate/topicgate/internal/auth"
+	"github.com/topicgate/topicgate/internal/shell"
+	"github.com/topicgate/topicgate/internal/testenv"
+	"github.com/topicgate/topicgate/internal/testenv/apitest"
+)
+
+// docs/architecture.md describes how pages mark their examples.
+var markedBlock = regexp.MustCompile("(?ms)^```(sh run|text output)\n(.*?)^```$")
+
+const (
+	exampleTopicPrefix = "tour."
+	endOfExample       = "--- end of example ---"
+)
+
+// manualExample is a runnable block, with the lines that it must print.
+type manualExample struct{ script, output string }
+
+func examplesIn(t *testing.T, page string) (examples []manualExample) {
+	for _, block := range markedBlock.FindAllStringSubmatch(page, -1) {
+		switch {
+		case block[1] == "sh run":
+			examples = append(examples, manualExample{script: block[2]})
+		case len(examples) == 0:
+			t.Fatal("an output block comes before any runnable one")
+		default:
+			examples[len(examples)-1].output += block[2]
+		}
+	}
+	return examples
+}
+
+// manualPages returns the text of the README and of every page under docs, by path.
+func manualPages(t *testing.T) map[string]string {
+	root, pages := os.DirFS(apitest.RepositoryFile(t, ".")), map[string]string{}
+	for _, start := range []string{"README.md", "docs"} {
+		err := fs.WalkDir(root, start, func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || filepath.Ext(path) != ".md" {
+				return err
+			}
+			text, err := fs.ReadFile(root, path)
+			pages[path] = string(text)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return pages
+}
+
+func TestManualExamples(t *testing.T) {
+	pages := manualPages(t)
+	for _, path := range []string{"README.md", "docs/getting-started.md"} {
+		if len(examplesIn(t, pages[path])) == 0 {
+			t.Errorf("%s has no runnable example", path)
+		}
+	}
+	for path, page := range pages {
+		if len(examplesIn(t, page)) > 0 {
+			t.Run(path, func(t *testing.T) { runManualPage(t, page) })
+		}
+	}
+}
+
+func runManualPage(t *testing.T, page string) {
+	kafka, dataDir := apitest.Real(t), apitest.DataDir(t)
+	program := apitest.Run(t, []string{"DATABASE_URL=" + testenv.Database(t)},
+		"--brokers", strings.Join(kafka.Brokers, ","), "--listen", "127.0.0.1:0", "--data-dir", dataDir)
+	examples := examplesIn(t, strings.ReplaceAll(page, exampleTopicPrefix, kafka.Prefix))
+
+	script := fmt.Sprintf("set -euo pipefail\nexport TOPICGATE_URL=%s\nset -a; . %s; set +a\n",
+		shell.Quote(program.URL()), shell.Quote(filepath.Join(dataDir, auth.TokensFile)))
+	for _, example := range examples {
+		script += example.script + "echo " + shell.Quote(endOfExample) + "\n"
+	}
+	var stderr bytes.Buffer
+	bash := exec.CommandContext(t.Context(), "bash", "-c", script)
+	bash.Dir, bash.Env, bash.Stderr = t.TempDir(), []string{"PATH=" + os.Getenv("PATH")}, &stderr
+	stdout, err := bash.Output()
+	printed := strings.Split(string(stdout), endOfExample)
+	if last := min(len(printed), len(examples)) - 1; err != nil || len(printed) <= len(examples) {
+		t.Fatalf("this example failed (%v):\n%s\n%s%s", err, examples[last].script, printed[last], &stderr)
+	}
+	for i, example := range examples {
+		if line, missing := firstMissingLine(example.output, printed[i]); missing {
+			t.Errorf("this example did not print %q:\n%s\n%s", line, example.script, printed[i])
+		}
+	}
+}
+
+// firstMissingLine looks for the wanted lines in order. Spacing is free, and "..." stands for any text.
+func firstMissingLine(wanted, printed string) (string, bool) {
+	squeeze := func(line string) string { return strings.Join(strings.Fields(line), " ") }
+	rest := strings.Split(printed, "\n")
+	for line := range strings.Lines(wanted) {
+		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(squeeze(line)), `\.\.\.`, ".*") + "$")
+		for len(rest) > 0 && !pattern.MatchString(squeeze(rest[0])) {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 {
+			return squeeze(line), true
+		}
+	}
+	return "", false
+}
+
+func TestManualLinksLeadSomewhere(t *testing.T) {
+	link, pages := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), manualPages(t)
+	for path, page := range pages {
+		for _, match := range link.FindAllStringSubmatch(page, -1) {
+			target := path
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			if _, err := os.Stat(apitest.RepositoryFile(t, target)); err != nil {
+				t.Errorf("%s: %v", path, err)
+			} else if match[2] != "" && !hasHeading(pages[target], match[2]) {
+				t.Errorf("%s: %s has no heading #%s", path, target, match[2])
+			}
+		}
+	}
+}
+
+func hasHeading(page, anchor string) bool {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for line := range strings.Lines(page) {
+		title := strings.TrimSpace(punctuation.ReplaceAllString(strings.ToLower(line), ""))
+		if strings.HasPrefix(line, "#") && strings.ReplaceAll(title, " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
+}
