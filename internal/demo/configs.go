@@ -76,6 +76,8 @@ func describe(fake *kfake.Cluster, asked kmsg.DescribeConfigsRequestResource) km
 		for _, d := range defaults {
 			set(d.brokerKey, &d.value, kmsg.ConfigSourceDefaultConfig)
 		}
+		set("log.cleaner.enable", new("true"), kmsg.ConfigSourceDefaultConfig)
+		set("log.cleaner.threads", new("1"), kmsg.ConfigSourceDefaultConfig)
 		set("num.partitions", new(strconv.Itoa(defaultPartitions)), kmsg.ConfigSourceStaticBrokerConfig)
 		set("default.replication.factor", new(strconv.Itoa(brokerCount)), kmsg.ConfigSourceStaticBrokerConfig)
 	case kmsg.ConfigResourceTypeTopic:

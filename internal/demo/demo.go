@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 const (
@@ -14,7 +15,10 @@ const (
 )
 
 // Cluster is a running simulated cluster. It keeps everything in memory.
-type Cluster struct{ fake *kfake.Cluster }
+type Cluster struct {
+	fake    *kfake.Cluster
+	members *kgo.Client // plays the members of the story's groups; nil without the story
+}
 
 // Start starts three brokers on loopback and seeds them.
 func Start() (*Cluster, error) {
@@ -38,4 +42,9 @@ func Start() (*Cluster, error) {
 func (c *Cluster) Brokers() []string { return c.fake.ListenAddrs() }
 
 // Close stops the brokers.
-func (c *Cluster) Close() { c.fake.Close() }
+func (c *Cluster) Close() {
+	if c.members != nil {
+		c.members.Close()
+	}
+	c.fake.Close()
+}

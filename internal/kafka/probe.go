@@ -99,7 +99,8 @@ func (p *probe) nextPartitions() bool {
 func (s span) back(n int64) int64 { return s.End.Value - min(n, s.length()) }
 
 // take copies the last few of one partition's records, so that each of those being read has its share.
-func (p *probe) take(records []cluster.Record) {
+// It returns the bytes copied.
+func (p *probe) take(records []cluster.Record) (size int) {
 	p.reads++
 	share := (sampleRecords + len(p.cursors) - 1) / len(p.cursors)
 	for _, r := range slices.Backward(records) {
@@ -108,8 +109,12 @@ func (p *probe) take(records []cluster.Record) {
 			p.values, share = append(p.values, copyOf(r)), share-1
 		case r.Value == nil && len(p.tombstones) < sampleRecords:
 			p.tombstones = append(p.tombstones, copyOf(r))
+		default:
+			continue
 		}
+		size += min(len(r.Key), maxSampleField) + min(len(r.Value), maxSampleField)
 	}
+	return size
 }
 
 func copyOf(r cluster.Record) cluster.Record {

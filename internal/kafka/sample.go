@@ -8,13 +8,19 @@ import (
 	"github.com/topicgate/topicgate/internal/cluster"
 )
 
-const topicsPerWave = 1000
+const (
+	topicsPerWave = 1000
+	// maxSampled bounds the copies of one call, which compression can make far larger than what was fetched.
+	maxSampled = 64 << 20
+)
 
 // Sample reads a few committed records of each topic, recent ones if it can. It goes in the order given
 // and stops when maxBytes were fetched or ctx ends. Topics that it did not reach are left out, but one at
 // least is always settled, if only with an error. It joins no group and commits nothing.
 func (c *Client) Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample {
-	s := &sampling{client: c, left: maxBytes, samples: map[string]cluster.Sample{}}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s := &sampling{client: c, stop: stop, left: maxBytes, samples: map[string]cluster.Sample{}}
 	for wave := range slices.Chunk(topics, topicsPerWave) {
 		if ended(ctx) || s.spent() {
 			break
@@ -30,7 +36,9 @@ func (c *Client) Sample(ctx context.Context, topics []cluster.Topic, maxBytes in
 // sampling is the state of one Sample.
 type sampling struct {
 	client  *Client
-	left    int64 // bytes
+	stop    func()
+	left    int64 // bytes to fetch
+	kept    int   // bytes copied
 	samples map[string]cluster.Sample
 }
 
@@ -78,7 +86,9 @@ func (s *sampling) run(ctx context.Context, probes []*probe) {
 			cursors, owners[p.topic] = append(cursors, p.open()...), p
 		}
 		s.left -= s.client.fetch(ctx, cursors, max(s.left, sampleBytes), func(at *cursor, records []cluster.Record) {
-			owners[at.Topic].take(records)
+			if s.kept += owners[at.Topic].take(records); s.kept > maxSampled {
+				s.stop()
+			}
 		})
 		s.client.revive(ctx, cursors, retry)
 	}

@@ -1,0 +1,43 @@
+import java.io.FileInputStream;
+import java.time.Duration;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.TableJoined;
+import org.apache.kafka.streams.kstream.TimeWindows;
+
+/** Makes one of each kind of internal topic. Its arguments are a properties file and the input topic. */
+public class StreamsApp {
+    public static void main(String[] args) throws Exception {
+        Properties properties = new Properties();
+        try (FileInputStream file = new FileInputStream(args[0])) {
+            properties.load(file);
+        }
+        properties.put("default.key.serde", Serdes.StringSerde.class);
+        properties.put("default.value.serde", Serdes.StringSerde.class);
+
+        StreamsBuilder builder = new StreamsBuilder();
+        KStream<String, String> input = builder.stream(args[1]);
+        KTable<String, Long> counts = input.groupBy((key, value) -> value, Grouped.as("by-value")).count(Materialized.as("counts"));
+        input.groupByKey().windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofHours(1))).count(Materialized.as("hourly"));
+        KTable<String, String> latest = input.toTable(Materialized.as("latest"));
+        latest.join(counts, (String value) -> value, (value, count) -> value + count, TableJoined.as("lookup"));
+
+        KafkaStreams streams = new KafkaStreams(builder.build(), properties);
+        streams.setStateListener((now, before) -> {
+            System.out.println("application is " + now);
+            if (now == KafkaStreams.State.ERROR) {
+                Runtime.getRuntime().halt(1);
+            }
+        });
+        Runtime.getRuntime().addShutdownHook(new Thread(
+            () -> streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP))));
+        streams.start();
+    }
+}
