@@ -34,6 +34,12 @@ func runSuite(t *testing.T, brokers []string) {
 		"sizes and offsets":    testSizesAndOffsets,
 		"over the record cap":  testOverTheRecordCap,
 		"validation is a read": testValidationWritesNothing,
+		"quorum and cleaners":  testQuorumAndCleaners,
+		"classic groups":       testClassicGroups,
+		"samples":              testSamples,
+		"transactions":         testTransactions,
+		"reading":              testReading,
+		"last writes":          testLastWrites,
 	} {
 		t.Run(name, func(t *testing.T) {
 			test(t, live{Client: connect(t, Options{Brokers: brokers}), seeds: brokers, name: testenv.Name(t)})
