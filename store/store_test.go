@@ -1,0 +1,115 @@
+package store_test
+
+import (
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/testenv"
+	"github.com/topicgate/topicgate/store"
+)
+
+func (db database) connect() *pgx.Conn {
+	db.t.Helper()
+	conn, err := pgx.Connect(db.t.Context(), db.url)
+	must(db.t, err)
+	db.t.Cleanup(func() { _ = conn.Close(db.t.Context()) })
+	return conn
+}
+
+func TestReplicasMigrateTogether(t *testing.T) {
+	url := testenv.Database(t)
+	replicas := make([]database, 8)
+	for i := range replicas {
+		replicas[i] = open(t, url)
+	}
+	together(t, len(replicas), func(i int) error {
+		if err := replicas[i].Migrate(t.Context()); err != nil {
+			return err
+		}
+		return replicas[i].RegisterClusters(t.Context(), []string{"prod", "staging"})
+	})
+	var repeats int
+	must(t, replicas[0].connect().QueryRow(t.Context(), `SELECT count(*) - count(DISTINCT version_id) FROM topicgate_migrations`).Scan(&repeats))
+	names, err := replicas[0].Clusters(t.Context())
+	if repeats != 0 || len(names) != 2 || err != nil {
+		t.Errorf("%d migrations ran twice; clusters %q, %v", repeats, names, err)
+	}
+}
+
+func TestNewerSchemaIsRefused(t *testing.T) {
+	db := migrated(t)
+	_, err := db.connect().Exec(t.Context(), `INSERT INTO topicgate_migrations (version_id, is_applied) VALUES (99999, true)`)
+	must(t, err)
+	if err := db.Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "run the newer release") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBadURLDoesNotRepeatThePassword(t *testing.T) {
+	if _, err := store.Open("postgres://me:hunter2%zz@127.0.0.1/db"); err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOutageIsToldFromABug(t *testing.T) {
+	url, proxy := testenv.ProxiedDatabase(t)
+	db := open(t, url)
+	if _, err := db.Position(t.Context()); err == nil || problem.As(err) != nil {
+		t.Errorf("a missing table gave %v", err)
+	}
+	proxy.Cut()
+	if _, err := db.Position(t.Context()); !problem.DatabaseUnavailable.Is(err) {
+		t.Errorf("an outage gave %v", err)
+	}
+}
+
+func TestOneOfManyTakesAKey(t *testing.T) {
+	db := migrated(t)
+	var winners atomic.Int32
+	together(t, 20, func(i int) error {
+		return db.Transact(t.Context(), func(tx *store.Tx) error {
+			c := newChange("chg_"+strconv.Itoa(i), change.Pending, "orders")
+			won, err := tx.UseKey(t.Context(), "alice", "key", store.KeyUse{Fingerprint: "f", ChangeID: c.ID})
+			if !won {
+				return err
+			}
+			winners.Add(1)
+			return tx.InsertChange(t.Context(), &c, c.Topics, time.Hour)
+		})
+	})
+	for subject, want := range map[string]bool{"alice": true, "bob": false} {
+		if _, found, err := db.KeyUse(t.Context(), subject, "key"); found != want || err != nil {
+			t.Errorf("%s: found %t, %v", subject, found, err)
+		}
+	}
+	if winners.Load() != 1 {
+		t.Errorf("%d took the key", winners.Load())
+	}
+}
+
+func TestTopicMetadataIsReplacedAndRemoved(t *testing.T) {
+	db := migrated(t)
+	type byID = map[string]cluster.Metadata
+	want := byID{"a": {Description: `'"\ é`, Labels: map[string]string{"tier": ""}}}
+	db.transact(func(tx *store.Tx) error {
+		return tx.SaveTopicMetadata(t.Context(), "prod", byID{"a": {Owner: "x"}, "b": {Owner: "y"}})
+	})
+	db.transact(func(tx *store.Tx) error {
+		return tx.SaveTopicMetadata(t.Context(), "prod", byID{"a": want["a"], "b": {}})
+	})
+	db.transact(func(tx *store.Tx) error { return tx.SaveTopicMetadata(t.Context(), "other", byID{"b": {Owner: "z"}}) })
+	got, err := db.TopicMetadata(t.Context(), "prod", []string{"a", "b"})
+	must(t, err)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
