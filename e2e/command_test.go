@@ -62,7 +62,7 @@ func TestTheDemosLinesWorkWhenPasted(t *testing.T) {
 
 func TestCommandsThatPrintAndEnd(t *testing.T) {
 	t.Parallel()
-	badConfig := apitest.WriteFile(t, "bad.yaml", "clusters:\n  - name: main\n    brokers: [127.0.0.1:1]\n    read_onyl: true\n    refresh: often\n")
+	badConfig := apitest.WriteFile(t, "bad.yaml", "clusters:\n  - name: main\n    brokers: [127.0.0.1:1]\n    readonly: true\n    refresh: often\n")
 	for name, c := range map[string]struct {
 		args    []string
 		code    int
