@@ -1,0 +1,77 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+func update(s Subject, edits ...string) Transition {
+	return Transition{Before: &s, After: new(s.with(edits...))}
+}
+
+func grow(s Subject) Transition {
+	return Transition{Before: &s, After: new(s.shaped(len(s.Partitions)+1, 3))}
+}
+
+func TestJudge(t *testing.T) {
+	offsets, groups, app := healthy(cluster.ConnectOffsets), healthy(cluster.ConsumerOffsets), healthy(cluster.Application)
+	changelog, vendor := healthy(cluster.StreamsChangelog), healthy(cluster.Vendor)
+	broken := offsets.with("cleanup.policy=compact,delete")
+	window := changelog.with("cleanup.policy=compact,delete", "retention.ms=90000000")
+	doubted := app.edited(func(s *Subject) { s.Class.Doubt = "it may not be read" })
+	input := app.edited(func(s *Subject) { s.Name = "input" })
+	lookAlike := groups.edited(func(s *Subject) { s.Name = "__consumer.offsets" })
+	noDefault := offsets.edited(func(s *Subject) {
+		s.Configs = s.Configs.With(nil, []string{keyPolicy}, nil)
+		delete(s.Configs.Inherited, keyPolicy)
+	})
+	env := three
+	env.Groups = []cluster.Group{{Name: "app", Type: cluster.StreamsGroup, Topics: []string{"input"}}}
+	for name, c := range map[string]struct {
+		plan Transition
+		want string
+	}{
+		"add delete":                {update(offsets.trimmed(), "cleanup.policy=compact,delete"), "policy-loses-data:critical"},
+		"remove the policy":         {update(offsets, keyPolicy), "policy-loses-data:critical"},
+		"remove it, default unseen": {Transition{Before: &offsets, After: &noDefault}, "policy-unknown:error"},
+		"the brokers' policy":       {update(groups, keyPolicy), "policy-loses-data:critical!"},
+		"the brokers' retention":    {update(healthy(cluster.ShareGroupState), "retention.bytes=1"), "retention-loses-data:critical!"},
+		"drop compaction too":       {update(broken, "cleanup.policy=delete"), "policy-loses-data:critical"},
+		"expire sooner":             {update(broken, "retention.ms=1000"), "policy-loses-data:critical"},
+		"expire later":              {update(broken, "retention.ms=-1"), ""},
+		"unrelated edit":            {update(broken, "segment.ms=1000"), ""},
+		"idle retention":            {update(offsets, "retention.ms=1000"), ""},
+		"half a repair that loses":  {update(healthy(cluster.DebeziumHistory).with("cleanup.policy=compact", keyRetentionMs), "cleanup.policy=delete"), "retention-loses-data:critical"},
+		"expire a key-value store":  {update(changelog, "cleanup.policy=compact,delete", "retention.ms=1000"), "discards-more:error"},
+		"uncompact a changelog":     {update(changelog, keyPolicy), "policy-loses-data:critical"},
+		"shorten a window":          {update(window, "retention.ms=1000"), "discards-more:error"},
+		"lengthen a window":         {update(window, "retention.ms=-1"), ""},
+		"shorten a history":         {update(changelog.with(keyCompactionLag+"=90000000"), keyCompactionLag), "discards-more:error"},
+		"compact a vendor's":        {update(vendor, "cleanup.policy=compact"), "discards-more:error"},
+		"expire heartbeats":         {update(healthy(cluster.MM2Heartbeats), keyPolicy), "discards-more:error policy-loses-data:warning"},
+		"stop writes":               {update(app.inSync(1), "min.insync.replicas=2"), "below-min-isr:error"},
+		"grow offsets":              {grow(offsets), "special-topic-grown:critical"},
+		"grow the brokers'":         {grow(groups), "special-topic-grown:critical!"},
+		"grow configs again":        {grow(healthy(cluster.ConnectConfigs).shaped(2, 3)), "partition-count-refused:critical"},
+		"grow an input":             {grow(input), "streams-input-grown:warning"},
+		"grow another":              {grow(app), ""},
+		"delete":                    {Transition{Before: &vendor}, "special-topic-deleted:critical"},
+		"delete the brokers'":       {Transition{Before: &groups}, "special-topic-deleted:critical!"},
+		"delete a look-alike":       {Transition{Before: &lookAlike}, "special-topic-deleted:critical"},
+		"delete a guess":            {Transition{Before: new(changelog.edited(tentative))}, "special-topic-deleted:warning"},
+		"delete an ordinary one":    {Transition{Before: &app}, ""},
+		"delete in doubt":           {Transition{Before: &doubted}, "kind-uncertain:warning"},
+		"shorten in doubt":          {update(doubted, "retention.ms=1"), "kind-uncertain:warning"},
+		"lengthen in doubt":         {update(doubted, "retention.ms=-1"), ""},
+		"purge":                     {Transition{Before: &window, After: &window, Purged: true}, "special-topic-purged:critical"},
+		"create well":               {Transition{After: &offsets}, ""},
+		"create badly":              {Transition{After: &broken}, "policy-loses-data:critical"},
+		"create a look-alike":       {Transition{After: &lookAlike}, "reserved-name:critical!"},
+		"create the Raft log":       {Transition{After: new(app.edited(func(s *Subject) { s.Name = "__cluster_metadata" }))}, "reserved-name:critical!"},
+	} {
+		if got := brief(Judge(c.plan, env)); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
