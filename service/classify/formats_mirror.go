@@ -18,7 +18,8 @@ const (
 // A heartbeat's key is two aliases; its value is a version and a time.
 func fitHeartbeat(r cluster.Record) fit {
 	key, value := fields(r.Key), fields(r.Value)
-	return tellingIf(key.name() && key.name() && key.done() &&
+	source, target := key.name(), key.name()
+	return tellingIf(source && target && key.done() &&
 		value.version() && value.number(8, year2015Millis, year2200Millis) && value.done())
 }
 

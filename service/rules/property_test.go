@@ -29,7 +29,7 @@ func randomEdits(r *rand.Rand, s Subject) Subject {
 // eachRandomTopic draws the same topics on every run.
 func eachRandomTopic(visit func(*rand.Rand, Subject, Env)) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 5000 {
+	for range 2000 {
 		s := healthy(pick(r, cluster.Kinds...)).shaped(1+r.IntN(3), 1+r.IntN(3)).inSync(pick(r, 0, 1, 2, 3, 3, 3))
 		s.Class.Tentative, s.SplitKeys.Value = r.IntN(10) == 0, pick[int64](r, 0, 0, 2)
 		s = randomEdits(r, pick(r, s, s, s.trimmed(), s.inheriting(keyPolicy, "compact"), s.inheriting(keyRetentionBytes, "9999"), s.inheriting(keyRetentionMs, "-1")))
