@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/topicgate/topicgate/api/text"
 	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/strictjson"
@@ -83,18 +84,23 @@ func (c *call) body() (string, error) {
 	} else if err != nil {
 		return "", problem.BadRequest.New("the body was cut off or came too slowly; send it again").Because(err)
 	}
-	text, err := textfile.Decode(data)
+	content, err := textfile.Decode(data)
 	if err != nil {
 		return "", problem.BadRequest.New("the body cannot be read: %s", err)
 	}
-	return text, nil
+	return content, nil
 }
 
 // decode reads a JSON body. An empty one leaves target as it is.
 func (c *call) decode(target any) error {
-	text, err := c.body()
-	if err != nil || strings.TrimSpace(text) == "" {
+	content, err := c.body()
+	if err != nil || strings.TrimSpace(content) == "" {
 		return err
 	}
-	return strictjson.Decode(text, target)
+	return strictjson.Decode(content, target)
+}
+
+// links returns the text views that print commands for the cluster in the path.
+func (c *call) links() text.Links {
+	return text.Links{Changes: c.baseURL + prefix + "/clusters/" + c.path("cluster") + "/changes"}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/api/text"
 	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
@@ -70,7 +71,7 @@ func wireCluster(state service.ClusterState) wire.Cluster {
 		reason = p.Detail
 	}
 	if snapshot.Empty() {
-		for _, field := range []string{"cluster_id", "brokers", "topics", "partitions", "under_replicated", "offline"} {
+		for _, field := range []string{"cluster_id", "brokers", "quorum", "findings", "topics", "partitions", "under_replicated", "offline"} {
 			out.Unknown = append(out.Unknown, wire.Unknown{Field: field, Reason: reason})
 		}
 		return out
@@ -89,6 +90,13 @@ func wireCluster(state service.ClusterState) wire.Cluster {
 	if !diskKnown {
 		out.Unknown = append(out.Unknown, wire.Unknown{Field: "disk", Reason: cmp.Or(snapshot.SizesUnknown, "brokers report their disks from Kafka 3.3 on")})
 	}
+	if out.Quorum = wireQuorum(snapshot.Quorum); out.Quorum == nil {
+		out.Unknown = append(out.Unknown, wire.Unknown{Field: "quorum", Reason: snapshot.QuorumUnknown})
+	}
+	out.Findings = map[string]int{}
+	for _, severity := range change.Severities {
+		out.Findings[string(severity)] = state.Findings[severity]
+	}
 	var partitions, underReplicated, offline int
 	for _, topic := range state.Topics {
 		under, off := topic.Health()
@@ -96,5 +104,30 @@ func wireCluster(state service.ClusterState) wire.Cluster {
 	}
 	out.Topics, out.Partitions, out.UnderReplicated, out.Offline = new(len(state.Topics)), &partitions, &underReplicated, &offline
 	out.AsOf = new(snapshot.AsOf.UTC())
+	return out
+}
+
+func wireQuorum(q *cluster.Quorum) *wire.Quorum {
+	if q == nil {
+		return nil
+	}
+	replica := func(r cluster.QuorumReplica) wire.QuorumReplica {
+		out := wire.QuorumReplica{ID: r.ID, EndOffset: r.EndOffset.Ptr()}
+		if r.EndOffset.Known {
+			out.Lag = new(max(q.HighWatermark-r.EndOffset.Value, 0))
+		}
+		return out
+	}
+	out := &wire.Quorum{
+		Leader: q.Leader, Epoch: q.Epoch, HighWatermark: q.HighWatermark, Lag: new(int64(0)),
+		Voters: wire.Each(q.Voters, replica), Observers: wire.Each(q.Observers, replica),
+	}
+	for _, voter := range out.Voters {
+		if voter.Lag == nil {
+			out.Lag = nil
+			break
+		}
+		*out.Lag = max(*out.Lag, *voter.Lag)
+	}
 	return out
 }

@@ -33,9 +33,14 @@ type TopicsQuery struct {
 	FreshQuery
 	PageQuery
 	// Part of the name, in any case.
-	Q       string `json:"q,omitempty"`
-	Owner   string `json:"owner,omitempty"`
-	Unowned bool   `json:"unowned,omitempty"`
+	Q    string   `json:"q,omitempty"`
+	Kind []string `json:"kind,omitempty"`
+	// false leaves out the topics that other systems own; true lists only those.
+	Special bool `json:"special,omitempty"`
+	// The topics of a Streams application or Connect cluster.
+	Application string `json:"application,omitempty"`
+	Owner       string `json:"owner,omitempty"`
+	Unowned     bool   `json:"unowned,omitempty"`
 	// KEY or KEY=VALUE. A topic must have all that are given.
 	Label []string `json:"label,omitempty"`
 	// Topics with a replica on this broker.
@@ -83,4 +88,21 @@ type HistoryQuery struct {
 	Until string `json:"until,omitempty"`
 	// Follow the history from this position on, oldest first.
 	After int64 `json:"after,omitempty" minimum:"0"`
+}
+
+// CatalogueQuery pages the rules and the kinds.
+type CatalogueQuery struct {
+	FormatQuery
+	PageQuery
+}
+
+// FindingsQuery filters findings.
+type FindingsQuery struct {
+	FreshQuery
+	PageQuery
+	Severity []string `json:"severity,omitempty"`
+	Code     []string `json:"code,omitempty"`
+	Topic    string   `json:"topic,omitempty"`
+	// Answer 409 if any finding is this bad or worse.
+	FailOn string `json:"fail_on,omitempty" enums:"critical,error,warning,info"`
 }

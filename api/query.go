@@ -14,6 +14,7 @@ import (
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/suggest"
 	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/wire"
 )
 
 const (
@@ -89,10 +90,6 @@ func (q *query) oneOf(name string, choices ...string) string {
 
 // anyOf reads a parameter that is repeated or holds a comma-separated list. A value that ends in '*' stands for all that begin so.
 func anyOf[T ~string](q *query, name string, choices []T) []T {
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
 	var chosen []T
 	for value := range strings.FieldsFuncSeq(strings.Join(q.all(name), ","), func(r rune) bool { return r == ',' || r == ' ' }) {
 		start, wild := strings.CutSuffix(value, "*")
@@ -100,7 +97,7 @@ func anyOf[T ~string](q *query, name string, choices []T) []T {
 			return string(choice) != value && (!wild || !strings.HasPrefix(string(choice), start))
 		})
 		if len(matches) == 0 {
-			q.fault(name, "%s cannot be %s; %s", name, problem.Quote(value), suggest.Hint(value, names))
+			q.fault(name, "%s cannot be %s; %s", name, problem.Quote(value), suggest.Hint(value, wire.Strings(choices)))
 			return nil
 		}
 		chosen = append(chosen, matches...)

@@ -53,6 +53,9 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodGet, "/clusters/{cluster}", s.getCluster)
 	route(http.MethodGet, "/clusters/{cluster}/topics", s.listTopics)
 	route(http.MethodGet, "/clusters/{cluster}/topics/{topic}", s.getTopic)
+	route(http.MethodGet, "/clusters/{cluster}/findings", s.listFindings)
+	route(http.MethodGet, "/rules", listRules)
+	route(http.MethodGet, "/kinds", listKinds)
 
 	route(http.MethodPost, "/clusters/{cluster}/changes", s.createChange)
 	route(http.MethodPost, "/clusters/{cluster}/topics", s.createTopic)

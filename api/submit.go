@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -28,12 +29,14 @@ const (
 func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOptions, content any) error {
 	q := c.query
 	options := wire.ChangeOptions{Reason: q.remark("reason", q.either("reason", inBody.Reason)), DryRun: q.flag("dry_run") || inBody.DryRun}
+	options.Override = q.overrides(inBody.Override, options.Reason)
 	patience := q.wait(inBody.Wait)
 	request.Key = c.idempotencyKey()
 	if err := q.err(); err != nil {
 		return err
 	}
 	request.Cluster, request.Reason, request.DryRun = c.path("cluster"), options.Reason, options.DryRun
+	request.Overrides = options.Override
 	if request.Key != "" {
 		hash := sha256.New()
 		if err := json.NewEncoder(hash).Encode([]any{c.r.Method, c.r.URL.Path, options, content}); err != nil {
@@ -105,4 +108,18 @@ func (q *query) wait(inBody string) *time.Duration {
 		q.fault("wait", "wait cannot be %s; give a duration such as 30s, of at most 10m", problem.Quote(value))
 	}
 	return &patience
+}
+
+func (q *query) overrides(inBody []string, reason string) []string {
+	overrides := slices.Compact(slices.Sorted(slices.Values(slices.Concat(q.all("override"), inBody))))
+	for _, override := range overrides {
+		if code, topic, _ := strings.Cut(override, ":"); code == "" || topic == "" {
+			q.fault("override", "override cannot be %s; write it as code:topic, from the finding that blocks the change", problem.Quote(override))
+			break
+		}
+	}
+	if len(overrides) > 0 && reason == "" {
+		q.fault("reason", "an override takes a reason; say why the guard does not apply")
+	}
+	return overrides
 }

@@ -47,6 +47,7 @@ func (s *Server) listTopics(c *call) error {
 func readTopicFilter(q *query) service.TopicFilter {
 	filter := service.TopicFilter{
 		Query: q.text("q"), Owner: q.text("owner"), Unowned: q.optionalFlag("unowned"), Labels: q.all("label"), Unhealthy: q.optionalFlag("unhealthy"),
+		Kinds: anyOf(q, "kind", cluster.Kinds), Special: q.optionalFlag("special"), Application: q.text("application"),
 	}
 	if broker := q.integer("broker", 0, math.MaxInt32); broker != nil {
 		filter.Broker = new(int32(*broker))
@@ -73,7 +74,7 @@ func (s *Server) getTopic(c *call) error {
 	if err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, wireTopic(detail), text.Topic)
+	return reply(c, http.StatusOK, wireTopic(detail), c.links().Topic)
 }
 
 func wireFreshness(f service.Freshness) wire.Freshness {
@@ -83,10 +84,14 @@ func wireFreshness(f service.Freshness) wire.Freshness {
 func wireTopicSummary(t *inventory.Entry) wire.TopicSummary {
 	out := wire.TopicSummary{
 		Name: t.Name, ID: t.ID, Partitions: int32(len(t.Partitions)), ReplicationFactor: t.ReplicationFactor(),
+		Kind: string(t.Class.Kind), Special: t.Class.Kind.Special(), Evidence: string(t.Class.Evidence), Application: change.Optional(t.Class.Application),
 		SizeBytes: t.Size.Leader.Ptr(), DiskBytes: t.Size.Total.Ptr(),
 		Owner: change.Optional(t.Metadata.Owner), Description: t.Metadata.Description, Labels: wire.Object(t.Metadata.Labels),
 	}
 	out.UnderReplicated, out.Offline = t.Health()
+	if len(t.Findings) > 0 {
+		out.WorstSeverity = new(string(t.Findings[0].Severity))
+	}
 	if t.Configs.Unknown == "" {
 		out.Configs = wire.Object(t.Configs.Overrides)
 	}
@@ -97,7 +102,7 @@ func wireTopicSummary(t *inventory.Entry) wire.TopicSummary {
 }
 
 func wireTopic(t *inventory.Detail) wire.Topic {
-	out := wire.Topic{TopicSummary: wireTopicSummary(t.Entry), SizesAsOf: t.SizesAsOf.UTC(), Findings: []wire.Finding{}, Unknown: wire.FromUnknown(t.Unknown)}
+	out := wire.Topic{TopicSummary: wireTopicSummary(t.Entry), SizesAsOf: t.SizesAsOf.UTC(), Findings: wire.FromFindings(t.Findings), Unknown: wire.FromUnknown(t.Unknown)}
 	if t.Configs.Unknown == "" {
 		out.EffectiveConfigs = map[string]wire.EffectiveConfig{}
 		for key, setting := range t.Configs.Effective() {
@@ -110,7 +115,7 @@ func wireTopic(t *inventory.Detail) wire.Topic {
 	}
 	out.PartitionDetails = make([]wire.Partition, len(t.Partitions))
 	for i, p := range t.Partitions {
-		offsets := t.Offsets[cluster.TopicPartition{Topic: t.Name, Partition: p.ID}]
+		offsets := t.Offsets[i]
 		out.PartitionDetails[i] = wire.Partition{
 			ID: p.ID, Replicas: wire.Array(p.Replicas), ISR: wire.Array(p.ISR),
 			StartOffset: offsets.Start.Ptr(), EndOffset: offsets.End.Ptr(), SizeBytes: t.PartitionSize(i).Ptr(),

@@ -24,6 +24,8 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		return c, problem.Forbidden.New("only a person can approve; use your own credential")
 	case !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics):
 		return c, lacksRole(caller, access.Approver)
+	case len(c.Overrides) > 0 && !caller.Scope(access.Admin, c.Cluster).HasAll(c.Topics):
+		return c, problem.Forbidden.New("this change overrides a guard, so only an admin of its topics can approve it")
 	case digest != c.Digest:
 		return c, problem.DigestMismatch.New("the digest is not that of this change's plan; read the change again, and send its digest if you agree with it")
 	case c.State != change.Pending:

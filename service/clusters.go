@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/service/inventory"
 )
@@ -18,8 +19,9 @@ const clusterListPatience = 2 * time.Second
 // ClusterState is a cluster as one caller may see it.
 type ClusterState struct {
 	Config   config.Cluster
-	Snapshot *inventory.Snapshot // empty if the cluster has never answered
-	Topics   []*inventory.Entry  // those in the caller's scope
+	Snapshot *inventory.Snapshot     // empty if the cluster has never answered
+	Topics   []*inventory.Entry      // those in the caller's scope
+	Findings map[change.Severity]int // likewise
 }
 
 // Clusters lists the clusters that the caller may see, by name.
@@ -61,7 +63,12 @@ func stateOf(ctx context.Context, inv *inventory.Inventory, scope access.Scope, 
 	if err != nil {
 		snapshot = inv.Latest()
 	}
-	state := ClusterState{Config: inv.Config, Snapshot: snapshot}
+	state := ClusterState{Config: inv.Config, Snapshot: snapshot, Findings: map[change.Severity]int{}}
+	for _, finding := range snapshot.Findings {
+		if scope.Has(finding.Topic) {
+			state.Findings[finding.Severity]++
+		}
+	}
 	for _, entry := range snapshot.Topics {
 		if scope.Has(entry.Name) {
 			state.Topics = append(state.Topics, entry)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/oklog/ulid/v2"
@@ -28,6 +27,7 @@ type Request struct {
 	Faults     []problem.Fault // found while reading the request; reported together with the plan's own
 	Reason     string
 	DryRun     bool
+	Overrides  []string // code:topic
 	// Key makes the request idempotent, and Fingerprint tells a repeat from another request with that key.
 	Key, Fingerprint string
 }
@@ -82,7 +82,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	if len(operations) == 0 && len(faults) > 0 {
 		return change.Change{}, problem.Of(faults)
 	}
-	result, err := assess(ctx, inv, plan.Request{Cluster: r.Cluster, Operations: operations, Visible: caller.Scope(access.Viewer, r.Cluster).Has})
+	result, err := assess(ctx, inv, plan.Request{Cluster: r.Cluster, Operations: operations, Overrides: r.Overrides, Visible: caller.Scope(access.Viewer, r.Cluster).Has})
 	if faults = append(faults, result.Faults...); len(faults) > 0 {
 		refusal := problem.Of(faults)
 		refusal.Findings = result.Findings
@@ -96,7 +96,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	}
 	c := change.Change{
 		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Reason: r.Reason,
-		Digest: result.Digest, Risk: result.Risk, ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
+		Overrides: result.Overrides, Digest: result.Digest, Risk: result.Risk, ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
 		Topics: plan.Topics(operations), Findings: result.Findings, CreatedAt: time.Now(), Plan: result.Plan, Steps: change.NewSteps(result.Plan),
 	}
 	if len(c.Steps) == 0 {
@@ -112,6 +112,17 @@ func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request)
 		return plan.Result{}, err
 	}
 	result := plan.Build(request, facts)
+	if len(result.Plan.Actions) == 0 {
+		return result, nil
+	}
+	// Only now is it known which topics the guards must look at.
+	if facts, err = inv.Scrutinise(ctx, facts, result.Plan.Actions); err != nil {
+		return plan.Result{Faults: result.Faults}, err
+	}
+	result = plan.Build(request, facts)
+	if slices.ContainsFunc(result.Blocks, func(f change.Finding) bool { return f.Final }) {
+		return result, nil // whatever the broker says, the block is the answer
+	}
 	refusals, err := inv.Validate(ctx, result.Plan.Actions)
 	byTopic := map[string]change.Operation{}
 	for _, op := range request.Operations {
@@ -162,8 +173,9 @@ func blocked(result plan.Result) error {
 	first := result.Blocks[0]
 	detail := fmt.Sprintf("blocked by %s: %s %s", first.Code, first.Message, first.Remedy)
 	if more := len(result.Blocks) - 1; more > 0 {
-		detail = fmt.Sprintf("%s (And %d more: see findings.)", strings.TrimSpace(detail), more)
+		detail += fmt.Sprintf(" (And %d more: see findings.)", more)
 	}
+	detail += " " + plan.WayOut(result.Blocks)
 	return &problem.Problem{Kind: problem.Blocked, Detail: detail, Findings: result.Findings}
 }
 

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,16 +15,22 @@ import (
 
 // TopicFilter selects topics. Every condition that is set must hold.
 type TopicFilter struct {
-	Query     string // part of the name, in any case
-	Owner     string
-	Unowned   *bool
-	Labels    []string // KEY or KEY=VALUE
-	Broker    *int32
-	Unhealthy *bool
+	Query       string // part of the name, in any case
+	Kinds       []cluster.Kind
+	Special     *bool
+	Application string
+	Owner       string
+	Unowned     *bool
+	Labels      []string // KEY or KEY=VALUE
+	Broker      *int32
+	Unhealthy   *bool
 }
 
 func (f TopicFilter) matches(t *inventory.Entry) bool {
 	if f.Query != "" && !strings.Contains(strings.ToLower(t.Name), f.Query) ||
+		len(f.Kinds) > 0 && !slices.Contains(f.Kinds, t.Class.Kind) ||
+		f.Special != nil && *f.Special != t.Class.Kind.Special() ||
+		f.Application != "" && t.Class.Application != f.Application ||
 		f.Owner != "" && t.Metadata.Owner != f.Owner ||
 		f.Unowned != nil && *f.Unowned != (t.Metadata.Owner == "") ||
 		f.Broker != nil && !t.On(*f.Broker) {
@@ -63,6 +70,9 @@ func freshnessOf(snapshot *inventory.Snapshot, total int, unknown []cluster.Unkn
 	if p := problem.As(snapshot.Failure); p != nil {
 		unknown = append(unknown, cluster.Unknown{Field: "items", Reason: p.Detail})
 	}
+	if snapshot.Unsampled > 0 {
+		unknown = append(unknown, cluster.Unknown{Field: "kind", Reason: "the records of some topics have not been looked at yet, so special topics under other names may be missing"})
+	}
 	return Freshness{Total: total, AsOf: snapshot.AsOf, Stale: snapshot.Stale(), Unknown: unknown}
 }
 
@@ -77,7 +87,7 @@ func (s *Service) Topics(ctx context.Context, caller access.Caller, clusterName 
 	if err != nil {
 		return none, Freshness{}, err
 	}
-	q.Query = strings.ToLower(q.Query)
+	q.Query, q.Owner = strings.ToLower(q.Query), cluster.TidyOwner(q.Owner)
 	var items []*inventory.Entry
 	total := 0
 	for _, entry := range snapshot.Sorted(q.Order) {
@@ -98,6 +108,9 @@ func (s *Service) Topic(ctx context.Context, caller access.Caller, clusterName, 
 	inv, scope, err := s.cluster(caller, clusterName)
 	if err != nil {
 		return nil, err
+	}
+	if name == "__cluster_metadata" {
+		return nil, problem.TopicNotFound.New("__cluster_metadata is the controllers' Raft log, not a topic that brokers list; its state is the quorum at /api/v1/clusters/%s", clusterName)
 	}
 	if scope.Has(name) && cluster.CheckName(name) == nil {
 		if detail, err := inv.Topic(ctx, name, fresh); detail != nil || err != nil {

@@ -8,7 +8,7 @@ import (
 
 // RegisterClusters notes the names of the configured clusters.
 func (q Queries) RegisterClusters(ctx context.Context, names []string) error {
-	_, err := q.exec(ctx, `INSERT INTO clusters SELECT name FROM unnest($1::text[]) name ORDER BY name ON CONFLICT DO NOTHING`, names)
+	_, err := q.exec(ctx, `INSERT INTO clusters (name) SELECT name FROM unnest($1::text[]) name ORDER BY name ON CONFLICT DO NOTHING`, names)
 	return err
 }
 

@@ -8,18 +8,36 @@ import (
 	"github.com/topicgate/topicgate/internal/cluster"
 )
 
-// TopicMetadata reads what is kept about the topics with these ids.
-func (q Queries) TopicMetadata(ctx context.Context, clusterName string, ids []string) (map[string]cluster.Metadata, error) {
-	byID := map[string]cluster.Metadata{}
+// Notes is what is kept about a topic.
+type Notes struct {
+	Metadata cluster.Metadata
+	Class    *cluster.Class // if it was worth remembering
+}
+
+// TopicNotes reads what is kept about the topics with these ids.
+func (q Queries) TopicNotes(ctx context.Context, clusterName string, ids []string) (map[string]Notes, error) {
+	byID := map[string]Notes{}
 	scan := func(row pgx.CollectableRow) (bool, error) {
 		var id string
-		var metadata cluster.Metadata
-		err := row.Scan(&id, &metadata)
-		byID[id] = metadata
+		var notes Notes
+		err := row.Scan(&id, &notes.Metadata, &notes.Class)
+		byID[id] = notes
 		return true, err
 	}
-	_, err := collect(ctx, q, scan, `SELECT topic_id, metadata FROM topic_metadata WHERE cluster = $1 AND topic_id = ANY($2)`, clusterName, ids)
+	_, err := collect(ctx, q, scan, `SELECT topic_id, coalesce(metadata, '{}'), class
+		FROM (SELECT * FROM topic_metadata WHERE cluster = $1 AND topic_id = ANY($2)) m
+		FULL JOIN (SELECT * FROM topic_classes WHERE cluster = $1 AND topic_id = ANY($2)) c USING (topic_id)`, clusterName, ids)
 	return byID, err
+}
+
+// RememberClasses stores the kinds of topics, by id.
+func (q Queries) RememberClasses(ctx context.Context, clusterName string, byID map[string]cluster.Class) error {
+	if len(byID) == 0 {
+		return nil
+	}
+	_, err := q.exec(ctx, `INSERT INTO topic_classes SELECT $1, key, value FROM jsonb_each($2) ORDER BY key
+		ON CONFLICT (cluster, topic_id) DO UPDATE SET class = excluded.class`, clusterName, byID)
+	return err
 }
 
 // SaveTopicMetadata replaces the metadata of topics, by id. Empty metadata takes no row.

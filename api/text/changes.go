@@ -34,7 +34,7 @@ func (p *page) change(c wire.Change) {
 	p.field("State", c.State)
 	p.field("Detail", or(c.Detail, ""))
 	if c.State == string(change.Unchanged) {
-		p.findings(c.Findings)
+		p.findings(c.Findings, "")
 		return
 	}
 	p.field("Risk", c.Risk)
@@ -62,7 +62,7 @@ func (p *page) change(c wire.Change) {
 	for _, step := range c.Steps {
 		p.step(step)
 	}
-	p.findings(c.Findings)
+	p.findings(c.Findings, "")
 	if c.State == string(change.Pending) && c.URL != nil {
 		p.gap()
 		p.line("To approve, as someone other than %s:", c.RequestedBy)

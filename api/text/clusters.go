@@ -39,6 +39,12 @@ func Cluster(c wire.Cluster) string {
 	p.field("State", clusterState(c))
 	p.field("Topics", or(c.Topics, unknown))
 	p.field("Partitions", fmt.Sprintf("%s, of which %s under-replicated and %s offline", or(c.Partitions, unknown), or(c.UnderReplicated, unknown), or(c.Offline, unknown)))
+	if c.Findings != nil {
+		p.field("Findings", fmt.Sprintf("%d critical, %d error, %d warning, %d info", c.Findings["critical"], c.Findings["error"], c.Findings["warning"], c.Findings["info"]))
+	}
+	if q := c.Quorum; q != nil {
+		p.field("Quorum", fmt.Sprintf("leader %d of voters %s, lag %s", q.Leader, list(wire.Each(q.Voters, func(v wire.QuorumReplica) int32 { return v.ID })), or(q.Lag, unknown)))
+	}
 	p.field("Approvals", fmt.Sprintf("low %d, medium %d, high %d", c.Approvals.Low, c.Approvals.Medium, c.Approvals.High))
 	if c.AsOf != nil {
 		p.field("As of", stamp(*c.AsOf))

@@ -105,17 +105,6 @@ func (p *page) footer(shown int, noun string, f wire.Freshness, cursor *string) 
 	p.unknown(f.Unknown)
 }
 
-func (p *page) findings(findings []wire.Finding) {
-	for _, f := range findings {
-		p.gap()
-		p.line("%s", strings.TrimSpace(strings.ToUpper(f.Severity)+" "+f.Code+" "+or(f.Topic, "")))
-		p.line("  %s", f.Message)
-		if f.Remedy != "" {
-			p.line("  Remedy: %s", f.Remedy)
-		}
-	}
-}
-
 func or[T any](value *T, otherwise string) string {
 	if value == nil {
 		return otherwise

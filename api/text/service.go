@@ -40,7 +40,7 @@ func Problem(problem wire.Problem) string {
 			}
 		}
 	}
-	p.findings(problem.Findings)
+	p.findings(problem.Findings, "")
 	if problem.Change != nil {
 		p.gap()
 		p.change(*problem.Change)

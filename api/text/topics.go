@@ -30,18 +30,22 @@ func health(t wire.TopicSummary) string {
 // Topics shows a list of topics.
 func Topics(topics wire.List[wire.TopicSummary]) string {
 	var p page
-	p.row("NAME", "PARTITIONS", "REPLICAS", "SIZE", "POLICY", "HEALTH", "OWNER")
+	p.row("NAME", "KIND", "PARTITIONS", "REPLICAS", "SIZE", "POLICY", "HEALTH", "FINDINGS", "OWNER")
 	for _, t := range topics.Items {
-		p.row(t.Name, t.Partitions, t.ReplicationFactor, size(t.SizeBytes), or(t.CleanupPolicy, unknown), health(t), or(t.Owner, none))
+		p.row(t.Name, t.Kind, t.Partitions, t.ReplicationFactor, size(t.SizeBytes), or(t.CleanupPolicy, unknown), health(t), or(t.WorstSeverity, none), or(t.Owner, none))
 	}
 	p.footer(len(topics.Items), "topics", topics.Freshness, topics.NextCursor)
 	return p.String()
 }
 
 // Topic shows one topic.
-func Topic(t wire.Topic) string {
+func (l Links) Topic(t wire.Topic) string {
 	var p page
 	p.field("Topic", fmt.Sprintf("%s (id %s)", t.Name, t.ID))
+	if t.Special {
+		p.field("Kind", fmt.Sprintf("%s (evidence: %s)", t.Kind, t.Evidence))
+	}
+	p.field("Application", or(t.Application, ""))
 	p.field("Owner", or(t.Owner, none))
 	p.field("Description", t.Description)
 	var labels []string
@@ -65,7 +69,7 @@ func Topic(t wire.Topic) string {
 	for _, d := range t.PartitionDetails {
 		p.row(d.ID, or(d.Leader, "NONE"), list(d.Replicas), list(d.ISR), or(d.StartOffset, unknown), or(d.EndOffset, unknown), size(d.SizeBytes))
 	}
-	p.findings(t.Findings)
+	p.findings(t.Findings, l.Changes)
 	p.unknown(t.Unknown)
 	return p.String()
 }

@@ -21,7 +21,7 @@ func runDemo(ctx context.Context, args []string) error {
 	if err := parse(s.placeFlags(), args); err != nil {
 		return err
 	}
-	cluster, err := demo.Start()
+	cluster, err := demo.StartStory()
 	if err != nil {
 		return err
 	}
@@ -66,6 +66,12 @@ func tour(url, token, approverToken string) string {
 		"",
 		"List the topics:",
 		get("/clusters/demo/topics?format=text"),
+		"",
+		"Some are set up to lose data. Each finding comes with the command that asks for its fix:",
+		get("/clusters/demo/findings?severity=critical,error&format=text"),
+		"",
+		"Try to delete the topic that holds Connect's configs, which nothing in its name gives away:",
+		get("/clusters/demo/topics/"+demo.ConnectConfigs+"?format=text") + " -X DELETE || true",
 		"",
 		"Ask for a topic. The answer ends with the command that approves it, as the second person:",
 		get("/clusters/demo/topics?format=text") + ` -d '{"name": "invoices", "partitions": 6, "configs": {"retention.ms": "30d"}, "owner": "billing", "reason": "first try"}'`,

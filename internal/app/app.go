@@ -18,6 +18,7 @@ import (
 	"github.com/topicgate/topicgate/service"
 	"github.com/topicgate/topicgate/service/executor"
 	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/observer"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -109,7 +110,7 @@ func (a *App) startLoops(o Options, db *store.Store) *service.Service {
 		client := kafka.New(kafka.Options{Brokers: settings.Brokers, ClusterID: settings.ClusterID, ReadOnly: settings.ReadOnly})
 		a.onStop(client.Close)
 		inv := inventory.New(settings, client, db, o.Log)
-		a.background(inv.Run)
+		a.background(inv.Run, observer.New(inv, db, o.Log).Run)
 		inventories = append(inventories, inv)
 		writable[settings.Name] = executor.Cluster{Inventory: inv, Writer: client.Writer()}
 	}

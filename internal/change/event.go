@@ -12,12 +12,14 @@ const (
 	TopicCreated    EventType = "topic.created"
 	TopicUpdated    EventType = "topic.updated"
 	TopicDeleted    EventType = "topic.deleted"
+	FindingOpened   EventType = "finding.opened"
+	FindingResolved EventType = "finding.resolved"
 )
 
 // EventTypes lists every type of event.
 var EventTypes = []EventType{
 	ChangeRequested, ChangeApproved, Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired),
-	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted,
+	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, FindingOpened, FindingResolved,
 }
 
 // Ended is the type of the event that records a change's end.
@@ -44,6 +46,8 @@ type Event struct {
 	Summary  string    `json:"summary,omitempty"`
 	Detail   string    `json:"detail,omitempty"`
 	Diff     []Diff    `json:"diff,omitempty"`
+	Finding  *Finding  `json:"finding,omitempty"`
+	Window   *Window   `json:"window,omitempty"`
 
 	ChangeID    string   `json:"change_id,omitempty"`
 	Digest      string   `json:"digest,omitempty"`
@@ -52,9 +56,16 @@ type Event struct {
 	Via         string   `json:"via,omitempty"`
 	ApprovedBy  []string `json:"approved_by,omitempty"`
 	Reason      string   `json:"reason,omitempty"`
+	Overrides   []string `json:"overrides,omitempty"`
 	BreakGlass  bool     `json:"break_glass,omitempty"`
 
 	Hash string `json:"-"`
+}
+
+// Window is the time in which something happened outside.
+type Window struct {
+	From *time.Time `json:"from"` // nil: before the cluster was first seen
+	To   time.Time  `json:"to"`
 }
 
 // Event returns an event about the change as a whole.
@@ -62,6 +73,6 @@ func (c Change) Event(kind EventType, actor, detail string) Event {
 	return Event{
 		Type: kind, Actor: actor, Cluster: c.Cluster, Topics: c.Topics, Origin: OriginChange, Summary: c.Summary, Detail: detail,
 		ChangeID: c.ID, Digest: c.Digest, Risk: c.Risk, RequestedBy: c.RequestedBy, Via: c.Via, ApprovedBy: c.ApprovedBy(),
-		Reason: c.Reason, BreakGlass: c.BreakGlass,
+		Reason: c.Reason, Overrides: c.Overrides, BreakGlass: c.BreakGlass,
 	}
 }

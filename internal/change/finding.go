@@ -1,6 +1,9 @@
 package change
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Severity says how bad a finding is.
 type Severity string
@@ -32,4 +35,12 @@ type Finding struct {
 	Fix      []Operation `json:"fix,omitempty"`
 	// Final marks a block that no override lifts.
 	Final bool `json:"final,omitempty"`
+}
+
+// Key is "code:topic", by which an override names the finding.
+func (f Finding) Key() string { return f.Code + ":" + f.Topic }
+
+// CompareFindings orders findings worst first, then by topic and code.
+func CompareFindings(a, b Finding) int {
+	return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Code, b.Code))
 }

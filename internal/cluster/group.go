@@ -1,5 +1,7 @@
 package cluster
 
+import "strings"
+
 // The types of group.
 const (
 	ClassicGroup  = "classic"
@@ -34,6 +36,9 @@ type Member struct {
 	Host       string
 	Assigned   []TopicPartition // sorted
 }
+
+// CompareGroupName orders a group against a name, for binary searches.
+func CompareGroupName(g Group, name string) int { return strings.Compare(g.Name, name) }
 
 // Live reports whether the group has members, or may have.
 func (g Group) Live() bool { return len(g.Members) > 0 || g.State != "Empty" && g.State != "Dead" }

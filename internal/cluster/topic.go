@@ -3,6 +3,8 @@ package cluster
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Topic is a topic as Kafka reports it, with what Topicgate keeps about it.
@@ -21,6 +23,9 @@ type Metadata struct {
 	Description string            `json:"description,omitempty"`
 	Labels      map[string]string `json:"labels,omitempty"`
 }
+
+// TidyOwner makes equal what looks equal: accents are composed, and any run of space is one space.
+func TidyOwner(owner string) string { return strings.Join(strings.Fields(norm.NFC.String(owner)), " ") }
 
 // NoLeader is the leader of an offline partition.
 const NoLeader int32 = -1

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/cluster"
 )
 
 // Config is the service's settings, with the defaults filled in.
@@ -26,6 +27,8 @@ type Cluster struct {
 	Refresh      time.Duration
 	ChangeExpiry time.Duration
 	Approvals    Approvals
+	Kinds        map[string]cluster.Kind // by topic name; they outrank all that is observed
+	Sampling     bool                    // a few records of each topic may be read to recognise it
 }
 
 // Approvals is how many people must approve a change of each risk.
@@ -59,6 +62,7 @@ func DefaultCluster(name string, brokers []string) Cluster {
 		Refresh:      30 * time.Second,
 		ChangeExpiry: 7 * 24 * time.Hour,
 		Approvals:    Approvals{Low: 1, Medium: 1, High: 1},
+		Sampling:     true,
 	}
 }
 

@@ -58,6 +58,8 @@ func readCluster(entry value) Cluster {
 		"read_only":     boolean.into(&cluster.ReadOnly),
 		"refresh":       duration(time.Millisecond).into(&cluster.Refresh),
 		"change_expiry": duration(time.Millisecond).into(&cluster.ChangeExpiry),
+		"kinds":         func(v value) { cluster.Kinds = readKinds(v) },
+		"sampling":      boolean.into(&cluster.Sampling),
 		"approvals": func(v value) {
 			v.mapping(keys{
 				"low":    integer(0, mostApprovals).into(&cluster.Approvals.Low),

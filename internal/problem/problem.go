@@ -35,6 +35,7 @@ var (
 	DigestMismatch      = Kind{"digest-mismatch", 409}
 	ChangeNotPending    = Kind{"change-not-pending", 409}
 	WaitExpired         = Kind{"wait-expired", 409}
+	FindingsPresent     = Kind{"findings-present", 409}
 	TooLarge            = Kind{"body-too-large", 413}
 	Invalid             = Kind{"invalid-request", 422}
 	Blocked             = Kind{"blocked", 422}

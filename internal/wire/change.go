@@ -88,10 +88,20 @@ type Event struct {
 	Origin   string  `json:"origin"`
 	Summary  string  `json:"summary"`
 	// An approver's comment, or why a change ended.
-	Detail *string `json:"detail"`
-	Diff   []Diff  `json:"diff"`
+	Detail  *string  `json:"detail"`
+	Diff    []Diff   `json:"diff"`
+	Finding *Finding `json:"finding,omitempty"`
+	// When something that was done outside happened.
+	Window *Window `json:"window,omitempty"`
 	Hash   string  `json:"hash"`
 	*Cause
+}
+
+// Window is a span of time.
+type Window struct {
+	// Null if it may have been before the cluster was first seen.
+	From *time.Time `json:"from"`
+	To   time.Time  `json:"to"`
 }
 
 // Cause is the change behind an event.
@@ -100,6 +110,7 @@ type Cause struct {
 	Via         *string  `json:"via"`
 	ApprovedBy  []string `json:"approved_by"`
 	Reason      string   `json:"reason"`
+	Override    []string `json:"override"`
 	BreakGlass  bool     `json:"break_glass"`
 	Digest      string   `json:"digest"`
 	Risk        string   `json:"risk"`

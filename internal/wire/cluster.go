@@ -9,14 +9,36 @@ type Cluster struct {
 	Reachable bool     `json:"reachable"`
 	ReadOnly  bool     `json:"read_only"`
 	Brokers   []Broker `json:"brokers"`
-	Topics    *int     `json:"topics"`
+	// The state of __cluster_metadata.
+	Quorum *Quorum `json:"quorum"`
+	Topics *int    `json:"topics"`
 	// How many partitions there are, and how many of them are in trouble.
-	Partitions      *int       `json:"partitions"`
-	UnderReplicated *int       `json:"under_replicated"`
-	Offline         *int       `json:"offline"`
-	Approvals       Approvals  `json:"approvals"`
-	AsOf            *time.Time `json:"as_of"`
-	Unknown         []Unknown  `json:"unknown"`
+	Partitions      *int `json:"partitions"`
+	UnderReplicated *int `json:"under_replicated"`
+	Offline         *int `json:"offline"`
+	// How many findings there are of each severity.
+	Findings  map[string]int `json:"findings" extensions:"x-nullable"`
+	Approvals Approvals      `json:"approvals"`
+	AsOf      *time.Time     `json:"as_of"`
+	Unknown   []Unknown      `json:"unknown"`
+}
+
+// Quorum is the state of the controllers' Raft log.
+type Quorum struct {
+	Leader        int32 `json:"leader"`
+	Epoch         int32 `json:"epoch"`
+	HighWatermark int64 `json:"high_watermark"`
+	// The most that any voter is behind.
+	Lag       *int64          `json:"lag"`
+	Voters    []QuorumReplica `json:"voters"`
+	Observers []QuorumReplica `json:"observers"`
+}
+
+// QuorumReplica is one node's copy of the metadata log.
+type QuorumReplica struct {
+	ID        int32  `json:"id"`
+	EndOffset *int64 `json:"end_offset"`
+	Lag       *int64 `json:"lag"`
 }
 
 // Approvals is how many people must approve a change of each risk.
@@ -43,10 +65,18 @@ type Disk struct {
 
 // TopicSummary is a topic in a list.
 type TopicSummary struct {
-	Name              string `json:"name"`
-	ID                string `json:"id"`
-	Partitions        int32  `json:"partitions"`
-	ReplicationFactor int32  `json:"replication_factor"`
+	Name string `json:"name"`
+	ID   string `json:"id"`
+	// What the topic is for; /kinds lists the values.
+	Kind string `json:"kind"`
+	// Another system cannot live without it.
+	Special bool `json:"special"`
+	// How the kind is known: broker, configured, content, name or none.
+	Evidence string `json:"evidence"`
+	// The Streams application or Connect cluster that owns it.
+	Application       *string `json:"application"`
+	Partitions        int32   `json:"partitions"`
+	ReplicationFactor int32   `json:"replication_factor"`
 	// One copy of the data.
 	SizeBytes *int64 `json:"size_bytes"`
 	// All replicas together.
@@ -61,6 +91,8 @@ type TopicSummary struct {
 	// The topic's own overrides only.
 	Configs       map[string]string `json:"configs" extensions:"x-nullable"`
 	CleanupPolicy *string           `json:"cleanup_policy"`
+	// Null when the topic has no finding.
+	WorstSeverity *string `json:"worst_severity"`
 }
 
 // Topic is a topic, read live.
@@ -102,4 +134,29 @@ type Finding struct {
 	Remedy   string  `json:"remedy"`
 	// Operations that repair it; null where no safe fix exists.
 	Fix []Operation `json:"fix" extensions:"x-nullable"`
+}
+
+// Rule describes a finding's code.
+type Rule struct {
+	Code string `json:"code"`
+	// The worst that it can be.
+	Severity string `json:"severity"`
+	Summary  string `json:"summary"`
+	Why      string `json:"why"`
+	// The kinds that it concerns; empty for all.
+	Kinds []string `json:"kinds"`
+	// It judges plans only, and is never found on a live topic.
+	Guard bool `json:"guard"`
+}
+
+// Kind describes a kind of topic.
+type Kind struct {
+	Kind    string `json:"kind"`
+	Special bool   `json:"special"`
+	Owner   string `json:"owner"`
+	Purpose string `json:"purpose"`
+	Needs   string `json:"needs"`
+	// What breaks it, and how.
+	Breaks       string `json:"breaks"`
+	RecognisedBy string `json:"recognised_by"`
 }

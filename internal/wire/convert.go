@@ -19,6 +19,11 @@ func Each[A, B any](items []A, convert func(A) B) []B {
 	return out
 }
 
+// Strings converts a list of named strings.
+func Strings[T ~string](items []T) []string {
+	return Each(items, func(item T) string { return string(item) })
+}
+
 // Array makes sure that a list is published as [] and not as null.
 func Array[T any](items []T) []T {
 	if items == nil {
@@ -147,9 +152,18 @@ func FromEvent(e change.Event) Event {
 	if len(e.Topics) == 1 {
 		out.Topic = change.Optional(e.Topics[0])
 	}
+	if e.Finding != nil {
+		out.Finding = &FromFindings([]change.Finding{*e.Finding})[0]
+	}
+	if e.Window != nil {
+		out.Window = &Window{To: e.Window.To.UTC()}
+		if e.Window.From != nil {
+			out.Window.From = new(e.Window.From.UTC())
+		}
+	}
 	if e.ChangeID != "" {
 		out.Cause = &Cause{
-			RequestedBy: e.RequestedBy, Via: change.Optional(e.Via), ApprovedBy: Array(e.ApprovedBy), Reason: e.Reason,
+			RequestedBy: e.RequestedBy, Via: change.Optional(e.Via), ApprovedBy: Array(e.ApprovedBy), Reason: e.Reason, Override: Array(e.Overrides),
 			BreakGlass: e.BreakGlass, Digest: e.Digest, Risk: string(e.Risk),
 		}
 	}

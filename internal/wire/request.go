@@ -39,6 +39,8 @@ type ChangeOptions struct {
 	Reason string `json:"reason,omitempty"`
 	// Answer with the plan, and file nothing.
 	DryRun bool `json:"dry_run,omitempty"`
+	// Lifts the block of one finding, as code:topic. It takes a reason, makes the risk high, and needs another admin's approval.
+	Override []string `json:"override,omitempty"`
 	// Wait this long (30s, at most 10m) for the change to end. The status is then 2xx only if it was applied or changes nothing.
 	Wait string `json:"wait,omitempty"`
 }

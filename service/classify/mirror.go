@@ -8,6 +8,9 @@ import (
 
 const heartbeats = "heartbeats"
 
+// MayBeMirrorMakers reports whether the name is worth passing in Clues.Topics.
+func MayBeMirrorMakers(name string) bool { return strings.HasSuffix(name, "internal") }
+
 // mirrorAliases finds the clusters that MirrorMaker copies from, in the names of its groups and topics.
 func mirrorAliases(clues Clues) map[string]bool {
 	aliases := map[string]bool{}

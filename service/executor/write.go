@@ -101,7 +101,11 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers map[stri
 
 // observe asks every live broker. Its doubt says why their answers settle nothing yet.
 func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []plan.Sighting, facts plan.Facts, doubt string, err error) {
-	all, err := r.Inventory.FactsOnEveryBroker(ctx, plan.NeedsToObserve(actions))
+	needs := plan.NeedsToObserve(actions)
+	if facts, err = r.Inventory.Facts(ctx, needs); err != nil {
+		return nil, facts, "", err
+	}
+	all, err := r.Inventory.OnEveryBroker(ctx, facts, needs.Topics)
 	if err != nil {
 		return nil, facts, "", err
 	}

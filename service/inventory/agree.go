@@ -15,21 +15,17 @@ import (
 // Brokers learn of a write one by one, so each holds its own version of the facts.
 const agreementTimeout = 10 * time.Second
 
-// FactsOnEveryBroker returns the facts once for each live broker that answers, with that broker's view.
+// OnEveryBroker returns the facts once more for each live broker that answers, with its view of the named topics.
 // One that cannot be reached serves no reads either, so it is left out.
-func (inv *Inventory) FactsOnEveryBroker(ctx context.Context, needs plan.Needs) ([]plan.Facts, error) {
-	shared, err := inv.Facts(ctx, needs)
-	if err != nil {
-		return nil, err
-	}
-	if len(shared.View.Brokers) == 1 || len(needs.Topics) == 0 {
+func (inv *Inventory) OnEveryBroker(ctx context.Context, shared plan.Facts, names []string) ([]plan.Facts, error) {
+	if len(names) == 0 {
 		return []plan.Facts{shared}, nil
 	}
 	views := make([]*cluster.View, len(shared.View.Brokers))
 	var reads sync.WaitGroup
 	for i, broker := range shared.View.Brokers {
 		reads.Go(func() {
-			if view, err := inv.describe(ctx, broker.ID, needs.Topics); err == nil {
+			if view, err := inv.describe(ctx, broker.ID, names); err == nil {
 				views[i] = &view
 			}
 		})
@@ -42,7 +38,7 @@ func (inv *Inventory) FactsOnEveryBroker(ctx context.Context, needs plan.Needs) 
 		}
 		for i, topic := range view.Topics {
 			if same, ok := shared.View.Topic(topic.Name); ok && same.ID == topic.ID {
-				view.Topics[i].Metadata = same.Metadata
+				view.Topics[i].Metadata, view.Topics[i].Class = same.Metadata, same.Class
 			}
 		}
 		facts := shared
@@ -57,7 +53,15 @@ func (inv *Inventory) FactsOnEveryBroker(ctx context.Context, needs plan.Needs) 
 func (inv *Inventory) Recheck(ctx context.Context, c change.Change, actions []change.Action) (reason string, err error) {
 	needs := plan.NeedsToRecheck(actions)
 	_, pollErr := Poll(ctx, agreementTimeout, func() (bool, error) {
-		all, readErr := inv.FactsOnEveryBroker(ctx, needs)
+		// The dear facts come first, so that the brokers' own views are the last thing read before a write.
+		shared, readErr := inv.Facts(ctx, needs)
+		if readErr == nil {
+			shared, readErr = inv.Scrutinise(ctx, shared, actions)
+		}
+		if readErr != nil {
+			return false, readErr
+		}
+		all, readErr := inv.OnEveryBroker(ctx, shared, needs.Topics)
 		if readErr != nil {
 			return false, readErr
 		}

@@ -16,7 +16,7 @@ func (inv *Inventory) Facts(ctx context.Context, needs plan.Needs) (plan.Facts, 
 	if err != nil {
 		return plan.Facts{}, err
 	}
-	if err := inv.addMetadata(ctx, view.Topics); err != nil {
+	if err := inv.addNotes(ctx, view.Topics); err != nil {
 		return plan.Facts{}, err
 	}
 	facts := plan.Facts{View: view}

@@ -12,7 +12,7 @@ const positionTimeout = 3 * time.Second
 // Current returns the snapshot, with every change that any replica has applied. It calls Kafka only
 // for topics that such a change touched. While Kafka or Postgres is away it returns the last one, marked stale.
 func (inv *Inventory) Current(ctx context.Context) (*Snapshot, error) {
-	if _ = inv.first.wait(ctx); ctx.Err() != nil {
+	if _ = inv.reads.first.wait(ctx); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if !inv.snapshot.Load().Stale() {
@@ -38,7 +38,7 @@ func (inv *Inventory) Latest() *Snapshot { return inv.snapshot.Load() }
 
 // Fresh returns a snapshot from a read that began after the call.
 func (inv *Inventory) Fresh(ctx context.Context) (*Snapshot, error) {
-	if err := inv.requestRead().wait(ctx); err != nil {
+	if err := inv.reads.request().wait(ctx); err != nil {
 		return nil, err
 	}
 	return inv.snapshot.Load(), nil
@@ -59,9 +59,12 @@ func (inv *Inventory) catchUp(ctx context.Context, position int64) error {
 	next, err := inv.advance(ctx, current, position)
 	if err == nil {
 		inv.snapshot.Store(next)
+		if next.orders != current.orders {
+			signal(inv.published)
+		}
 	} else if ctx.Err() == nil {
 		inv.markStale(current, err)
-		inv.requestRead()
+		inv.reads.request()
 	}
 	return err
 }
@@ -79,7 +82,7 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int6
 	}
 	view, err := inv.describe(ctx, anyBroker, names)
 	if err == nil {
-		err = inv.addMetadata(ctx, view.Topics)
+		err = inv.addNotes(ctx, view.Topics)
 	}
 	if err != nil {
 		return nil, err
@@ -89,8 +92,11 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int6
 		_, written := slices.BinarySearch(names, e.Name)
 		return written && view.Unreadable[e.Name] == nil
 	})
+	inv.classify(ctx, view.Topics, from.groups)
 	for _, topic := range view.Topics {
-		entries = append(entries, withSizesOf(topic, from.Topic(topic.Name)))
+		entry := withFiguresOf(topic, from.Topic(topic.Name))
+		entry.audit(from.env)
+		entries = append(entries, entry)
 	}
 	return next.withTopics(entries), nil
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -26,6 +25,12 @@ type Kafka interface {
 	Offsets(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Range, error)
 	Defaults(ctx context.Context, probe string) (cluster.Defaults, error)
 	Reassigning(ctx context.Context, topics []cluster.Topic) (map[string]bool, error)
+	Quorum(ctx context.Context) (cluster.Quorum, error)
+	CleanersOff(ctx context.Context, brokers []cluster.Broker) ([]int32, error)
+	ListGroups(ctx context.Context, brokers []cluster.Broker) ([]cluster.Group, error)
+	DescribeGroups(ctx context.Context, groups []cluster.Group) []cluster.Group
+	Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample
+	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record)) (map[int32]int64, bool, error)
 	ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error
 	ValidateConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error
 	ValidateGrowth(ctx context.Context, growths []cluster.Growth) map[string]error
@@ -42,22 +47,24 @@ type Inventory struct {
 	snapshot   atomic.Pointer[Snapshot]
 	publishing chan struct{} // a lock that can be given up on; held to replace the snapshot
 
-	mu     sync.Mutex
-	next   *round // the read that has yet to begin
-	wanted chan struct{}
-	first  *round
+	published chan struct{}
+	reads     *rounds
+	sampler   *sampler
+	keyScans  map[string]*keyScan // by topic id; the refresh's alone
 }
 
 // New returns an inventory with no snapshot yet; Run keeps one.
 func New(settings config.Cluster, kafka Kafka, db *store.Store, log *slog.Logger) *Inventory {
-	first := newRound()
 	inv := &Inventory{
 		Config: settings, kafka: kafka, store: db, log: log.With("cluster", settings.Name),
-		publishing: make(chan struct{}, 1), next: first, wanted: make(chan struct{}, 1), first: first,
+		publishing: make(chan struct{}, 1), published: make(chan struct{}, 1), reads: newRounds(), sampler: newSampler(kafka, settings.Sampling),
 	}
 	inv.snapshot.Store(&Snapshot{})
 	return inv
 }
+
+// Published signals, to one listener, that there is a snapshot with new topics.
+func (inv *Inventory) Published() <-chan struct{} { return inv.published }
 
 // unavailable words a failed read of Kafka.
 func (inv *Inventory) unavailable(err error) error {
@@ -77,7 +84,7 @@ func (inv *Inventory) describe(ctx context.Context, broker int32, names []string
 	}
 	view, err := inv.kafka.Describe(ctx, broker, names)
 	if broker == anyBroker && ctx.Err() == nil && (err != nil) != inv.snapshot.Load().Stale() {
-		inv.requestRead()
+		inv.reads.request()
 	}
 	if err != nil {
 		return view, inv.unavailable(err)
@@ -85,8 +92,8 @@ func (inv *Inventory) describe(ctx context.Context, broker int32, names []string
 	return view, nil
 }
 
-// addMetadata fills in what Postgres holds about the topics.
-func (inv *Inventory) addMetadata(ctx context.Context, topics []cluster.Topic) error {
+// addNotes fills in what Postgres holds about the topics: their metadata, and any class that it remembers.
+func (inv *Inventory) addNotes(ctx context.Context, topics []cluster.Topic) error {
 	if len(topics) == 0 {
 		return nil
 	}
@@ -94,9 +101,29 @@ func (inv *Inventory) addMetadata(ctx context.Context, topics []cluster.Topic) e
 	for i, topic := range topics {
 		ids[i] = topic.ID
 	}
-	byID, err := inv.store.TopicMetadata(ctx, inv.Config.Name, ids)
+	byID, err := inv.store.TopicNotes(ctx, inv.Config.Name, ids)
 	for i, topic := range topics {
-		topics[i].Metadata = byID[topic.ID]
+		notes := byID[topic.ID]
+		if topics[i].Metadata = notes.Metadata; notes.Class != nil {
+			topics[i].Class = *notes.Class
+		}
 	}
 	return err
+}
+
+// Absent returns those of the topics that a lookup by name says are gone. A list can leave out what ACLs hide.
+func (inv *Inventory) Absent(ctx context.Context, names []string) (map[string]bool, error) {
+	absent := map[string]bool{}
+	if len(names) == 0 {
+		return absent, nil
+	}
+	view, err := inv.kafka.Metadata(ctx, anyBroker, names)
+	if err != nil {
+		return nil, inv.unavailable(err)
+	}
+	for _, name := range names {
+		_, exists := view.Topic(name)
+		absent[name] = !exists && view.Unreadable[name] == nil
+	}
+	return absent, nil
 }

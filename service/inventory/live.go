@@ -9,12 +9,12 @@ import (
 
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 // Detail is one topic, read live.
 type Detail struct {
 	*Entry
-	Offsets   map[cluster.TopicPartition]cluster.Range
 	SizesAsOf time.Time
 	Unknown   []cluster.Unknown
 }
@@ -35,36 +35,53 @@ func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Deta
 		return nil, nil
 	}
 	snapshot := inv.snapshot.Load()
-	earlier, topic := snapshot.Topic(name), view.Topics[0]
-	measured := earlier != nil && earlier.ID == topic.ID && len(earlier.PartitionSizes) == len(topic.Partitions)
-
-	detail := &Detail{Entry: withSizesOf(topic, earlier), SizesAsOf: snapshot.AsOf}
+	topic := view.Topics[0]
+	detail := &Detail{Entry: withFiguresOf(topic, snapshot.Topic(name)), SizesAsOf: snapshot.AsOf}
 	sizesUnknown := snapshot.SizesUnknown
+
+	var offsets map[cluster.TopicPartition]cluster.Range
 	var offsetsErr error
 	var reads sync.WaitGroup
-	reads.Go(func() { detail.Offsets, offsetsErr = inv.kafka.Offsets(ctx, view.Topics) })
-	if fresh || !measured {
+	reads.Go(func() { offsets, offsetsErr = inv.kafka.Offsets(ctx, view.Topics) })
+	if fresh || len(detail.Sizes) != len(topic.Partitions) {
 		reads.Go(func() {
 			detail.SizesAsOf = time.Now()
 			sizes, err := inv.kafka.Sizes(ctx, view)
-			if detail.Entry = newEntry(topic, sizes); err != nil {
-				sizesUnknown = err.Error()
-			}
+			measured := newEntry(topic, sizes)
+			detail.Size, detail.Sizes, sizesUnknown = measured.Size, measured.Sizes, reason(err)
 		})
 	}
-	described := []cluster.Topic{topic}
-	err = inv.addMetadata(ctx, described)
+	noted := []cluster.Topic{topic}
+	err = inv.addNotes(ctx, noted)
 	reads.Wait()
 	if err != nil {
 		return nil, err
 	}
-	detail.Topic = described[0]
+	detail.setOffsets(offsets)
+	if slices.ContainsFunc(detail.Offsets, func(log cluster.Range) bool { return log.End.Value > log.Start.Value }) {
+		inv.sampler.look(ctx, noted, false)
+	}
+	groups := snapshot.groups
+	if fresh || snapshot.Topic(name) == nil {
+		groups = inv.readGroups(ctx, view.Brokers, ownersOf(noted))
+	}
+	inv.classify(ctx, noted, groups)
+	detail.Topic = noted[0]
+	detail.audit(snapshot.envFor(view))
+
 	detail.Unknown = Gaps([]*Entry{detail.Entry}, sizesUnknown)
 	if offsetsErr != nil {
 		detail.Unknown = append(detail.Unknown,
 			cluster.Unknown{Field: "start_offset", Reason: offsetsErr.Error()}, cluster.Unknown{Field: "end_offset", Reason: offsetsErr.Error()})
 	}
 	return detail, nil
+}
+
+// envFor returns the rules' surroundings for topics that were read live.
+func (s *Snapshot) envFor(view cluster.View) rules.Env {
+	env := s.env
+	env.Brokers = max(env.Brokers, countBrokers(view))
+	return env
 }
 
 // Gaps names the fields of these topics that are unknown.
@@ -81,6 +98,7 @@ func Gaps(entries []*Entry, sizesUnknown string) []cluster.Unknown {
 	for _, entry := range entries {
 		note(!entry.Size.Leader.Known, sizesUnknown, "size_bytes")
 		note(!entry.Size.Total.Known, sizesUnknown, "disk_bytes")
+		note(entry.Class.Doubt != "", entry.Class.Doubt, "kind")
 		note(entry.Configs.Unknown != "", entry.Configs.Unknown, "configs", "effective_configs", "cleanup_policy")
 	}
 	return gaps

@@ -2,74 +2,31 @@ package inventory
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/classify"
 )
 
 const (
 	retryWhileAway = 2 * time.Second
+	resumeSampling = 5 * time.Second
+	quorumPatience = 2 * time.Second
 	readTimeout    = 2 * time.Minute
 )
 
-// round is one read of the whole cluster, shared by all who asked before it began.
-type round struct {
-	done chan struct{}
-	err  error
-}
-
-func newRound() *round { return &round{done: make(chan struct{})} }
-
-func (r *round) wait(ctx context.Context) error {
-	select {
-	case <-r.done:
-		return r.err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// requestRead returns a read that has yet to begin.
-func (inv *Inventory) requestRead() *round {
-	inv.mu.Lock()
-	defer inv.mu.Unlock()
-	select {
-	case inv.wanted <- struct{}{}:
-	default:
-	}
-	return inv.next
-}
-
-func (inv *Inventory) beginRead() *round {
-	inv.mu.Lock()
-	defer inv.mu.Unlock()
-	select {
-	case <-inv.wanted:
-	default:
-	}
-	current := inv.next
-	inv.next = newRound()
-	return current
-}
-
 // Run renews the snapshot until the context ends.
 func (inv *Inventory) Run(ctx context.Context) {
-	for {
-		current := inv.beginRead()
-		current.err = inv.refresh(ctx)
-		close(current.done)
-
-		pause := inv.Config.Refresh
-		if current.err != nil {
-			pause = min(pause, retryWhileAway)
+	inv.reads.run(ctx, func(ctx context.Context) (time.Duration, error) {
+		if err := inv.refresh(ctx); err != nil {
+			return min(inv.Config.Refresh, retryWhileAway), err
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-inv.wanted:
-		case <-time.After(pause):
+		if inv.snapshot.Load().Unsampled > 0 {
+			return min(inv.Config.Refresh, resumeSampling), nil
 		}
-	}
+		return inv.Config.Refresh, nil
+	})
 }
 
 // refresh keeps the last snapshot, marked stale, when the read fails.
@@ -95,6 +52,7 @@ func (inv *Inventory) refresh(parent context.Context) error {
 		inv.log.Info("read the cluster", "cluster_id", next.ClusterID, "brokers", len(next.Brokers), "topics", len(next.Topics))
 	}
 	inv.snapshot.Store(next)
+	signal(inv.published)
 	return nil
 }
 
@@ -116,34 +74,90 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, inv.unavailable(err)
 	}
-	sizes, sizesErr := inv.kafka.Sizes(ctx, view)
+	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, AsOf: began, position: position}
+	sizes := inv.readSurroundings(ctx, view, next)
 	if databaseErr == nil {
-		databaseErr = inv.addMetadata(ctx, view.Topics)
+		databaseErr = inv.addNotes(ctx, view.Topics)
 	}
 	if databaseErr != nil {
 		if previous.Empty() {
 			return nil, databaseErr
 		}
-		position = previous.position
-		keepMetadata(view.Topics, previous)
+		next.position = previous.position
+		keepNotes(view.Topics, previous)
 	}
+	next.Unsampled = inv.sampler.survey(ctx, view.Topics, sizes)
+	inv.classify(ctx, view.Topics, next.groups)
 
 	entries := make([]*Entry, len(view.Topics))
 	for i, topic := range view.Topics {
 		entries[i] = newEntry(topic, sizes)
 	}
-	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, Disks: sizes.Disks, AsOf: began, position: position}
-	if sizesErr != nil {
-		next.SizesUnknown = sizesErr.Error()
+	inv.readSpecial(ctx, entries)
+	for _, entry := range entries {
+		entry.audit(next.env)
 	}
 	return next.withTopics(entries), nil
 }
 
-// keepMetadata carries owners and labels over while Postgres is away: nobody can change them meanwhile.
-func keepMetadata(topics []cluster.Topic, previous *Snapshot) {
+// readSurroundings reads, side by side, the parts that can fail without taking the snapshot down.
+func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.Sizes) {
+	var reads sync.WaitGroup
+	reads.Go(func() {
+		var err error
+		sizes, err = inv.kafka.Sizes(ctx, view)
+		into.Disks, into.SizesUnknown = sizes.Disks, reason(err)
+	})
+	reads.Go(func() {
+		quick, cancel := context.WithTimeout(ctx, quorumPatience)
+		defer cancel()
+		quorum, err := inv.kafka.Quorum(quick)
+		if into.QuorumUnknown = reason(err); err == nil {
+			into.Quorum = &quorum
+		}
+	})
+	reads.Go(func() {
+		off, err := inv.kafka.CleanersOff(ctx, view.Brokers)
+		into.env.CleanersOff, into.env.CleanersKnown = off, err == nil
+	})
+	reads.Go(func() { into.groups = inv.readGroups(ctx, view.Brokers, ownersOf(view.Topics)) })
+	reads.Wait()
+	into.env.Brokers, into.env.Groups = countBrokers(view), into.groups.list
+	return sizes
+}
+
+// countBrokers counts those that are down too, so that a restart changes no verdict on replication.
+func countBrokers(view cluster.View) int {
+	ids := map[int32]bool{}
+	for _, broker := range view.Brokers {
+		ids[broker.ID] = true
+	}
+	for _, topic := range view.Topics {
+		for _, p := range topic.Partitions {
+			if p.UnderReplicated() || p.Offline() {
+				for _, id := range p.Replicas {
+					ids[id] = true
+				}
+			}
+		}
+	}
+	return len(ids)
+}
+
+func reason(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+// keepNotes carries what Postgres holds over while it is away: nobody can change it meanwhile.
+func keepNotes(topics []cluster.Topic, previous *Snapshot) {
 	for i, topic := range topics {
 		if earlier := previous.Topic(topic.Name); earlier != nil && earlier.ID == topic.ID {
-			topics[i].Metadata = earlier.Metadata
+			if topics[i].Metadata = earlier.Metadata; classify.WorthRemembering(earlier.Class) {
+				topics[i].Class = earlier.Class
+			}
 		}
 	}
 }

@@ -7,8 +7,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/classify"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 // Snapshot is a cluster as it was last read. It is never modified.
@@ -19,44 +22,21 @@ type Snapshot struct {
 	Topics    []*Entry // sorted by name
 	AsOf      time.Time
 	// SizesUnknown is why some sizes are missing, or empty.
-	SizesUnknown string
+	SizesUnknown  string
+	Quorum        *cluster.Quorum
+	QuorumUnknown string
+	// Unsampled counts the topics whose records have yet to be looked at.
+	Unsampled int
+	Findings  []change.Finding // on the cluster and all its topics, worst first
+	Undecided []string         // rules on the cluster as a whole whose facts are unknown
 	// Failure is why the latest read failed; the rest is then from the one before.
 	Failure error
 
-	position int64 // the history up to here is reflected
-	orders   *sync.Map
-}
-
-// Entry is a topic in a snapshot.
-type Entry struct {
-	cluster.Topic
-	Size           cluster.Size
-	PartitionSizes []cluster.Figure // in the order of Partitions; may be shorter
-}
-
-func newEntry(topic cluster.Topic, sizes cluster.Sizes) *Entry {
-	entry := &Entry{Topic: topic, Size: topic.Size(sizes), PartitionSizes: make([]cluster.Figure, len(topic.Partitions))}
-	for i, p := range topic.Partitions {
-		entry.PartitionSizes[i] = sizes.Partitions[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Leader
-	}
-	return entry
-}
-
-// withSizesOf returns the topic with the sizes of an earlier entry, if that is the very same topic.
-func withSizesOf(topic cluster.Topic, earlier *Entry) *Entry {
-	entry := &Entry{Topic: topic}
-	if earlier != nil && earlier.ID == topic.ID {
-		entry.Size, entry.PartitionSizes = earlier.Size, earlier.PartitionSizes
-	}
-	return entry
-}
-
-// PartitionSize returns the size of the i-th partition.
-func (e *Entry) PartitionSize(i int) cluster.Figure {
-	if i < len(e.PartitionSizes) {
-		return e.PartitionSizes[i]
-	}
-	return cluster.Figure{}
+	position     int64 // the history up to here is reflected
+	orders       *sync.Map
+	groups       groupList
+	env          rules.Env
+	mirrorTopics []string // they reveal the prefixes of remote copies
 }
 
 // Empty reports whether the cluster has never been read.
@@ -84,6 +64,15 @@ func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	next := *s
 	slices.SortFunc(topics, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 	next.Topics, next.orders = topics, &sync.Map{}
+	next.Findings, next.Undecided = rules.AuditCluster(s.env)
+	next.mirrorTopics = nil
+	for _, entry := range topics {
+		if classify.MayBeMirrorMakers(entry.Name) {
+			next.mirrorTopics = append(next.mirrorTopics, entry.Name)
+		}
+		next.Findings = append(next.Findings, entry.Findings...)
+	}
+	slices.SortFunc(next.Findings, change.CompareFindings)
 	return &next
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 // Facts is what was read live for a plan.
@@ -12,6 +13,10 @@ type Facts struct {
 	View        cluster.View // the topics asked for, with their configs and metadata
 	Defaults    cluster.Defaults
 	Reassigning map[string]bool
+
+	// What the guards need. It is read only for topics that a plan acts on, whose Class is then set too.
+	Env        rules.Env
+	NewClasses map[string]cluster.Class // what topics that do not exist yet would be
 }
 
 // Needs says which facts to read.

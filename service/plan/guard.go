@@ -1,29 +1,57 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
-var brokerTopics = []string{"__consumer_offsets", "__transaction_state", "__share_group_state"}
-
-// judge returns the findings that the actions introduce or worsen.
-func judge(_ *state, actions []change.Action) []change.Finding {
+// judge returns the findings that the actions, which have been applied to the state, introduce or worsen.
+func judge(s *state, actions []change.Action) []change.Finding {
 	var findings []change.Finding
-	for _, action := range actions {
-		if slices.Contains(brokerTopics, cluster.CollisionKey(action.Topic)) {
-			findings = append(findings, change.Finding{
-				Code: "broker-topic", Severity: change.Critical, Topic: action.Topic,
-				Message: action.Topic + " belongs to the brokers, which lose offsets or transactions when it is changed.",
-				Remedy:  "Leave it out of the request.",
-			})
+	for _, name := range NeedsToObserve(actions).Topics {
+		var transition rules.Transition
+		if before, existed := s.View.Topic(name); existed {
+			transition.Before = &rules.Subject{Topic: before}
 		}
+		if after, exists := s.topic(name); exists {
+			transition.After = &rules.Subject{Topic: after}
+		}
+		findings = append(findings, rules.Judge(transition, s.Env)...)
 	}
+	slices.SortFunc(findings, change.CompareFindings)
 	return findings
 }
 
-func blocks(findings []change.Finding) []change.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f change.Finding) bool { return !f.Severity.Blocks() })
+// blocks returns the findings that stop a plan with these overrides, and the overrides that lifted one.
+func blocks(findings []change.Finding, overrides []string) (standing []change.Finding, used []string) {
+	given := make(map[string]bool, len(overrides))
+	for _, override := range overrides {
+		given[override] = true
+	}
+	for _, finding := range findings {
+		switch {
+		case !finding.Severity.Blocks():
+		case !finding.Final && given[finding.Key()]:
+			used = append(used, finding.Key())
+		default:
+			standing = append(standing, finding)
+		}
+	}
+	slices.Sort(used)
+	return standing, slices.Compact(used)
+}
+
+// WayOut tells a caller what can be done about the findings that block a plan.
+func WayOut(standing []change.Finding) string {
+	if i := slices.IndexFunc(standing, func(f change.Finding) bool { return f.Final }); i >= 0 {
+		return fmt.Sprintf("No override lifts %s.", standing[i].Key())
+	}
+	overrides := make([]string, len(standing))
+	for i, finding := range standing {
+		overrides[i] = "override=" + finding.Key()
+	}
+	return fmt.Sprintf("If it is meant all the same, repeat the request with a reason and %s; another admin must then approve it.", joinSome(overrides, reasonsShown))
 }

@@ -17,19 +17,21 @@ import (
 type Request struct {
 	Cluster    string
 	Operations []change.Operation // as Prepare returned them
+	Overrides  []string           // code:topic
 	// Visible says which topics a message may name.
 	Visible func(topic string) bool
 }
 
 // Result is a plan with its assessment. It may be filed only if it has no faults and no blocks.
 type Result struct {
-	Plan     change.Plan
-	Risk     change.Risk
-	Digest   string
-	Summary  string
-	Findings []change.Finding // all that the plan introduces or worsens
-	Blocks   []change.Finding // those that stop it
-	Faults   []problem.Fault
+	Plan      change.Plan
+	Risk      change.Risk
+	Digest    string
+	Summary   string
+	Findings  []change.Finding // all that the plan introduces or worsens
+	Blocks    []change.Finding // those that stop it
+	Overrides []string         // those that lift a block; one that lifts none is dropped
+	Faults    []problem.Fault
 }
 
 type builder struct {
@@ -61,8 +63,10 @@ func Build(request Request, facts Facts) Result {
 	for _, action := range b.actions {
 		result.Risk = result.Risk.Max(action.Risk)
 	}
-	result.Blocks = blocks(result.Findings)
-	result.Digest = digest(request, result.Plan)
+	if result.Blocks, result.Overrides = blocks(result.Findings, request.Overrides); len(result.Overrides) > 0 {
+		result.Risk = change.High
+	}
+	result.Digest = digest(request.Cluster, result.Plan, result.Overrides)
 	return result
 }
 
@@ -101,9 +105,9 @@ func (b *builder) emit(action change.Action, reliesOn ...string) {
 }
 
 // digest covers what will be done, where, and on which facts; not how the request was worded.
-func digest(request Request, plan change.Plan) string {
+func digest(cluster string, plan change.Plan, overrides []string) string {
 	hash := sha256.New()
 	// Strings, numbers and maps of them always encode.
-	_ = json.NewEncoder(hash).Encode([]any{plan.Version, request.Cluster, plan.ClusterID, plan.Actions})
+	_ = json.NewEncoder(hash).Encode([]any{plan.Version, cluster, plan.ClusterID, plan.Actions, overrides})
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
 }

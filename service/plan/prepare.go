@@ -67,6 +67,9 @@ func Prepare(operations []change.Operation) ([]change.Operation, []problem.Fault
 		op.ReplicationFactor = f.checkCount(op, "replication_factor", op.ReplicationFactor)
 		op = f.checkConfigs(op)
 		f.checkMetadata(op)
+		if op.Owner != nil {
+			op.Owner = new(cluster.TidyOwner(*op.Owner))
+		}
 		if nameErr != nil {
 			f.checkKeys(op, nil)
 			continue

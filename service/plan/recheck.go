@@ -38,7 +38,8 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 		}
 	}
 	if len(reasons) == 0 {
-		for _, finding := range blocks(judge(s, actions)) {
+		standing, _ := blocks(judge(s, actions), c.Overrides)
+		for _, finding := range standing {
 			reasons = append(reasons, fmt.Sprintf("it is now blocked by %s: %s", finding.Code, finding.Message))
 		}
 	}

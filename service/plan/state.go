@@ -101,6 +101,7 @@ func (s *state) apply(action change.Action) change.Risk {
 			Partitions: s.grown(nil, request.Partitions, request.ReplicationFactor),
 			Configs:    cluster.Configs{Overrides: request.Configs, Inherited: s.Defaults.Configs},
 			Metadata:   action.Target.Patch(cluster.Metadata{}),
+			Class:      s.NewClasses[action.Topic],
 		}
 		s.byKey[cluster.CollisionKey(action.Topic)] = action.Topic
 	case change.SetConfigs:

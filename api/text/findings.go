@@ -1,0 +1,69 @@
+package text
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/shell"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+// Links has the views that print commands.
+type Links struct {
+	Changes string // the URL that takes a cluster's changes
+}
+
+// findings lists findings and, given where to post them, the commands that ask for their fixes.
+func (p *page) findings(findings []wire.Finding, changesURL string) {
+	for _, f := range findings {
+		if p.endTable(); p.out.Len() > 0 {
+			p.gap()
+		}
+		p.line("%s", strings.TrimSpace(strings.ToUpper(f.Severity)+" "+f.Code+" "+or(f.Topic, "")))
+		p.line("  %s", f.Message)
+		if f.Remedy != "" {
+			p.line("  Remedy: %s", f.Remedy)
+		}
+		if f.Fix != nil && changesURL != "" {
+			body, _ := json.Marshal(wire.ChangeRequest{Operations: f.Fix, ChangeOptions: wire.ChangeOptions{Reason: "fix " + f.Code}})
+			p.line("  To ask for the fix:")
+			p.line("  %s -d %s", shell.Curl("$TOPICGATE_TOKEN", changesURL+"?format=text"), shell.Quote(string(body)))
+		}
+	}
+}
+
+// Findings shows a list of findings.
+func (l Links) Findings(findings wire.List[wire.Finding]) string {
+	var p page
+	if p.findings(findings.Items, l.Changes); len(findings.Items) == 0 {
+		p.line("No findings.")
+	}
+	p.footer(len(findings.Items), "findings", findings.Freshness, findings.NextCursor)
+	return p.String()
+}
+
+// Rules shows the rules.
+func Rules(rules wire.Page[wire.Rule]) string {
+	var p page
+	p.row("CODE", "UP TO", "SUMMARY")
+	for _, rule := range rules.Items {
+		p.row(rule.Code, rule.Severity, rule.Summary)
+	}
+	p.more(rules.NextCursor)
+	return p.String()
+}
+
+// Kinds shows the kinds of topic.
+func Kinds(kinds wire.Page[wire.Kind]) string {
+	var p page
+	for _, kind := range kinds.Items {
+		p.line("%s (%s)", kind.Kind, kind.Owner)
+		p.field("  For", kind.Purpose)
+		p.field("  Needs", kind.Needs)
+		p.field("  Breaks", kind.Breaks)
+		p.field("  Known by", kind.RecognisedBy)
+		p.gap()
+	}
+	p.more(kinds.NextCursor)
+	return p.String()
+}

@@ -1,0 +1,95 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/rules"
+)
+
+// FindingQuery asks for a page of findings, worst first.
+type FindingQuery struct {
+	Severities []change.Severity
+	Codes      []string
+	Topic      string
+	FailOn     change.Severity // if set, a finding at least this bad is a problem
+	After      *change.Finding
+	Limit      int
+	Fresh      bool
+}
+
+// Findings lists what is wrong with a cluster, from the snapshot.
+func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterName string, q FindingQuery) (page Page[change.Finding, change.Finding], _ Freshness, err error) {
+	inv, scope, err := s.cluster(caller, clusterName)
+	if err != nil {
+		return page, Freshness{}, err
+	}
+	snapshot, err := snapshotOf(ctx, inv, q.Fresh)
+	if err != nil {
+		return page, Freshness{}, err
+	}
+	var matching []change.Finding
+	for _, f := range snapshot.Findings {
+		if (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) && (len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) &&
+			(q.Topic == "" || f.Topic == q.Topic) && scope.Has(f.Topic) {
+			matching = append(matching, f)
+		}
+	}
+	if err := FailOn(q.FailOn, matching, q.Limit); err != nil {
+		return page, Freshness{}, err
+	}
+	// A check must not pass on what was last seen before an outage.
+	if q.FailOn != "" && snapshot.Stale() {
+		return page, Freshness{}, snapshot.Failure
+	}
+	rest := matching
+	if q.After != nil {
+		i, found := slices.BinarySearchFunc(matching, *q.After, change.CompareFindings)
+		if rest = matching[i:]; found {
+			rest = rest[1:]
+		}
+	}
+	page = pageOf(rest, q.Limit, func(f change.Finding) change.Finding {
+		return change.Finding{Severity: f.Severity, Topic: f.Topic, Code: f.Code}
+	})
+	return page, freshnessOf(snapshot, len(matching), unchecked(snapshot, scope)), nil
+}
+
+// unchecked says which facts the rules had to do without.
+func unchecked(snapshot *inventory.Snapshot, scope access.Scope) []cluster.Unknown {
+	var doubtful []*inventory.Entry
+	for _, entry := range snapshot.Topics {
+		if (len(entry.Undecided) > 0 || entry.Class.Doubt != "") && scope.Has(entry.Name) {
+			doubtful = append(doubtful, entry)
+		}
+	}
+	return inventory.Gaps(doubtful, snapshot.SizesUnknown)
+}
+
+// FailOn is the problem for findings of which some are at least as bad as the threshold, if one is set.
+func FailOn(threshold change.Severity, findings []change.Finding, shown int) error {
+	if threshold == "" {
+		return nil
+	}
+	bad := slices.DeleteFunc(slices.Clone(findings), func(f change.Finding) bool { return f.Severity.Rank() < threshold.Rank() })
+	if len(bad) == 0 {
+		return nil
+	}
+	p := problem.FindingsPresent.New("findings of severity %s or worse: %d; each has its remedy in findings", threshold, len(bad))
+	p.Findings = bad[:min(len(bad), shown)]
+	return p
+}
+
+// FindingCodes lists every code that a finding can have.
+func (s *Service) FindingCodes() []string {
+	var codes []string
+	for _, rule := range rules.Catalogue() {
+		codes = append(codes, rule.Code)
+	}
+	return codes
+}

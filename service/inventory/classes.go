@@ -1,0 +1,77 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/classify"
+)
+
+// groupList is the cluster's groups, sorted by name, of which some are described.
+type groupList struct {
+	list    []cluster.Group
+	unknown string // why it may be incomplete, or empty
+}
+
+// ownersOf picks the groups that may be the Streams applications behind the topics.
+func ownersOf(topics []cluster.Topic) func([]cluster.Group) []cluster.Group {
+	names := make([]string, len(topics))
+	for i, topic := range topics {
+		names[i] = topic.Name
+	}
+	return func(groups []cluster.Group) []cluster.Group { return classify.MayOwn(groups, names) }
+}
+
+func everyGroup(groups []cluster.Group) []cluster.Group { return groups }
+
+// readGroups lists all groups, and describes those that choose picks.
+func (inv *Inventory) readGroups(ctx context.Context, brokers []cluster.Broker, choose func([]cluster.Group) []cluster.Group) groupList {
+	listed, err := inv.kafka.ListGroups(ctx, brokers)
+	groups := groupList{list: slices.Clone(listed), unknown: reason(err)}
+	for _, group := range inv.kafka.DescribeGroups(ctx, choose(listed)) {
+		if i, ok := slices.BinarySearchFunc(groups.list, group.Name, cluster.CompareGroupName); ok {
+			groups.list[i] = group
+		}
+		if groups.unknown == "" {
+			groups.unknown = group.Unknown
+		}
+	}
+	return groups
+}
+
+// classify sets the topics' classes, which on entry are the remembered ones, and remembers new answers.
+func (inv *Inventory) classify(ctx context.Context, topics []cluster.Topic, groups groupList) {
+	clues := classify.Clues{
+		Configured: inv.configuredClasses(), Remembered: map[string]cluster.Class{}, Groups: groups.list, GroupsUnknown: groups.unknown,
+	}
+	clues.Content, clues.Unsampled = inv.sampler.results(topics)
+	clues.Topics = slices.Clone(inv.snapshot.Load().mirrorTopics)
+	for _, topic := range topics {
+		if classify.MayBeMirrorMakers(topic.Name) {
+			clues.Topics = append(clues.Topics, topic.Name)
+		}
+		if topic.Class.Kind != "" {
+			clues.Remembered[topic.ID] = topic.Class
+		}
+	}
+	classifier, learned := classify.New(clues), map[string]cluster.Class{}
+	for i, topic := range topics {
+		class := classifier.Class(topic)
+		if topic.ID != "" && classify.WorthRemembering(class) && (class.Kind != topic.Class.Kind || class.Application != topic.Class.Application) {
+			learned[topic.ID] = class
+		}
+		topics[i].Class = class
+	}
+	if err := inv.store.RememberClasses(ctx, inv.Config.Name, learned); err != nil {
+		inv.log.Debug("cannot store the kinds of topics; the next read will", "error", err)
+	}
+}
+
+func (inv *Inventory) configuredClasses() map[string]cluster.Class {
+	classes := map[string]cluster.Class{}
+	for name, kind := range inv.Config.Kinds {
+		classes[name] = cluster.Class{Kind: kind, Evidence: cluster.ByConfig}
+	}
+	return classes
+}

@@ -1,0 +1,50 @@
+package inventory
+
+import (
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/rules"
+)
+
+// Entry is a topic with its figures and findings.
+type Entry struct {
+	rules.Subject
+	Size      cluster.Size
+	Findings  []change.Finding // worst first
+	Undecided []string         // rules whose facts are unknown
+}
+
+func newEntry(topic cluster.Topic, sizes cluster.Sizes) *Entry {
+	entry := &Entry{Subject: rules.Subject{Topic: topic, Sizes: make([]cluster.Figure, len(topic.Partitions))}, Size: topic.Size(sizes)}
+	for i, p := range topic.Partitions {
+		entry.Sizes[i] = sizes.Partitions[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Leader
+	}
+	return entry
+}
+
+// withFiguresOf returns the topic with the figures of an earlier entry, if that is the very same topic.
+func withFiguresOf(topic cluster.Topic, earlier *Entry) *Entry {
+	entry := &Entry{}
+	if earlier != nil && earlier.ID == topic.ID {
+		entry.Subject, entry.Size = earlier.Subject, earlier.Size
+	}
+	entry.Topic = topic
+	return entry
+}
+
+func (e *Entry) setOffsets(offsets map[cluster.TopicPartition]cluster.Range) {
+	e.Offsets = make([]cluster.Range, len(e.Partitions))
+	for i, p := range e.Partitions {
+		e.Offsets[i] = offsets[cluster.TopicPartition{Topic: e.Name, Partition: p.ID}]
+	}
+}
+
+func (e *Entry) audit(env rules.Env) { e.Findings, e.Undecided = rules.Audit(e.Subject, env) }
+
+// PartitionSize returns the size of the i-th partition.
+func (e *Entry) PartitionSize(i int) cluster.Figure {
+	if i < len(e.Sizes) {
+		return e.Sizes[i]
+	}
+	return cluster.Figure{}
+}

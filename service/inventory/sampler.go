@@ -1,0 +1,157 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/classify"
+)
+
+const (
+	// The budget of one refresh.
+	surveyBytes = 32 << 20
+	surveyTime  = time.Second
+	// That of a plan, which must see the topics that it touches.
+	planBytes = 512 << 20
+	planTime  = 20 * time.Second
+
+	sampleChunk    = 250
+	retryUnsampled = time.Minute
+)
+
+// sampling is the outcome of the last look at a topic's records.
+type sampling struct {
+	kind    cluster.Kind // empty if there were none
+	failure string
+	at      time.Time
+	size    cluster.Figure
+}
+
+// sampler looks at a few records of each topic, once, and keeps only what kind they are.
+type sampler struct {
+	kafka   Kafka
+	enabled bool
+
+	mu   sync.Mutex
+	byID map[string]sampling
+}
+
+func newSampler(kafka Kafka, enabled bool) *sampler {
+	return &sampler{kafka: kafka, enabled: enabled, byID: map[string]sampling{}}
+}
+
+// worthSampling leaves out topics whose records could not change the answer.
+func (s *sampler) worthSampling(topic cluster.Topic) bool {
+	_, reserved := classify.Reserved(topic.Name)
+	return s.enabled && topic.ID != "" && topic.Class.Kind == "" && !reserved
+}
+
+// survey samples what is due, within the budget of a refresh, and returns how many topics it never came to.
+// Those that waited longest go first, and among them the compacted, which most special topics are.
+func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes cluster.Sizes) (unsampled int) {
+	s.mu.Lock()
+	known := s.byID
+	s.byID = make(map[string]sampling, len(known))
+	var due []cluster.Topic
+	for _, topic := range topics {
+		last, seen := known[topic.ID]
+		if seen {
+			s.byID[topic.ID] = last
+		}
+		size := topic.Size(sizes).Leader
+		unchanged := size.Known && (size.Value == 0 || seen && size == last.size)
+		retry := last.failure != "" && time.Since(last.at) > retryUnsampled
+		if last.kind == "" && (retry || last.failure == "" && !unchanged) && s.worthSampling(topic) {
+			due = append(due, topic)
+		}
+	}
+	s.mu.Unlock()
+	slices.SortStableFunc(due, func(a, b cluster.Topic) int {
+		return cmp.Or(known[a.ID].at.Compare(known[b.ID].at), cmp.Compare(priority(b), priority(a)))
+	})
+	for _, topic := range s.sample(ctx, due, sizes, surveyBytes, surveyTime) {
+		if _, seen := known[topic.ID]; !seen {
+			unsampled++
+		}
+	}
+	return unsampled
+}
+
+func priority(topic cluster.Topic) int {
+	if policy, _ := topic.Configs.Value("cleanup.policy"); strings.Contains(policy, "compact") {
+		return 1
+	}
+	return 0
+}
+
+// look samples topics now. Unless again is set, it spares those whose records it has seen.
+func (s *sampler) look(ctx context.Context, topics []cluster.Topic, again bool) {
+	s.mu.Lock()
+	due := slices.DeleteFunc(slices.Clone(topics), func(topic cluster.Topic) bool {
+		return !again && s.byID[topic.ID].kind != "" || !s.worthSampling(topic)
+	})
+	s.mu.Unlock()
+	missed := s.sample(ctx, due, cluster.Sizes{}, planBytes, planTime)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, topic := range missed {
+		if s.byID[topic.ID].kind == "" && ctx.Err() == nil {
+			s.byID[topic.ID] = sampling{failure: "its records were not reached within the budget for sampling"}
+		}
+	}
+}
+
+// sample works through the topics in chunks, so that few records are held at once, and returns those that it did not reach.
+func (s *sampler) sample(ctx context.Context, topics []cluster.Topic, sizes cluster.Sizes, maxBytes int64, patience time.Duration) (missed []cluster.Topic) {
+	deadline := time.Now().Add(patience)
+	for chunk := range slices.Chunk(topics, sampleChunk) {
+		var samples map[string]cluster.Sample
+		if len(missed) == 0 && maxBytes > 0 && time.Now().Before(deadline) {
+			// A chunk that has begun may run over a little, or a slow link would never settle one.
+			limited, cancel := context.WithDeadline(ctx, deadline.Add(2*surveyTime))
+			samples = s.kafka.Sample(limited, chunk, min(maxBytes, surveyBytes))
+			cancel()
+		}
+		outcomes := map[string]sampling{}
+		for _, topic := range chunk {
+			sample, reached := samples[topic.Name]
+			if !reached || ctx.Err() != nil {
+				missed = append(missed, topic)
+				continue
+			}
+			outcome := sampling{failure: reason(sample.Err), at: time.Now(), size: topic.Size(sizes).Leader}
+			if len(sample.Records) > 0 {
+				outcome.kind, outcome.failure = classify.Content(sample.Records), ""
+			}
+			for _, record := range sample.Records {
+				maxBytes -= int64(len(record.Key) + len(record.Value))
+			}
+			outcomes[topic.ID] = outcome
+		}
+		s.mu.Lock()
+		maps.Copy(s.byID, outcomes)
+		s.mu.Unlock()
+	}
+	return missed
+}
+
+// results returns what is known of the topics' records, and why some could not be read, by id.
+func (s *sampler) results(topics []cluster.Topic) (content map[string]cluster.Kind, failures map[string]string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	content, failures = map[string]cluster.Kind{}, map[string]string{}
+	for _, topic := range topics {
+		if last := s.byID[topic.ID]; last.kind != "" {
+			content[topic.ID] = last.kind
+		} else if last.failure != "" {
+			failures[topic.ID] = last.failure
+		}
+	}
+	return content, failures
+}

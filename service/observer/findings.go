@@ -1,0 +1,67 @@
+package observer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/store"
+)
+
+// compareFindings sets the snapshot against the findings that are open in the history. One whose severity
+// has changed is resolved and opened again. One that could not be checked stays open.
+func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snapshot) (opened, resolved []change.Finding, err error) {
+	open, err := o.store.OpenFindings(ctx, o.cluster)
+	if err != nil {
+		return nil, nil, err
+	}
+	present := map[string]change.Severity{}
+	for _, finding := range snapshot.Findings {
+		present[finding.Key()] = finding.Severity
+	}
+	var unlisted []string
+	for _, finding := range open {
+		if finding.Topic != "" && snapshot.Topic(finding.Topic) == nil {
+			unlisted = append(unlisted, finding.Topic)
+		}
+	}
+	absent, err := o.inventory.Absent(ctx, slices.Compact(unlisted))
+	if err != nil {
+		return nil, nil, err
+	}
+
+	stillOpen := map[string]bool{}
+	for _, finding := range open {
+		severity, found := present[finding.Key()]
+		if severity != finding.Severity && (found || absent[finding.Topic] || wasChecked(snapshot, finding)) {
+			resolved = append(resolved, finding)
+		} else {
+			stillOpen[finding.Key()] = true
+		}
+	}
+	opened = slices.DeleteFunc(slices.Clone(snapshot.Findings), func(f change.Finding) bool { return stillOpen[f.Key()] })
+	return opened, resolved, nil
+}
+
+func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {
+	if finding.Topic == "" {
+		return !slices.Contains(snapshot.Undecided, finding.Code)
+	}
+	entry := snapshot.Topic(finding.Topic)
+	return entry != nil && !slices.Contains(entry.Undecided, finding.Code)
+}
+
+func (o *Observer) recordFindings(tx *store.Tx, kind change.EventType, findings []change.Finding, window *change.Window) {
+	for _, finding := range findings {
+		summary := fmt.Sprintf("%s (%s)", finding.Code, finding.Severity)
+		if finding.Topic != "" {
+			summary = finding.Topic + ": " + summary
+		}
+		// An empty topic stands for the whole cluster here too.
+		tx.Record(change.Event{
+			Type: kind, Cluster: o.cluster, Topics: []string{finding.Topic}, Origin: change.OriginOutside, Summary: summary, Finding: &finding, Window: window,
+		})
+	}
+}

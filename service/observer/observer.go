@@ -1,0 +1,87 @@
+// Package observer records in the history what happens to a cluster without a change: findings that open
+// and resolve. Every replica runs one for each cluster, and a lease lets only one of them write.
+package observer
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/store"
+)
+
+const (
+	shortestLease = 3 * time.Second
+	longestLease  = time.Minute
+)
+
+// Observer watches one cluster.
+type Observer struct {
+	inventory *inventory.Inventory
+	store     *store.Store
+	log       *slog.Logger
+	cluster   string
+	id        string
+	lease     time.Duration
+}
+
+// New returns an observer of the inventory's cluster.
+func New(inv *inventory.Inventory, db *store.Store, log *slog.Logger) *Observer {
+	return &Observer{
+		inventory: inv, store: db, log: log.With("cluster", inv.Config.Name), cluster: inv.Config.Name, id: rand.Text(),
+		lease: min(max(2*inv.Config.Refresh, shortestLease), longestLease),
+	}
+}
+
+// Run records each new snapshot, until the context ends. A replica that cannot read Kafka lets the lease pass to one that can.
+func (o *Observer) Run(ctx context.Context) {
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+			defer cancel()
+			_ = o.store.StopObserving(last, o.cluster, o.id) // it runs out anyway
+			return
+		case <-o.inventory.Published():
+		}
+		err := o.observe(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			o.log.Warn("cannot record what was observed; trying again with the next snapshot", "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+func (o *Observer) observe(ctx context.Context) error {
+	observedAt, held, err := o.store.Observe(ctx, o.cluster, o.id, o.lease)
+	if err != nil || !held {
+		return err
+	}
+	snapshot, err := o.inventory.Current(ctx)
+	// A snapshot older than the last one recorded, by whichever replica, would turn the clock back.
+	if err != nil || snapshot.Stale() || observedAt != nil && snapshot.AsOf.Before(*observedAt) {
+		return err
+	}
+	opened, resolved, err := o.compareFindings(ctx, snapshot)
+	if err != nil {
+		return err
+	}
+	window := &change.Window{From: observedAt, To: time.Now()}
+	return o.store.Transact(ctx, func(tx *store.Tx) error {
+		// The comparison holds only if no other observer has written since it began.
+		if now, held, err := tx.Observe(ctx, o.cluster, o.id, o.lease); err != nil || !held || !sameTime(now, observedAt) {
+			return err
+		}
+		o.recordFindings(tx, change.FindingResolved, resolved, window)
+		o.recordFindings(tx, change.FindingOpened, opened, window)
+		if err := tx.SaveFindings(ctx, o.cluster, opened, resolved); err != nil {
+			return err
+		}
+		return tx.MarkObserved(ctx, o.cluster, snapshot.AsOf)
+	})
+}
+
+func sameTime(a, b *time.Time) bool { return a == b || a != nil && b != nil && a.Equal(*b) }

@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/topicgate/topicgate/internal/change"
+)
+
+// Observe takes or renews the lease on observing a cluster, and returns when the last recorded read of it
+// began (nil: never). In a transaction the lease cannot pass to another before the commit.
+func (q Queries) Observe(ctx context.Context, cluster, observer string, lease time.Duration) (observedAt *time.Time, held bool, err error) {
+	return first(ctx, q, pgx.RowTo[*time.Time], `UPDATE clusters SET observer = $2, observer_until = clock_timestamp() + $3::interval
+		WHERE name = $1 AND (observer = $2 OR observer_until <= clock_timestamp()) RETURNING observed_at`, cluster, observer, lease)
+}
+
+// StopObserving gives the lease up, if it is the observer's.
+func (q Queries) StopObserving(ctx context.Context, cluster, observer string) error {
+	_, err := q.exec(ctx, `UPDATE clusters SET observer = '', observer_until = '-infinity' WHERE name = $1 AND observer = $2`, cluster, observer)
+	return err
+}
+
+// MarkObserved notes when the read that has now been recorded began.
+func (tx *Tx) MarkObserved(ctx context.Context, cluster string, at time.Time) error {
+	_, err := tx.exec(ctx, `UPDATE clusters SET observed_at = greatest(observed_at, $2) WHERE name = $1`, cluster, at)
+	return err
+}
+
+// OpenFindings lists the findings that the history has opened and not resolved.
+func (q Queries) OpenFindings(ctx context.Context, cluster string) ([]change.Finding, error) {
+	scan := func(row pgx.CollectableRow) (f change.Finding, err error) {
+		err = row.Scan(&f.Topic, &f.Code, &f.Severity, &f.Message, &f.Remedy)
+		return f, err
+	}
+	return collect(ctx, q, scan, `SELECT topic, code, severity, message, remedy FROM open_findings WHERE cluster = $1 ORDER BY topic, code`, cluster)
+}
+
+// SaveFindings removes the resolved findings from the open ones, and then adds the opened.
+func (tx *Tx) SaveFindings(ctx context.Context, cluster string, opened, resolved []change.Finding) error {
+	const given = `json_to_recordset($2) AS f (topic text, code text, severity text, message text, remedy text)`
+	if len(resolved) > 0 {
+		_, err := tx.exec(ctx, `DELETE FROM open_findings o USING `+given+` WHERE cluster = $1 AND o.topic = coalesce(f.topic, '') AND o.code = f.code`, cluster, resolved)
+		if err != nil {
+			return err
+		}
+	}
+	if len(opened) == 0 {
+		return nil
+	}
+	_, err := tx.exec(ctx, `INSERT INTO open_findings SELECT $1, coalesce(topic, ''), code, severity, message, remedy FROM `+given, cluster, opened)
+	return err
+}
