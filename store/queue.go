@@ -89,8 +89,8 @@ func (tx *Tx) MarkApplying(ctx context.Context, claim Claim) error {
 // SaveSteps writes the progress of some of a change's steps.
 func (tx *Tx) SaveSteps(ctx context.Context, id string, steps []change.Step) error {
 	_, err := tx.exec(ctx, `
-		INSERT INTO change_steps (change_id, index, state, tries, error)
-		SELECT $1, "Index", "State", "Tries", "Error" FROM json_to_recordset($2) AS ("Index" integer, "State" text, "Tries" integer, "Error" text)
-		ON CONFLICT (change_id, index) DO UPDATE SET state = excluded.state, tries = excluded.tries, error = excluded.error`, id, steps)
+		INSERT INTO change_steps (change_id, index, state, tries, error, saved)
+		SELECT $1, "Index", "State", "Tries", "Error", "Saved" FROM json_to_recordset($2) AS ("Index" integer, "State" text, "Tries" integer, "Error" text, "Saved" json)
+		ON CONFLICT (change_id, index) DO UPDATE SET state = excluded.state, tries = excluded.tries, error = excluded.error, saved = excluded.saved`, id, steps)
 	return err
 }

@@ -3,6 +3,8 @@ package change
 import (
 	"slices"
 	"time"
+
+	"github.com/topicgate/topicgate/internal/cluster"
 )
 
 // State is where a change stands.
@@ -103,6 +105,16 @@ type Step struct {
 	State StepState
 	Tries int // how often its write was sent
 	Error string
+	Saved *Saved
+}
+
+// Saved is what a step has read or done that a successor could not find out again.
+type Saved struct {
+	// Of a connector's reset, in the order in which they become known.
+	ConnectorState string                    `json:"connector_state,omitempty"`
+	Offsets        []cluster.ConnectorOffset `json:"offsets,omitempty"` // those before the reset
+	Sent           bool                      `json:"sent,omitempty"`
+	Outcome        StepState                 `json:"outcome,omitempty"`
 }
 
 // NewSteps returns the steps of a plan that has not begun.

@@ -12,6 +12,8 @@ const (
 	TopicCreated    EventType = "topic.created"
 	TopicUpdated    EventType = "topic.updated"
 	TopicDeleted    EventType = "topic.deleted"
+	OffsetsReset    EventType = "offsets.reset"
+	GroupDeleted    EventType = "group.deleted"
 	FindingOpened   EventType = "finding.opened"
 	FindingResolved EventType = "finding.resolved"
 )
@@ -19,7 +21,7 @@ const (
 // EventTypes lists every type of event.
 var EventTypes = []EventType{
 	ChangeRequested, ChangeApproved, Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired),
-	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, FindingOpened, FindingResolved,
+	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, OffsetsReset, GroupDeleted, FindingOpened, FindingResolved,
 }
 
 // Ended is the type of the event that records a change's end.
@@ -36,18 +38,21 @@ const (
 
 // Event is an entry of the history. Its JSON is what is stored and hashed.
 type Event struct {
-	Position int64     `json:"position"`
-	At       time.Time `json:"at"`
-	Type     EventType `json:"type"`
-	Actor    string    `json:"actor,omitempty"`
-	Cluster  string    `json:"cluster,omitempty"`
-	Topics   []string  `json:"topics,omitempty"` // seeing the event takes rights on all
-	Origin   string    `json:"origin"`
-	Summary  string    `json:"summary,omitempty"`
-	Detail   string    `json:"detail,omitempty"`
-	Diff     []Diff    `json:"diff,omitempty"`
-	Finding  *Finding  `json:"finding,omitempty"`
-	Window   *Window   `json:"window,omitempty"`
+	Position  int64         `json:"position"`
+	At        time.Time     `json:"at"`
+	Type      EventType     `json:"type"`
+	Actor     string        `json:"actor,omitempty"`
+	Cluster   string        `json:"cluster,omitempty"`
+	Topics    []string      `json:"topics,omitempty"` // seeing the event takes rights on all
+	Topic     string        `json:"topic,omitempty"`  // the one that it is about, where it takes rights on more
+	Group     string        `json:"group,omitempty"`
+	Connector *ConnectorRef `json:"connector,omitempty"`
+	Origin    string        `json:"origin"`
+	Summary   string        `json:"summary,omitempty"`
+	Detail    string        `json:"detail,omitempty"`
+	Diff      []Diff        `json:"diff,omitempty"`
+	Finding   *Finding      `json:"finding,omitempty"`
+	Window    *Window       `json:"window,omitempty"`
 
 	ChangeID    string   `json:"change_id,omitempty"`
 	Digest      string   `json:"digest,omitempty"`

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,11 +17,87 @@ const (
 	FieldReplicationFactor = "replication_factor"
 	FieldOwner             = "owner"
 	FieldDescription       = "description"
+	FieldKind              = "kind" // recorded for a Connect cluster's storage topic
+	FieldConnectGroup      = "connect_group"
 	LabelPrefix            = "labels."
 	ConfigPrefix           = "configs."   // the topic's own override
 	EffectivePrefix        = "effective." // the value in force
 	DefaultPrefix          = "default."   // the value without an override
 )
+
+// Names of the fields of a group or a connector.
+const (
+	FieldGroup     = "group" // GroupIdle or GroupLive
+	FieldTopics    = "topics"
+	FieldConnector = "connector" // its type
+	OffsetPrefix   = "offsets."  // then TOPIC.PARTITION, or a source's own partition
+)
+
+// The values of FieldGroup.
+const (
+	GroupIdle = "idle"
+	GroupLive = "live"
+)
+
+// TextFields lists the metadata that is one text each.
+var TextFields = []string{FieldOwner, FieldDescription, FieldKind, FieldConnectGroup}
+
+// TextOf returns where the metadata keeps one of TextFields.
+func TextOf(m *cluster.Metadata, field string) *string {
+	switch field {
+	case FieldOwner:
+		return &m.Owner
+	case FieldDescription:
+		return &m.Description
+	case FieldKind:
+		return (*string)(&m.Kind)
+	}
+	return &m.ConnectGroup
+}
+
+// TextOf returns where the operation keeps one of TextFields.
+func (op *Operation) TextOf(field string) **string {
+	switch field {
+	case FieldOwner:
+		return &op.Owner
+	case FieldDescription:
+		return &op.Description
+	case FieldKind:
+		return &op.Kind
+	}
+	return &op.ConnectGroup
+}
+
+// OffsetField names a reader's place in a partition.
+func OffsetField(p cluster.TopicPartition) string {
+	return OffsetPrefix + p.Topic + "." + strconv.Itoa(int(p.Partition))
+}
+
+// ParseOffsetField is the reverse of OffsetField.
+func ParseOffsetField(name string) (p cluster.TopicPartition, ok bool) {
+	rest, ok := strings.CutPrefix(name, OffsetPrefix)
+	dot := strings.LastIndexByte(rest, '.')
+	partition, err := strconv.ParseInt(rest[dot+1:], 10, 32)
+	if !ok || dot < 0 || err != nil {
+		return p, false
+	}
+	return cluster.TopicPartition{Topic: rest[:dot], Partition: int32(partition)}, true
+}
+
+// Offsets returns the offsets that have a value, in order.
+func (f Fields) Offsets() []Offset {
+	var offsets []Offset
+	for name, value := range f {
+		if p, ok := ParseOffsetField(name); ok && value != nil {
+			n, _ := strconv.ParseInt(*value, 10, 64)
+			offsets = append(offsets, Offset{p.Topic, p.Partition, n})
+		}
+	}
+	slices.SortFunc(offsets, func(a, b Offset) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
+	})
+	return offsets
+}
 
 // Fields is part of a state, flattened. A nil value says that the field is absent.
 type Fields map[string]*string
@@ -58,11 +135,10 @@ func (f Fields) Under(prefix string) (present map[string]string, absent []string
 
 // Patch returns the metadata with these fields written to it.
 func (f Fields) Patch(m cluster.Metadata) cluster.Metadata {
-	if _, ok := f[FieldOwner]; ok {
-		m.Owner = f.Text(FieldOwner)
-	}
-	if _, ok := f[FieldDescription]; ok {
-		m.Description = f.Text(FieldDescription)
+	for _, field := range TextFields {
+		if _, ok := f[field]; ok {
+			*TextOf(&m, field) = f.Text(field)
+		}
 	}
 	set, remove := f.Under(LabelPrefix)
 	labels := map[string]string{}
@@ -77,7 +153,7 @@ func (f Fields) Patch(m cluster.Metadata) cluster.Metadata {
 
 // IsMetadata reports whether Topicgate keeps the field, rather than Kafka.
 func IsMetadata(field string) bool {
-	return field == FieldOwner || field == FieldDescription || strings.HasPrefix(field, LabelPrefix)
+	return slices.Contains(TextFields, field) || strings.HasPrefix(field, LabelPrefix)
 }
 
 // Number is a field's value for an integer.
@@ -100,11 +176,10 @@ func Flatten(t cluster.Topic) Fields {
 	for key, value := range t.Metadata.Labels {
 		fields[LabelPrefix+key] = &value
 	}
-	if t.Metadata.Owner != "" {
-		fields[FieldOwner] = &t.Metadata.Owner
-	}
-	if t.Metadata.Description != "" {
-		fields[FieldDescription] = &t.Metadata.Description
+	for _, field := range TextFields {
+		if text := TextOf(&t.Metadata, field); *text != "" {
+			fields[field] = text
+		}
 	}
 	return fields
 }

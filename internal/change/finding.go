@@ -33,6 +33,7 @@ type Finding struct {
 	Message  string      `json:"message"`
 	Remedy   string      `json:"remedy"`
 	Fix      []Operation `json:"fix,omitempty"`
+	Line     int         `json:"line,omitempty"` // in the file that was sent
 	// Final marks a block that no override lifts.
 	Final bool `json:"final,omitempty"`
 }

@@ -2,6 +2,12 @@
 // The JSON tags here are the stored format; internal/wire holds the published one.
 package change
 
+import (
+	"time"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
 // Op is the kind of an operation.
 type Op string
 
@@ -11,6 +17,19 @@ const (
 	OpUpdate Op = "update"
 	OpEnsure Op = "ensure"
 	OpDelete Op = "delete"
+
+	OpResetOffsets   Op = "reset_offsets"
+	OpDeleteGroup    Op = "delete_group"
+	OpResetConnector Op = "reset_connector_offsets"
+)
+
+// Where a reset goes.
+const (
+	ToEarliest      = "earliest"
+	ToLatest        = "latest"
+	ToTime          = "time"
+	ToOffsets       = "offsets"
+	ToSourceOffsets = "source_offsets"
 )
 
 // Operation is one thing that a caller asks for. Whatever is left out stays as it is.
@@ -25,8 +44,30 @@ type Operation struct {
 	Description       *string           `json:"description,omitempty"`
 	Labels            map[string]string `json:"labels,omitempty"`
 	RemoveLabels      []string          `json:"remove_labels,omitempty"`
+	Kind              *string           `json:"kind,omitempty"`
+	ConnectGroup      *string           `json:"connect_group,omitempty"`
+
+	Group          string                    `json:"group,omitempty"`
+	ConnectCluster string                    `json:"connect_cluster,omitempty"`
+	Connector      string                    `json:"connector,omitempty"`
+	To             string                    `json:"to,omitempty"`
+	Time           *time.Time                `json:"time,omitempty"`
+	Offsets        []Offset                  `json:"offsets,omitempty"`
+	SourceOffsets  []cluster.ConnectorOffset `json:"source_offsets,omitempty"`
 
 	Origin Origin `json:"-"`
+}
+
+// Offset is a place in a partition. Topic is empty where the operation names it.
+type Offset struct {
+	Topic     string `json:"topic,omitempty"`
+	Partition int32  `json:"partition"`
+	Offset    int64  `json:"offset"`
+}
+
+// OnTopic reports whether the operation changes its topic, and not just a reader's place in it.
+func (op Operation) OnTopic() bool {
+	return op.Op != OpResetOffsets && op.Op != OpDeleteGroup && op.Op != OpResetConnector
 }
 
 // Origin says where in a request an operation was written, so that faults can point there.

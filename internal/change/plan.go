@@ -2,6 +2,7 @@ package change
 
 import (
 	"slices"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
 )
@@ -46,26 +47,92 @@ type ActionKind string
 
 // The actions.
 const (
-	Create        ActionKind = "create"
-	SetConfigs    ActionKind = "set_configs"
-	AddPartitions ActionKind = "add_partitions"
-	SetMetadata   ActionKind = "set_metadata"
-	Delete        ActionKind = "delete"
+	Create         ActionKind = "create"
+	SetConfigs     ActionKind = "set_configs"
+	AddPartitions  ActionKind = "add_partitions"
+	SetMetadata    ActionKind = "set_metadata"
+	Delete         ActionKind = "delete"
+	CommitOffsets  ActionKind = "commit_offsets"
+	DeleteGroup    ActionKind = "delete_group"
+	ResetConnector ActionKind = "reset_connector_offsets"
 )
 
 // ActionOrder is the order in which a plan runs its actions: what destroys comes last.
-var ActionOrder = []ActionKind{Create, SetConfigs, AddPartitions, SetMetadata, Delete}
+var ActionOrder = []ActionKind{Create, SetConfigs, AddPartitions, SetMetadata, CommitOffsets, ResetConnector, DeleteGroup, Delete}
 
 // Action is one write, with the state that it needs and the state that it leaves.
 type Action struct {
-	Kind  ActionKind `json:"kind"`
-	Topic string     `json:"topic,omitempty"`
-	Risk  Risk       `json:"risk"`
+	Kind      ActionKind      `json:"kind"`
+	Topic     string          `json:"topic,omitempty"`
+	Group     string          `json:"group,omitempty"`
+	Connector *ConnectorReset `json:"connector,omitempty"`
+	// Topics is what it takes rights on, where that is not just Topic.
+	Topics []string `json:"topics,omitempty"`
+	Risk   Risk     `json:"risk"`
 	// Expect is what the plan relied on. If any of it has changed, the action is not run.
 	Expect Fields `json:"expect"`
 	// Target is what the action writes.
 	Target Fields `json:"target"`
 	Diff   []Diff `json:"diff"`
+	// Stake is an estimate from the time of planning. It moves all the time, so it is not in the digest.
+	Stake *Stake `json:"stake,omitempty"`
+}
+
+// ConnectorRef names a connector.
+type ConnectorRef struct {
+	Cluster string `json:"cluster"`
+	Name    string `json:"name"`
+}
+
+// ConnectorReset is the target of a connector's reset.
+type ConnectorReset struct {
+	ConnectorRef
+	Type string `json:"type"`
+	// Offsets is what to write. None: remove all that the connector has.
+	Offsets []cluster.ConnectorOffset `json:"offsets,omitempty"`
+}
+
+// Stake is what an action would cost. A nil figure does not apply, or is unknown.
+type Stake struct {
+	Replayed     *int64     `json:"replayed,omitempty"`
+	Skipped      *int64     `json:"skipped,omitempty"`
+	Bytes        *int64     `json:"bytes,omitempty"`
+	Records      *int64     `json:"records,omitempty"`
+	LastWrite    *time.Time `json:"last_write,omitempty"`
+	Groups       []string   `json:"groups,omitempty"`
+	Connectors   []string   `json:"connectors,omitempty"`
+	Applications []string   `json:"applications,omitempty"`
+}
+
+// OnTopic reports whether the action changes its topic, and not just a reader's place in it.
+func (a Action) OnTopic() bool { return a.Group == "" && a.Connector == nil }
+
+// Subject names what the action works on, for people.
+func (a Action) Subject() string {
+	switch {
+	case a.Connector != nil:
+		return "connector " + a.Connector.Name
+	case a.Group != "":
+		return "group " + a.Group
+	}
+	return a.Topic
+}
+
+// Rights lists the topics on which it takes rights to ask for, approve or see the action.
+func (a Action) Rights() []string {
+	if a.OnTopic() {
+		return []string{a.Topic}
+	}
+	return a.Topics
+}
+
+// Commit is the request for a commit_offsets action.
+func (a Action) Commit() cluster.Commit {
+	commit := cluster.Commit{Group: a.Group, Topic: a.Topic, Offsets: map[int32]int64{}}
+	for _, offset := range a.Target.Offsets() {
+		commit.Offsets[offset.Partition] = offset.Offset
+	}
+	return commit
 }
 
 // Diff is one field's change, for people.

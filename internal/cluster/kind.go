@@ -36,6 +36,11 @@ var Kinds = []Kind{
 // Special reports whether another system depends on topics of this kind.
 func (k Kind) Special() bool { return k != Application && k != "" }
 
+// IsConnect reports whether the kind is one of Connect's three storage topics.
+func (k Kind) IsConnect() bool {
+	return k == ConnectConfigs || k == ConnectOffsets || k == ConnectStatus
+}
+
 // Evidence says how a topic's kind is known.
 type Evidence string
 

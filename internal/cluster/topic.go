@@ -22,6 +22,9 @@ type Metadata struct {
 	Owner       string            `json:"owner,omitempty"`
 	Description string            `json:"description,omitempty"`
 	Labels      map[string]string `json:"labels,omitempty"`
+	// Kind and ConnectGroup are recorded for a Connect cluster's storage topics, which guards them while they are empty.
+	Kind         Kind   `json:"kind,omitempty"`
+	ConnectGroup string `json:"connect_group,omitempty"`
 }
 
 // TidyOwner makes equal what looks equal: accents are composed, and any run of space is one space.

@@ -44,6 +44,9 @@ func AsRefusal(err error) *Refusal {
 	return refusal
 }
 
+// ErrNotSent is matched by the error of a write that never left the process, so that trying again is safe.
+var ErrNotSent = errors.New("nothing was sent")
+
 // ErrWrongCluster is wrapped by errors from brokers whose cluster id is not the configured one.
 var ErrWrongCluster = errors.New("the brokers belong to another cluster")
 

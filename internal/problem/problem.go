@@ -17,33 +17,39 @@ type Kind struct {
 
 // The kinds of problem.
 var (
-	BadRequest          = Kind{"bad-request", 400}
-	InvalidJSON         = Kind{"invalid-json", 400}
-	UnknownField        = Kind{"unknown-field", 400}
-	UnknownParameter    = Kind{"unknown-parameter", 400}
-	Unauthenticated     = Kind{"unauthenticated", 401}
-	Forbidden           = Kind{"forbidden", 403}
-	OwnChange           = Kind{"own-change", 403}
-	ReadOnly            = Kind{"cluster-read-only", 403}
-	KafkaDenied         = Kind{"kafka-denied", 403}
-	NotFound            = Kind{"not-found", 404}
-	ClusterNotFound     = Kind{"cluster-not-found", 404}
-	TopicNotFound       = Kind{"topic-not-found", 404}
-	ChangeNotFound      = Kind{"change-not-found", 404}
-	MethodNotAllowed    = Kind{"method-not-allowed", 405}
-	TopicExists         = Kind{"topic-exists", 409}
-	DigestMismatch      = Kind{"digest-mismatch", 409}
-	ChangeNotPending    = Kind{"change-not-pending", 409}
-	WaitExpired         = Kind{"wait-expired", 409}
-	FindingsPresent     = Kind{"findings-present", 409}
-	TooLarge            = Kind{"body-too-large", 413}
-	Invalid             = Kind{"invalid-request", 422}
-	Blocked             = Kind{"blocked", 422}
-	KeyReused           = Kind{"idempotency-key-reused", 422}
-	Internal            = Kind{"internal", 500}
-	KafkaUnavailable    = Kind{"kafka-unavailable", 503}
-	WrongCluster        = Kind{"wrong-cluster", 503}
-	DatabaseUnavailable = Kind{"database-unavailable", 503}
+	BadRequest             = Kind{"bad-request", 400}
+	InvalidJSON            = Kind{"invalid-json", 400}
+	UnreadableFile         = Kind{"unreadable-file", 400}
+	UnknownField           = Kind{"unknown-field", 400}
+	UnknownParameter       = Kind{"unknown-parameter", 400}
+	Unauthenticated        = Kind{"unauthenticated", 401}
+	Forbidden              = Kind{"forbidden", 403}
+	OwnChange              = Kind{"own-change", 403}
+	ReadOnly               = Kind{"cluster-read-only", 403}
+	KafkaDenied            = Kind{"kafka-denied", 403}
+	NotFound               = Kind{"not-found", 404}
+	ClusterNotFound        = Kind{"cluster-not-found", 404}
+	TopicNotFound          = Kind{"topic-not-found", 404}
+	ChangeNotFound         = Kind{"change-not-found", 404}
+	GroupNotFound          = Kind{"group-not-found", 404}
+	ConnectClusterNotFound = Kind{"connect-cluster-not-found", 404}
+	ConnectorNotFound      = Kind{"connector-not-found", 404}
+	MethodNotAllowed       = Kind{"method-not-allowed", 405}
+	TopicExists            = Kind{"topic-exists", 409}
+	GroupLive              = Kind{"group-live", 409}
+	DigestMismatch         = Kind{"digest-mismatch", 409}
+	ChangeNotPending       = Kind{"change-not-pending", 409}
+	WaitExpired            = Kind{"wait-expired", 409}
+	FindingsPresent        = Kind{"findings-present", 409}
+	TooLarge               = Kind{"body-too-large", 413}
+	Invalid                = Kind{"invalid-request", 422}
+	Blocked                = Kind{"blocked", 422}
+	KeyReused              = Kind{"idempotency-key-reused", 422}
+	Internal               = Kind{"internal", 500}
+	KafkaUnavailable       = Kind{"kafka-unavailable", 503}
+	WrongCluster           = Kind{"wrong-cluster", 503}
+	ConnectUnavailable     = Kind{"connect-unavailable", 503}
+	DatabaseUnavailable    = Kind{"database-unavailable", 503}
 )
 
 // ChangeEnded is the kind for a change that ended without being applied.
