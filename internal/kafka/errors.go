@@ -14,14 +14,11 @@ import (
 	"github.com/topicgate/topicgate/internal/cluster"
 )
 
-// ErrNotSent is matched by the error of a write that never left the process, so that trying
-// again is safe. It is not a refusal: Kafka was not asked.
-var ErrNotSent = errors.New("nothing was sent")
-
 var (
 	errClosed   = errors.New("the Kafka client is closed")
 	errStalled  = errors.New("no answer")
 	errNoAnswer = errors.New("the broker's reply left it out")
+	errReadOnly = &cluster.Refusal{Code: "READ_ONLY", Message: "the cluster is configured as read-only; remove read_only to change it"}
 )
 
 // brokerError is a request that got no reply.
@@ -86,10 +83,20 @@ var refusals = []error{
 	kerr.InvalidRequest, kerr.InvalidTopicException, kerr.UnsupportedVersion,
 	kerr.TopicAlreadyExists, kerr.UnknownTopicID, kerr.UnknownTopicOrPartition,
 	kerr.ReassignmentInProgress, kerr.ThrottlingQuotaExceeded, kerr.TopicDeletionDisabled,
+	kerr.GroupAuthorizationFailed, kerr.GroupIDNotFound, kerr.InvalidGroupID, kerr.InvalidCommitOffsetSize,
+	kerr.OffsetOutOfRange,
+}
+
+// liveGroup are the codes with which a group that has members turns away an outsider's write.
+var liveGroup = []error{
+	kerr.UnknownMemberID, kerr.IllegalGeneration, kerr.RebalanceInProgress, kerr.StaleMemberEpoch, kerr.FencedInstanceID, kerr.NonEmptyGroup,
 }
 
 // asVerdict turns the error of one item into a refusal if it is a definite no.
 func asVerdict(err error) error {
+	if coded, ok := errors.AsType[*codeError](err); ok && isAny(coded, liveGroup...) {
+		return &cluster.Refusal{Code: coded.code.Message, Message: "the group is live; stop its members and try again"}
+	}
 	if coded, ok := errors.AsType[*codeError](err); ok && isAny(coded, refusals...) {
 		return &cluster.Refusal{Code: coded.code.Message, Message: coded.message}
 	}

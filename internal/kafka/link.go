@@ -40,6 +40,10 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.ShareGroupDescribe:         {1, 1},
 	kmsg.OffsetFetch:                {8, 9}, // 8 takes many groups; 10 drops topic names
 	kmsg.DescribeShareGroupOffsets:  {0, 1},
+	kmsg.OffsetCommit:               {8, 9}, // 10 drops topic names
+	kmsg.DeleteGroups:               {2, 2},
+	kmsg.DeleteRecords:              {2, 2},
+	kmsg.AlterPartitionAssignments:  {0, 0},
 }
 
 // link is what is known of one connection. Only the connection's current user touches it.

@@ -60,7 +60,7 @@ func refused(t *testing.T, err error, code string) {
 
 func ambiguous(t *testing.T, err error) {
 	t.Helper()
-	if err == nil || cluster.AsRefusal(err) != nil || errors.Is(err, ErrNotSent) {
+	if err == nil || cluster.AsRefusal(err) != nil || errors.Is(err, cluster.ErrNotSent) {
 		t.Errorf("got %v, want an error that leaves the outcome open", err)
 	}
 }

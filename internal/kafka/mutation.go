@@ -40,7 +40,7 @@ type mutation[T any] struct {
 func (m mutation[T]) run(ctx context.Context, c *Client, items []T, mode mode) map[string]error {
 	s := &submission[T]{mutation: m, client: c, mode: mode, failed: map[string]error{}, redirected: map[string]bool{}}
 	if mode == apply && c.options.ReadOnly {
-		s.fail(items, &cluster.Refusal{Code: "READ_ONLY", Message: "the cluster is configured as read-only; remove read_only to change it"})
+		s.fail(items, errReadOnly)
 		return s.failed
 	}
 	var sound []T
@@ -119,7 +119,7 @@ func (s *submission[T]) send(ctx context.Context, items []T) (kmsg.Response, err
 		return nil, s.away
 	}
 	response, err := s.client.askController(ctx, &call{request: s.request(items, s.mode == validate), write: s.mode == apply})
-	if errors.Is(err, ErrNotSent) {
+	if errors.Is(err, cluster.ErrNotSent) {
 		s.away = err
 	}
 	return response, err

@@ -24,6 +24,36 @@ func (c *Client) Offsets(ctx context.Context, topics []cluster.Topic) (map[clust
 	return ranges, missing.err()
 }
 
+// OffsetsAt finds in every partition the first record at or after a time, or the end of the log if
+// there is none. It returns what could be read, and an error that says why the rest is missing.
+func (c *Client) OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error) {
+	var missing causes
+	var ends []listing
+	var readable []located
+	// The ends come first: read after a search that found nothing, they could lie past a record that matches.
+	for _, end := range c.list(ctx, partitionsOf(topics...), logEnd) {
+		if _, err := end.figure(); err != nil {
+			missing.add(err)
+			continue
+		}
+		ends, readable = append(ends, end), append(readable, end.located)
+	}
+	// Timestamps are whole milliseconds, and negative ones are other questions.
+	millis := max(0, at.Add(time.Millisecond-1).UnixMilli())
+	offsets := make(map[cluster.TopicPartition]int64, len(readable))
+	for i, found := range c.list(ctx, readable, offsetQuery{timestamp: millis, replica: -1}) {
+		switch {
+		case found.err != nil:
+			missing.add(found.err)
+		case found.offset < 0:
+			offsets[found.TopicPartition] = ends[i].offset
+		default:
+			offsets[found.TopicPartition] = found.offset
+		}
+	}
+	return offsets, missing.err()
+}
+
 // span is both ends of a partition's log, or the reason why one is unknown.
 type span struct {
 	located

@@ -23,7 +23,7 @@ func TestFirstContactWithOneSeedAlive(t *testing.T) {
 	_, err := c.Metadata(t.Context(), AnyBroker, nil)
 	mentions(t, err, seeds[0], seeds[1], "refused")
 	err = c.Writer().Create(t.Context(), newTopics("a"))["a"]
-	if !errors.Is(err, ErrNotSent) || cluster.AsRefusal(err) != nil {
+	if !errors.Is(err, cluster.ErrNotSent) || cluster.AsRefusal(err) != nil {
 		t.Errorf("a write to a dead cluster gave %v, want ErrNotSent and no refusal", err)
 	}
 

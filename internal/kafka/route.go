@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/topicgate/topicgate/internal/cluster"
 )
 
 // brokerTries bounds the brokers that one request is offered to.
@@ -101,6 +103,20 @@ func (c *Client) askBroker(ctx context.Context, broker int32, request *call) (km
 	return nil, err
 }
 
+// writeTo sends a write to one broker. If it is certain not to have left, the error says so.
+func (c *Client) writeTo(ctx context.Context, broker int32, request kmsg.Request) (kmsg.Response, error) {
+	if c.endpointOf(broker) == nil {
+		if _, err := c.brokers(ctx); err != nil {
+			return nil, unsent{err}
+		}
+	}
+	response, err := c.askBroker(ctx, broker, &call{request: request, write: true})
+	if err != nil && !wasSent(err) {
+		return nil, unsent{err}
+	}
+	return response, err
+}
+
 // askController sends a request to the broker that Metadata names as controller. Under KRaft that is
 // any broker, each of which forwards, so one that is down is passed over.
 func (c *Client) askController(ctx context.Context, request *call) (kmsg.Response, error) {
@@ -146,4 +162,4 @@ func (c *Client) recovered(ctx context.Context, e *endpoint) bool {
 type unsent struct{ cause error }
 
 func (e unsent) Error() string   { return e.cause.Error() }
-func (e unsent) Unwrap() []error { return []error{ErrNotSent, e.cause} }
+func (e unsent) Unwrap() []error { return []error{cluster.ErrNotSent, e.cause} }

@@ -22,7 +22,7 @@ func (c *Client) ValidateGrowth(ctx context.Context, growths []cluster.Growth) m
 }
 
 // Writer changes the cluster. Each method returns an error for every topic that failed. Nothing was
-// written for a topic whose error is a *cluster.Refusal or matches ErrNotSent; after any other the
+// written for a topic whose error is a *cluster.Refusal or matches cluster.ErrNotSent; after any other the
 // outcome is open, and the write was not sent again.
 //
 // Success means that the controller has committed the change. Brokers show it a moment later.

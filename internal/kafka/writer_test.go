@@ -98,7 +98,7 @@ func TestNothingIsSentAfterTheContextEnds(t *testing.T) {
 		return nil, nil, false
 	})
 	err := c.Writer().Create(ctx, newTopics("late"))["late"]
-	if !errors.Is(err, ErrNotSent) || !errors.Is(err, context.Canceled) {
+	if !errors.Is(err, cluster.ErrNotSent) || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want ErrNotSent and context.Canceled", err)
 	}
 	succeeded(t, c.Writer().Create(t.Context(), newTopics("next")))
