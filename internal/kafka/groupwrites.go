@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -32,7 +30,7 @@ func (w *Writer) CommitOffsets(ctx context.Context, commits []cluster.Commit) []
 	errs := make([]error, len(commits))
 	parts := make([][]*groupWrite, len(commits))
 	for i, commit := range commits {
-		if errs[i] = cmp.Or(w.checkGroup(commit.Group), checkOffsets(commit.Topic, commit.Offsets)); errs[i] != nil {
+		if errs[i] = cmp.Or(w.checkGroup(commit.Group), w.checkTopic(commit.Topic), checkOffsets(commit.Offsets)); errs[i] != nil {
 			continue
 		}
 		for _, partition := range slices.Sorted(maps.Keys(commit.Offsets)) {
@@ -72,17 +70,17 @@ func (c *Client) commitAt(ctx context.Context, batch []*groupWrite) {
 		}
 		request.Topics = append(request.Topics, topic)
 	}
-	codes := map[cluster.TopicPartition]int16{}
+	answers := map[cluster.TopicPartition]error{}
 	response, err := as[*kmsg.OffsetCommitResponse](c.writeTo(ctx, batch[0].coordinator, request))
 	if err == nil {
 		for _, t := range response.Topics {
 			for _, p := range t.Partitions {
-				codes[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = p.ErrorCode
+				answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = errorFor(p.ErrorCode, nil)
 			}
 		}
 	}
 	for _, p := range batch {
-		p.take(answerTo(p.TopicPartition, codes, err))
+		p.take(answerTo(p.TopicPartition, answers, err))
 	}
 }
 
@@ -112,15 +110,15 @@ func (w *Writer) DeleteGroups(ctx context.Context, groups []string) map[string]e
 func (c *Client) deleteGroupsAt(ctx context.Context, batch []*groupWrite) {
 	request := kmsg.NewPtrDeleteGroupsRequest()
 	request.Groups = groupsOf(batch)
-	codes := map[string]int16{}
+	answers := map[string]error{}
 	response, err := as[*kmsg.DeleteGroupsResponse](c.writeTo(ctx, batch[0].coordinator, request))
 	if err == nil {
 		for _, g := range response.Groups {
-			codes[g.Group] = g.ErrorCode
+			answers[g.Group] = errorFor(g.ErrorCode, nil)
 		}
 	}
 	for _, p := range batch {
-		p.take(answerTo(p.group, codes, err))
+		p.take(answerTo(p.group, answers, err))
 	}
 }
 
@@ -172,14 +170,4 @@ func groupsOf(parts []*groupWrite) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-func (w *Writer) checkGroup(name string) error {
-	switch {
-	case w.client.options.ReadOnly:
-		return errReadOnly
-	case name == "" || len(name) > math.MaxInt16 || !utf8.ValidString(name):
-		return invalid("a group's name is 1 to %d bytes of UTF-8", math.MaxInt16)
-	}
-	return nil
 }

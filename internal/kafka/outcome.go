@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-
 	"github.com/topicgate/topicgate/internal/cluster"
 )
 
@@ -71,31 +69,24 @@ func verdictOf(partitions []error) error {
 	}
 }
 
-// invalid refuses what cannot be put on the wire.
-func invalid(format string, args ...any) error {
-	return &cluster.Refusal{Code: kerr.InvalidRequest.Message, Message: fmt.Sprintf(format, args...)}
-}
-
-// checkOffsets refuses negative offsets, to which Kafka gives other meanings: -1 truncates a whole log.
-func checkOffsets(topic string, offsets map[int32]int64) error {
-	if cluster.CheckName(topic) != nil {
-		return invalid("the topic's name is not one that Kafka accepts")
-	}
-	for partition, offset := range offsets {
-		if partition < 0 || offset < 0 {
-			return invalid("a partition or an offset is negative; both count from 0")
+// verdictsOf returns the verdict of each topic that failed.
+func verdictsOf(partitions map[string][]error) map[string]error {
+	failed := map[string]error{}
+	for topic, errs := range partitions {
+		if err := verdictOf(errs); err != nil {
+			failed[topic] = err
 		}
 	}
-	return nil
+	return failed
 }
 
-// answerTo returns the error of one part of a request, given the reply's codes or the request's own error.
-func answerTo[K comparable](part K, codes map[K]int16, err error) error {
-	code, answered := codes[part]
+// answerTo returns the error of one part of a request, given the reply's answers or the request's own error.
+func answerTo[K comparable](part K, answers map[K]error, err error) error {
+	answer, answered := answers[part]
 	if !answered {
 		return cmp.Or(err, errNoAnswer)
 	}
-	return errorFor(code, nil)
+	return answer
 }
 
 // lasting are the reasons for not sending that another try does not mend.

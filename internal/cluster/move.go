@@ -1,0 +1,25 @@
+package cluster
+
+// Truncation deletes a topic's records that lie before an offset, in each partition that it names.
+type Truncation struct {
+	Topic  string
+	Before map[int32]int64
+}
+
+// Move is a partition whose replicas are being moved. Replicas includes those being added and removed.
+type Move struct{ Replicas, Adding, Removing []int32 }
+
+// Reassignment gives partitions of a topic new replicas, the preferred leader first.
+// A nil list cancels that partition's move.
+type Reassignment struct {
+	Topic    string
+	Replicas map[int32][]int32
+}
+
+// Rates is a broker's limits on throttled replication, in bytes a second.
+type Rates struct {
+	// Leader and Follower are the broker's own dynamic values, or nil where it has none.
+	Leader, Follower *string
+	// Inherited says that a cluster-wide or static rate is set, which applies wherever the broker's own is not.
+	Inherited bool
+}
