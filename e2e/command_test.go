@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,13 +43,20 @@ func TestTheDemosLinesWorkWhenPasted(t *testing.T) {
 	demo.WaitForLog(t, "Ctrl-C")
 	apitest.Contains(t, demo.Log(), "SIMULATED")
 	lines := indentedLines(demo.Log())
-	if len(lines) != 5 {
-		t.Fatalf("want two exports, then list, request and history; got %q", lines)
+	if len(lines) != 7 {
+		t.Fatalf("want two exports, then list, findings, delete, request and history; got %q", lines)
 	}
 	run := func(line string) string { return paste(t, lines[0], lines[1], line) }
-	list, request, history := lines[2], lines[3], lines[4]
+	list, findings, destroy, request, history := lines[2], lines[3], lines[4], lines[5], lines[6]
 
-	apitest.Contains(t, run(list), "payments.authorized")
+	apitest.Contains(t, run(list), "payments.authorized", "connect-offsets")
+	apitest.Contains(t, run(destroy), "blocked", "special-topic-deleted")
+	fixes := slices.DeleteFunc(indentedLines(run(findings)), func(line string) bool { return !strings.HasPrefix(line, "curl") })
+	apitest.Equal(t, "fixes on offer", len(fixes), 3)
+	for _, fix := range fixes {
+		apitest.Contains(t, run(lastLine(run(fix))), "applied")
+	}
+	apitest.Contains(t, run(findings), "No findings.")
 	apitest.Contains(t, run(lastLine(run(request))), "applied")
 	apitest.Contains(t, run(list), "invoices", "billing")
 	apitest.Contains(t, run(history), "change.requested", "change.approved", "topic.created", "change.applied")

@@ -96,7 +96,7 @@ func TestOneOfManyTakesAKey(t *testing.T) {
 	}
 }
 
-func TestTopicMetadataIsReplacedAndRemoved(t *testing.T) {
+func TestTopicNotesAreReplacedAndRemoved(t *testing.T) {
 	db := migrated(t)
 	type byID = map[string]cluster.Metadata
 	want := byID{"a": {Description: `'"\ é`, Labels: map[string]string{"tier": ""}}}
@@ -107,9 +107,11 @@ func TestTopicMetadataIsReplacedAndRemoved(t *testing.T) {
 		return tx.SaveTopicMetadata(t.Context(), "prod", byID{"a": want["a"], "b": {}})
 	})
 	db.transact(func(tx *store.Tx) error { return tx.SaveTopicMetadata(t.Context(), "other", byID{"b": {Owner: "z"}}) })
-	got, err := db.TopicMetadata(t.Context(), "prod", []string{"a", "b"})
+	class := cluster.Class{Kind: cluster.Schemas, Evidence: cluster.ByContent}
+	must(t, db.RememberClasses(t.Context(), "prod", map[string]cluster.Class{"c": class}))
+	got, err := db.TopicNotes(t.Context(), "prod", []string{"a", "b", "c"})
 	must(t, err)
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(map[string]store.Notes{"a": {Metadata: want["a"]}, "c": {Class: &class}}, got); diff != "" {
 		t.Error(diff)
 	}
 }

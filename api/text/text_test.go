@@ -47,13 +47,13 @@ func TestPendingChangeEndsWithTheCommandThatApprovesIt(t *testing.T) {
 func TestTopicsShowWhatIsUnknownOrStale(t *testing.T) {
 	view := Topics(wire.List[wire.TopicSummary]{
 		Items: []wire.TopicSummary{
-			{Name: "a", Partitions: 3, ReplicationFactor: 2, Offline: 1},
-			{Name: "a.longer.name", Partitions: 1, ReplicationFactor: 1, SizeBytes: new(int64(0)), CleanupPolicy: new("compact"), Owner: new("shop")},
+			{Name: "a", Kind: "schemas", Special: true, WorstSeverity: new("critical"), Partitions: 3, ReplicationFactor: 2, Offline: 1},
+			{Name: "a.longer.name", Kind: "application", Partitions: 1, ReplicationFactor: 1, SizeBytes: new(int64(0)), CleanupPolicy: new("compact"), Owner: new("shop")},
 		},
 		NextCursor: new("abc"),
 		Freshness:  wire.Freshness{Total: 9, Stale: true, Unknown: []wire.Unknown{{Field: "size_bytes", Reason: "denied"}}},
 	})
-	contains(t, view, "a 3 2 ? ? 1 OFFLINE -", "compact ok shop", "STALE", "2 of 9 topics", "cursor=abc", "Unknown: size_bytes: denied")
+	contains(t, view, "a schemas 3 2 ? ? 1 OFFLINE critical -", "compact ok - shop", "STALE", "2 of 9 topics", "cursor=abc", "Unknown: size_bytes: denied")
 	if lines := strings.Split(view, "\n"); strings.Index(lines[0], "OWNER") != strings.Index(lines[2], "shop") {
 		t.Errorf("the columns do not align:\n%s", view)
 	}
@@ -71,7 +71,7 @@ func FuzzUsersTextStaysOnItsLine(f *testing.F) {
 	}
 	views := func(s string) string {
 		return Change(pendingChange(s)) + Problem(wire.Problem{Detail: s}) +
-			Topic(wire.Topic{TopicSummary: wire.TopicSummary{Owner: new("x" + s), Description: "x" + s, Labels: map[string]string{"x" + s: s}}}) +
+			Links{}.Topic(wire.Topic{TopicSummary: wire.TopicSummary{Owner: new("x" + s), Description: "x" + s, Labels: map[string]string{"x" + s: s}}}) +
 			History(wire.Page[wire.Event]{Items: []wire.Event{{Summary: s, Detail: &s}}})
 	}
 	f.Fuzz(func(t *testing.T, s string) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/rules"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -50,7 +51,8 @@ func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {
 		return !slices.Contains(snapshot.Undecided, finding.Code)
 	}
 	entry := snapshot.Topic(finding.Topic)
-	return entry != nil && !slices.Contains(entry.Undecided, finding.Code)
+	// Under a kind that is in doubt, the finding's rule may not have run at all.
+	return entry != nil && (entry.Class.Doubt == "" || rules.Concerns(finding.Code, entry.Class.Kind)) && !slices.Contains(entry.Undecided, finding.Code)
 }
 
 func (o *Observer) recordFindings(tx *store.Tx, kind change.EventType, findings []change.Finding, window *change.Window) {

@@ -47,6 +47,11 @@ func Audit(s Subject, env Env) (findings []change.Finding, undecided []string) {
 	return worstFirst(findings), undecided
 }
 
+// Concerns reports whether the rule with this code runs on topics of a kind.
+func Concerns(code string, kind cluster.Kind) bool {
+	return slices.ContainsFunc(rulesFor(kind), func(r rule) bool { return r.Code == code })
+}
+
 // AuditCluster is Audit for what concerns no single topic.
 func AuditCluster(env Env) (findings []change.Finding, undecided []string) {
 	for _, r := range all {

@@ -51,6 +51,15 @@ func Simulated(t testing.TB) *Kafka {
 	return Witness(t, cluster.Brokers())
 }
 
+// Story is Simulated with the demo's special topics and groups, some of them faulty.
+func Story(t testing.TB) *Kafka {
+	t.Helper()
+	cluster, err := demo.StartStory()
+	must(t, err)
+	t.Cleanup(cluster.Close)
+	return Witness(t, cluster.Brokers())
+}
+
 // Witness connects to any cluster that the test has started.
 func Witness(t testing.TB, brokers []string) *Kafka {
 	t.Helper()
@@ -174,6 +183,12 @@ func (k *Kafka) Produce(name string, partition int32, count int) {
 	for i := range records {
 		records[i] = &kgo.Record{Topic: name, Partition: partition, Key: []byte("key"), Value: []byte("value")}
 	}
+	k.Write(records...)
+}
+
+// Write writes records, each to the partition that it names.
+func (k *Kafka) Write(records ...*kgo.Record) {
+	k.t.Helper()
 	ctx, cancel := context.WithTimeout(k.t.Context(), patience)
 	defer cancel()
 	must(k.t, k.Client.ProduceSync(ctx, records...).FirstErr())

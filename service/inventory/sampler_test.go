@@ -1,0 +1,54 @@
+package inventory
+
+import (
+	"context"
+	"strconv"
+	"testing"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+// bulkyKafka answers with one large record for each topic, within the budget that it is given.
+type bulkyKafka struct {
+	Kafka
+	sampled map[string]int
+	bytes   int64
+}
+
+var bulk = make([]byte, 64<<10)
+
+func (k *bulkyKafka) Sample(_ context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample {
+	samples := map[string]cluster.Sample{}
+	for _, topic := range topics[:min(len(topics), max(1, int(maxBytes)/len(bulk)))] {
+		samples[topic.Name] = cluster.Sample{Records: []cluster.Record{{Value: bulk}}}
+		k.sampled[topic.Name]++
+		k.bytes += int64(len(bulk))
+	}
+	return samples
+}
+
+func TestASurveyKeepsToItsBudgetAndResumes(t *testing.T) {
+	topics := make([]cluster.Topic, 5000)
+	for i := range topics {
+		topics[i] = cluster.Topic{Name: "t" + strconv.Itoa(i), ID: strconv.Itoa(i), Partitions: make([]cluster.Partition, 1)}
+	}
+	compacted := &topics[len(topics)-1]
+	compacted.Configs.Overrides = map[string]string{"cleanup.policy": "compact"}
+	kafka := &bulkyKafka{sampled: map[string]int{}}
+	s := newSampler(kafka, true)
+
+	for left := len(topics); left > 0; {
+		kafka.bytes = 0
+		now := s.survey(t.Context(), topics, cluster.Sizes{})
+		if now >= left || kafka.bytes > surveyBytes || kafka.sampled[compacted.Name] == 0 {
+			t.Fatalf("a survey went from %d topics to %d with %d bytes, and read the compacted one %d times", left, now, kafka.bytes, kafka.sampled[compacted.Name])
+		}
+		left = now
+	}
+	s.survey(t.Context(), topics, cluster.Sizes{})
+	for _, topic := range topics {
+		if n := kafka.sampled[topic.Name]; n != 1 {
+			t.Fatalf("%s was sampled %d times", topic.Name, n)
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package plan_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/service/rules"
+)
+
+var guardedValues = map[string][]string{
+	"cleanup.policy": {"delete", "compact", "compact,delete"}, "retention.ms": {"-1", day, week}, "retention.bytes": {"-1", "4096"},
+	"min.insync.replicas": {"1", "2", "3"}, "unclean.leader.election.enable": {"true", "false"},
+}
+
+func drawConfigs(t *rapid.T) (set values, remove []string) {
+	set = values{}
+	for _, key := range slices.Sorted(maps.Keys(guardedValues)) {
+		switch rapid.SampledFrom([]string{"leave", "leave", "set", "set", "remove"}).Draw(t, key) {
+		case "set":
+			set[key] = rapid.SampledFrom(guardedValues[key]).Draw(t, "value")
+		case "remove":
+			remove = append(remove, key)
+		}
+	}
+	return set, remove
+}
+
+// factsAs returns the facts of a world in which "orders" is, or would be, of this kind.
+func (w *world) factsAs(kind cluster.Kind) plan.Facts {
+	facts, class := w.facts(), cluster.Class{Kind: kind, Evidence: cluster.ByConfig}
+	facts.Env, facts.NewClasses = rules.Env{Brokers: 3}, map[string]cluster.Class{"orders": class}
+	for i := range facts.View.Topics {
+		facts.View.Topics[i].Class = class
+	}
+	return facts
+}
+
+func alarms(facts plan.Facts) map[string]change.Severity {
+	found := map[string]change.Severity{}
+	for _, topic := range facts.View.Topics {
+		findings, _ := rules.Audit(rules.Subject{Topic: topic}, facts.Env)
+		for _, f := range findings {
+			if f.Severity.Blocks() {
+				found[f.Key()] = f.Severity
+			}
+		}
+	}
+	return found
+}
+
+// The world applies the plan in its own way, so this also shows that the guards judge the state that really follows.
+func TestNoPlanThatPassesTheGuardsIntroducesAnError(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		for _, kind := range cluster.Kinds {
+			overrides, _ := drawConfigs(t)
+			w := newWorld(overrides)
+			w.defaults["cleanup.policy"] = rapid.SampledFrom([]string{"delete", "compact"}).Draw(t, "the default policy")
+			w.topics["orders"].partitions, w.topics["orders"].replicas = 1, rapid.Int32Range(1, 3).Draw(t, "replicas")
+			edit := op{Op: change.OpEnsure, Topic: "orders", Partitions: new(rapid.Int32Range(1, 2).Draw(t, "partitions"))}
+			edit.Configs, edit.RemoveConfigs = drawConfigs(t)
+			if rapid.Bool().Draw(t, "new") {
+				edit.ReplicationFactor, edit.RemoveConfigs = &w.topics["orders"].replicas, nil
+				delete(w.topics, "orders")
+			}
+			before := alarms(w.factsAs(kind))
+			prepared, faults := plan.Prepare([]op{edit})
+			result := plan.Build(plan.Request{Cluster: "prod", Operations: prepared, Visible: func(string) bool { return true }}, w.factsAs(kind))
+			if len(faults) > 0 {
+				t.Fatalf("faults: %+v", faults)
+			}
+			if len(result.Faults)+len(result.Blocks) > 0 {
+				continue
+			}
+			w.apply(result.Plan.Actions...)
+			for key, severity := range alarms(w.factsAs(kind)) {
+				if severity.Rank() > before[key].Rank() {
+					t.Fatalf("on %s, %q passed and brought %s (%s)", kind, result.Summary, key, severity)
+				}
+			}
+		}
+	})
+}
