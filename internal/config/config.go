@@ -29,6 +29,7 @@ type Cluster struct {
 	Approvals    Approvals
 	Kinds        map[string]cluster.Kind // by topic name; they outrank all that is observed
 	Sampling     bool                    // a few records of each topic may be read to recognise it
+	Connect      []Connect
 }
 
 // Approvals is how many people must approve a change of each risk.

@@ -60,6 +60,7 @@ func readCluster(entry value) Cluster {
 		"change_expiry": duration(time.Millisecond).into(&cluster.ChangeExpiry),
 		"kinds":         func(v value) { cluster.Kinds = readKinds(v) },
 		"sampling":      boolean.into(&cluster.Sampling),
+		"connect":       func(v value) { cluster.Connect = readConnects(v) },
 		"approvals": func(v value) {
 			v.mapping(keys{
 				"low":    integer(0, mostApprovals).into(&cluster.Approvals.Low),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,14 +19,15 @@ const largestFile = 1 << 20
 // Load reads a config file. Its error has every fault on a line of its own, as FILE:LINE: message,
 // and repeats no secret and nothing from the environment.
 func Load(path string, lookupEnv func(string) (string, bool)) (Config, error) {
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return Config{}, fmt.Errorf("cannot read the config file: %w", err)
 	}
 	return parse(path, data, lookupEnv)
 }
 
-func readFile(path string) ([]byte, error) {
+// ReadFile reads the config file, or one that it names, of at most 1 MiB.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -45,7 +47,7 @@ func parse(path string, data []byte, lookupEnv func(string) (string, bool)) (Con
 	}
 	text = strings.ReplaceAll(text, "\u00a0", " ") // text pasted from a web page has no-break spaces
 	documents, faults := yamldoc.Parse(shield(text))
-	r := &reader{lookupEnv: lookupEnv, faults: map[yamldoc.Fault]int{}}
+	r := &reader{folder: filepath.Dir(path), lookupEnv: lookupEnv, faults: map[yamldoc.Fault]int{}}
 	for _, fault := range faults {
 		r.fault(fault.Line, "%s", fault.Message)
 	}
@@ -66,6 +68,7 @@ func parse(path string, data []byte, lookupEnv func(string) (string, bool)) (Con
 
 // reader gathers the faults of one file.
 type reader struct {
+	folder    string // of the file, where its relative paths start
 	lookupEnv func(string) (string, bool)
 	faults    map[yamldoc.Fault]int // to its order; a fault in an anchor counts once, however often that is used
 }

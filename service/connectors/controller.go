@@ -1,0 +1,103 @@
+package connectors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/connect"
+	"github.com/topicgate/topicgate/internal/problem"
+)
+
+// Controller changes connectors. A write did nothing if its error is a *cluster.Refusal or the ConnectorNotFound
+// problem, or matches cluster.ErrNotSent. After any other the outcome is open, and the write was not sent again.
+type Controller struct{ directory *Directory }
+
+// Controller returns the write methods.
+func (d *Directory) Controller() *Controller { return &Controller{d} }
+
+// TargetState returns the state that a connector was put in: RUNNING, PAUSED or STOPPED. Its errors are problems.
+func (c *Controller) TargetState(ctx context.Context, connectCluster, name string) (string, error) {
+	state, err := c.directory.targetState(ctx, connectCluster, name)
+	return state, c.directory.explain(err, connectCluster, name)
+}
+
+func (d *Directory) targetState(ctx context.Context, connectCluster, name string) (string, error) {
+	c, err := d.Cluster(connectCluster)
+	if err != nil {
+		return "", err
+	}
+	var state string
+	unread := fmt.Errorf(unnamedTopic, "config_topic")
+	if c.ConfigTopic != "" {
+		unread = d.configs.read(ctx, d.kafka, c.ConfigTopic, func(l *configLog) {
+			if _, exists := l.connectors[name]; exists {
+				state = l.target(name)
+			}
+		})
+	}
+	if state != "" {
+		return state, nil
+	}
+	client, _, err := d.attach(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	found, err := client.Connector(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	for _, instance := range append([]connect.Instance{found.Status.Connector}, found.Status.Tasks...) {
+		switch instance.State {
+		case cluster.ConnectorRunning, cluster.ConnectorPaused, cluster.ConnectorStopped:
+			return instance.State, nil
+		}
+	}
+	if unread == nil {
+		unread = fmt.Errorf("it is not in the topic %s; correct config_topic in the config", c.ConfigTopic)
+	}
+	return "", unfit(fmt.Sprintf("the status of %s does not tell whether it is meant to run, and %v", problem.Quote(name), unread))
+}
+
+// SetState puts a connector in the state RUNNING, PAUSED or STOPPED. The workers follow a moment later.
+func (c *Controller) SetState(ctx context.Context, connectCluster, name, state string) error {
+	return c.write(ctx, connectCluster, name, func(client *connect.Client) error { return client.SetState(ctx, name, state) })
+}
+
+// AlterOffsets sets some offsets of a stopped connector. While its tasks are still ending, the
+// refusal has the code connect.CodeNotStopped or connect.CodeGroupNotEmpty.
+func (c *Controller) AlterOffsets(ctx context.Context, connectCluster, name string, offsets []cluster.ConnectorOffset) error {
+	return c.write(ctx, connectCluster, name, func(client *connect.Client) error { return client.AlterOffsets(ctx, name, offsets) })
+}
+
+// ResetOffsets removes all offsets of a stopped connector, and with them a sink's group. It is refused like AlterOffsets.
+func (c *Controller) ResetOffsets(ctx context.Context, connectCluster, name string) error {
+	return c.write(ctx, connectCluster, name, func(client *connect.Client) error { return client.ResetOffsets(ctx, name) })
+}
+
+func (c *Controller) write(ctx context.Context, connectCluster, name string, send func(*connect.Client) error) error {
+	d := c.directory
+	if d.settings.ReadOnly {
+		return &cluster.Refusal{Code: "READ_ONLY", Message: "the cluster " + d.settings.Name + " is read_only in the config"}
+	}
+	_, client, err := d.attachForOffsets(ctx, connectCluster)
+	if _, isUnfit := errors.AsType[unfit](err); isUnfit || problem.As(err) != nil {
+		return &cluster.Refusal{Code: "CONNECT_UNUSABLE", Message: d.explain(err, connectCluster, name).Error()}
+	}
+	if err == nil {
+		err = send(client)
+	} else if cluster.AsRefusal(err) == nil && !errors.Is(err, cluster.ErrNotSent) {
+		err = fmt.Errorf("%w; %w", err, cluster.ErrNotSent)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, connect.ErrNoConnector):
+		return d.explain(err, connectCluster, name)
+	}
+	if refusal := cluster.AsRefusal(err); refusal != nil {
+		return &cluster.Refusal{Code: refusal.Code, Message: "the Connect cluster " + connectCluster + ": " + refusal.Message}
+	}
+	return fmt.Errorf("the Connect cluster %s: %w", connectCluster, err)
+}
