@@ -41,6 +41,9 @@ func Decode(data []byte) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
+// IsUTF16 reports whether Decode reads the data as UTF-16.
+func IsUTF16(data []byte) bool { return utf16Order(data) != nil }
+
 // utf16Order returns nil for text that is not UTF-16. With no mark, the zero halves of
 // ASCII characters give the order away.
 func utf16Order(data []byte) binary.ByteOrder {

@@ -34,6 +34,8 @@ type builder struct {
 	aliased int
 	faults  []Fault
 	stopped bool
+	foreign bool
+	repeats []int
 }
 
 func (b *builder) fault(line int, message string) {
@@ -56,7 +58,7 @@ func (b *builder) build(from *yaml.Node, depth int) built {
 	if b.stopped || from.Kind != yaml.ScalarNode && depth >= maxDepth {
 		return b.stop(from.Line, tooDeep)
 	}
-	if from.Style&yaml.TaggedStyle != 0 && (!strings.HasPrefix(from.Tag, "!!") || from.Tag == "!!binary") {
+	if !b.foreign && from.Style&yaml.TaggedStyle != 0 && (!strings.HasPrefix(from.Tag, "!!") || from.Tag == "!!binary") {
 		b.fault(from.Line, "a value that starts with '!' is a YAML tag, which is not supported; put the value in quotes")
 	}
 	result := built{node: &Node{Line: from.Line}, weight: 1 + len(from.Value)/bytesPerNode}
@@ -70,7 +72,7 @@ func (b *builder) build(from *yaml.Node, depth int) built {
 		result.node.Kind, result.height = Mapping, 1
 		b.fields(&result, from.Content, depth+1)
 	case from.ShortTag() != "!!null":
-		result.node.Kind, result.node.Text = Scalar, from.Value
+		result.node.Kind, result.node.Text, result.node.Block = Scalar, from.Value, from.Style&yaml.LiteralStyle != 0
 	}
 	if from.Anchor != "" {
 		b.anchors[from] = result
@@ -96,27 +98,30 @@ func (b *builder) alias(from *yaml.Node, depth int) built {
 }
 
 func (b *builder) fields(mapping *built, pairs []*yaml.Node, depth int) {
-	lines := map[string]int{}
+	positions := map[string]int{}
 	var merged []Field
 	for i := 0; i+1 < len(pairs); i += 2 {
 		key := mapping.add(b.build(pairs[i], depth))
 		value := mapping.add(b.build(pairs[i+1], depth))
-		first, repeated := lines[key.Text]
+		first, repeated := positions[key.Text]
 		switch {
 		case key.Kind != Scalar:
 			b.fault(key.Line, "a key must be plain text; put it in quotes, or fill in the template if {{ }} is left in it")
 		case pairs[i].ShortTag() == "!!merge":
 			merged = append(merged, b.merge(value)...)
+		case repeated && b.foreign:
+			b.repeats = append(b.repeats, key.Line)
+			mapping.node.Fields[first] = Field{Key: key.Text, Line: key.Line, Value: value}
 		case repeated:
-			b.fault(key.Line, fmt.Sprintf("the key %.64q is already set at line %d; keep one of them", key.Text, first))
+			b.fault(key.Line, fmt.Sprintf("the key %.64q is already set at line %d; keep one of them", key.Text, mapping.node.Fields[first].Line))
 		default:
-			lines[key.Text] = key.Line
+			positions[key.Text] = len(mapping.node.Fields)
 			mapping.node.Fields = append(mapping.node.Fields, Field{Key: key.Text, Line: key.Line, Value: value})
 		}
 	}
 	for _, field := range merged {
-		if _, set := lines[field.Key]; !set {
-			lines[field.Key] = field.Line
+		if _, set := positions[field.Key]; !set {
+			positions[field.Key] = len(mapping.node.Fields)
 			mapping.node.Fields = append(mapping.node.Fields, field)
 		}
 	}

@@ -27,6 +27,7 @@ type Node struct {
 	Kind   Kind
 	Line   int
 	Text   string  // of a scalar, as written: a number keeps every digit
+	Block  bool    // a scalar after "|": its lines are those of the file, from the next one on
 	Items  []*Node // of a list
 	Fields []Field // of a mapping: its own in order, then those merged in; no key is there twice
 }
@@ -38,8 +39,11 @@ type Field struct {
 	Value *Node
 }
 
-// Get returns the value of a mapping's key, or nil.
+// Get returns the value of a mapping's key, or nil. Calls can be chained.
 func (n *Node) Get(key string) *Node {
+	if n == nil {
+		return nil
+	}
 	for _, field := range n.Fields {
 		if field.Key == key {
 			return field.Value
@@ -58,12 +62,22 @@ func (f Fault) Error() string { return fmt.Sprintf("line %d: %s", f.Line, f.Mess
 
 // Parse returns the documents of a text that are not empty, and its faults. After a fault in the
 // syntax or a limit there are no documents; after any other the caller can go on and find more.
-func Parse(text string) ([]*Node, []Fault) {
+func Parse(text string) ([]*Node, []Fault) { return parse(text, &builder{}) }
+
+// ParseForeign is Parse for a file that belongs to another tool, of which the caller needs only a part.
+// Tags are passed over, and of a repeated key the last counts; repeats holds the lines of those.
+func ParseForeign(text string) (documents []*Node, repeats []int, faults []Fault) {
+	b := builder{foreign: true}
+	documents, faults = parse(text, &b)
+	return documents, b.repeats, faults
+}
+
+func parse(text string, b *builder) ([]*Node, []Fault) {
 	roots, err := decode(text)
 	if err != nil {
 		return nil, []Fault{syntaxFault(text, err)}
 	}
-	b := builder{anchors: map[*yaml.Node]built{}}
+	b.anchors = map[*yaml.Node]built{}
 	var documents []*Node
 	for _, root := range roots {
 		document := b.build(root, 0).node

@@ -1,0 +1,175 @@
+package workerconfig
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/textfile"
+)
+
+var (
+	yamlStart = regexp.MustCompile(`(?m)\A\s*[{\[]\s*["{]|^[ \t]*["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t]|$)|^[ \t]*(?:- |(?:CONNECT_[A-Z_]+|[A-Z]+_STORAGE_TOPIC): )`)
+	envLine   = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?[A-Z][A-Z0-9_]*[ \t]*=`)
+	// Both are anchored, so a worker key inside a comment or a value does not count.
+	propertyLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(?:group\.id|clusters|bootstrap\.servers|(?:config|offset|status)\.storage[\w.]*)[ \t=:]`)
+	yamlBlock    = regexp.MustCompile(`(?m)\A\s*[{\[]\s*["{]|^[ \t]*["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t]|$)`)
+	assignment   = regexp.MustCompile(`(?i)(?:group.id|bootstrap.servers|storage.\w+(?:.factor|.filename)?|converter|services|image|kind|apiVersion)["']?\s*[=:]`)
+)
+
+const noWorker = "no Connect worker was found: "
+
+// read tells the form of a file from its content.
+func (r *reader) read(data []byte, text string) error {
+	trimmed := strings.TrimSpace(text)
+	isProperties := propertyLine.MatchString(text) && !yamlBlock.MatchString(text)
+	switch {
+	case trimmed == "":
+		return unreadable(0, "the file is empty; send it as the body, as in curl --data-binary @worker.properties")
+	case !strings.Contains(trimmed, "\n") && !strings.HasPrefix(trimmed, "{") && len(assignment.FindAllStringIndex(trimmed, 2)) > 1:
+		return unreadable(1, noWorker+"the whole file is on one line. curl -d strips line breaks; use --data-binary @FILE")
+	case !strings.ContainsAny(trimmed, "\n=: \t"):
+		return unreadable(1, noWorker+"this looks like a file's name; send its content, as in curl --data-binary @FILE")
+	case !isProperties && yamlStart.MatchString(text):
+		return r.readYAML(text)
+	case !isProperties && envLine.MatchString(text):
+		return r.readEnvFile(data, text)
+	}
+	s, err := r.propertiesFile(text, 1, !textfile.IsUTF16(data) && utf8.Valid(data))
+	if err != nil {
+		return err
+	}
+	r.checkEncoding(data, s)
+	if added, err := r.addProperties(s, r.mode); added || err != nil {
+		return err
+	}
+	return notAWorker(s)
+}
+
+func notAWorker(s *settings) error {
+	for _, other := range [][2]string{
+		{"connector.class", "a connector's"}, {"log.dirs", "a broker's"}, {"process.roles", "a broker's"},
+		{"application.id", "a Streams application's"}, {"key.deserializer", "a consumer's"}, {"key.serializer", "a producer's"},
+	} {
+		if v, ok := s.values[other[0]]; ok {
+			return unreadable(v.line, noWorker+"this is %s config; send the worker's, such as connect-distributed.properties", other[1])
+		}
+	}
+	return unreadable(s.line, noWorker+"the file sets none of group.id, config.storage.topic, offset.storage.file.filename and clusters. "+
+		"Send a worker's properties, .env, Compose, Kubernetes or Strimzi file; if this is one, give its mode")
+}
+
+// propertiesFile reads a properties file as its author meant it, and reports where a worker would not.
+func (r *reader) propertiesFile(text string, firstLine int, savedAsUTF8 bool) (*settings, error) {
+	seen := text
+	if savedAsUTF8 {
+		seen = latin1(text)
+	}
+	entries, err := readProperties(seen, firstLine)
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(text, "\n")
+	s := newSettings(formProperties, "", firstLine)
+	for i, entry := range entries {
+		if i == 0 {
+			s.line = entry.line
+		}
+		if meant, ok := splitProperty(entry.text, entry.line); ok && entry.key == "export" {
+			entry = meant
+			r.note(lossOf(entry.key), codeMisread, entry.line).
+				says("In a properties file `export` is a key, so the worker does not see the setting after it.").remedy("Remove `export`.")
+		}
+		line := lines[entry.line-firstLine]
+		if bare := strings.TrimRight(line, blanks); bare != line && continues(bare) {
+			r.note(change.Warning, codeMisread, entry.line).
+				says("A space follows the backslash at the end of this line, so the value does not go on in the next.").remedy("Remove the space.")
+		}
+		if savedAsUTF8 && len(line) != utf8.RuneCountInString(line) {
+			r.note(change.Warning, codeMisread, entry.line).
+				says("The worker reads this file as ISO-8859-1, so it takes each character beyond ASCII in this line for two or more others.").
+				remedy(`Write such characters as escapes, like \u00e9.`)
+		}
+		r.set(s, entry.key, value{name: entry.key, text: entry.text, line: entry.line})
+	}
+	return s, nil
+}
+
+// lossOf says how bad it is if the worker does not see a key.
+func lossOf(key string) change.Severity {
+	if slices.Contains(requiredKeys, key) {
+		return change.Error
+	}
+	return change.Warning
+}
+
+func (r *reader) checkEncoding(data []byte, s *settings) {
+	if textfile.IsUTF16(data) {
+		r.note(change.Error, codeMisread, 1).
+			says("The file is UTF-16. The worker reads it as ISO-8859-1, finds none of its settings and does not start.").
+			remedy("Save it as UTF-8 without a byte-order mark.")
+		return
+	}
+	marked := map[int]bool{}
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if bytes.HasPrefix(line, []byte("\ufeff")) {
+			marked[i+1] = true
+		}
+	}
+	for key, v := range s.values {
+		if marked[v.line] {
+			r.note(lossOf(key), codeMisread, v.line).
+				says("This line starts with a byte-order mark. The worker takes it for part of the key, and so does not see the setting.").
+				remedy("Save the file as UTF-8 without a byte-order mark.")
+		}
+	}
+}
+
+// addProperties adds the workers that a properties file describes, if it describes any.
+func (r *reader) addProperties(s *settings, mode string) (bool, error) {
+	inferred := inferMode(s)
+	if inferred == "" && (s.has("connector.class") || !s.has(keyServers) && !s.has(keyGroup)) {
+		return false, nil
+	}
+	if s.mode = mode; mode == "" {
+		s.mode = inferred
+	}
+	switch s.mode {
+	case "":
+		return false, nil
+	case MirrorMaker:
+		return true, r.addFlows(s)
+	}
+	r.found = append(r.found, s)
+	return true, nil
+}
+
+// inferMode goes by the keys, since only the class that is started decides the mode. It is empty for what is no worker.
+func inferMode(s *settings) string {
+	var topics, storage, mirror bool
+	for key := range s.values {
+		store, suffix, ok := storeOf(key)
+		topics = topics || ok && suffix == "topic"
+		storage = storage || store.prefix != ""
+		mirror = mirror || strings.Contains(key, "->") || strings.HasSuffix(key, "."+keyServers)
+	}
+	likeWorker := storage || s.has("key.converter") || s.has("value.converter") || s.has("plugin.path") || s.has("offset.storage")
+	switch {
+	case s.has(keyClusters) && mirror:
+		return MirrorMaker
+	case topics:
+		return Distributed
+	case s.has("connector.class"):
+		return ""
+	case s.has(keyOffsetFile):
+		return Standalone
+	case s.has(keyGroup) && (likeWorker || !s.has("key.deserializer") && !s.has("auto.offset.reset") && !s.has("enable.auto.commit")), storage:
+		return Distributed
+	case likeWorker:
+		return Standalone
+	}
+	return ""
+}

@@ -1,0 +1,125 @@
+package workerconfig
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+)
+
+// doubt says why the file does not settle something, and what to send instead. The zero value is no doubt.
+type doubt struct{ why, instead string }
+
+func (d doubt) exists() bool { return d.why != "" }
+
+const sendRendered = "Send the properties file that the running worker reads, or write the value out."
+
+var (
+	byProvider = doubt{"is filled in by a config provider when the worker starts", "Send a copy of the file with the value written out."}
+	byShell    = doubt{"holds a variable that the file does not set", "Send the file with its variables filled in, as `docker compose config` or `envsubst` prints it."}
+	byTemplate = doubt{"depends on a template", "Send the rendered file, as `helm template` prints it."}
+	byObject   = doubt{"comes from a Secret, a ConfigMap or a field that is not in this file", "Send the ConfigMap in the same file, or write the value out."}
+)
+
+// value is one setting.
+type value struct {
+	name    string // as the file spells it
+	text    string
+	line    int
+	doubt   doubt
+	assumed bool // it is the default of ${VAR:-default}
+	implied bool // the image or the operator supplies it
+}
+
+// The forms in which a worker's settings come.
+const (
+	formProperties = "properties"
+	formConfluent  = "confluent"
+	formDebezium   = "debezium"
+	formStrimzi    = "strimzi"
+	formOperator   = "confluent-operator"
+)
+
+// settings is one worker's properties, whatever form they came in.
+type settings struct {
+	mode, form, name, target string
+	line                     int
+	values                   map[string]value
+	// open is set if keys that are absent here may be set elsewhere.
+	open doubt
+	// spell gives the name under which this form takes a key.
+	spell func(key string) string
+}
+
+func newSettings(form, name string, line int) *settings {
+	return &settings{form: form, name: name, line: line, values: map[string]value{}, spell: func(key string) string { return key }}
+}
+
+func (s *settings) has(key string) bool {
+	_, ok := s.values[key]
+	return ok
+}
+
+// imply supplies a default, unless the key may be set out of sight.
+func (s *settings) imply(key, text string) {
+	if !s.has(key) && !s.open.exists() {
+		s.values[key] = value{name: s.spell(key), text: text, line: s.line, implied: true}
+	}
+}
+
+var providerPlaceholder = regexp.MustCompile(`\$\{[\w.-]+:[^-=?+}][^}]*\}`)
+
+// set records a key; the last one wins, as it does for Java, Compose and Kubernetes.
+func (r *reader) set(s *settings, key string, v value) {
+	v.text = trim(v.text)
+	switch {
+	case v.doubt.exists():
+	case strings.Contains(v.text, "{{") || r.template.decides(v):
+		v.doubt = byTemplate
+	case providerPlaceholder.MatchString(v.text):
+		v.doubt = byProvider
+	case strings.Contains(v.text, "${"):
+		v.doubt = byShell
+	}
+	if old, ok := s.values[key]; ok && decidesTopics(key) && old.text != v.text && !v.doubt.exists() {
+		r.note(change.Warning, codeRepeated, v.line).
+			says("%s is also set at line %d, to another value. The last one counts.", v.name, old.line).remedy("Keep one of them.")
+	}
+	s.values[key] = v
+}
+
+// trim is Java's String.trim, which Kafka applies to every value.
+func trim(text string) string { return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' }) }
+
+var (
+	wellFormedKey = regexp.MustCompile(`^[\w.>-]{1,200}$`)
+	// A value that swallowed a comment or the next setting fails this, and is never shown.
+	showable = regexp.MustCompile(`^[^\s=#;\p{Cc}]{1,255}$`)
+	// A group id or a path may have spaces.
+	showablePhrase = regexp.MustCompile(`^[^=#;\p{Cc}]{1,255}$`)
+)
+
+// shown returns a name from the file if it is safe to repeat.
+func shown(name string) string {
+	if showable.MatchString(name) && !strings.Contains(name, templateMark) {
+		return name
+	}
+	return ""
+}
+
+func quoted(text string) bool {
+	return len(text) >= 2 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`)
+}
+
+// slip explains the usual reasons why a value is not what its author meant.
+func slip(text string) string {
+	switch {
+	case quoted(text):
+		return " The quotes are part of the value here."
+	case strings.Contains(text, "#"):
+		return " A comment after a value is part of the value here."
+	case strings.Contains(text, "="):
+		return " Another setting seems to have run into it."
+	}
+	return ""
+}
