@@ -11,6 +11,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/demo"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/wire"
 )
 
 func sourceOffset(topic string) *kgo.Record {
@@ -75,6 +76,24 @@ func TestAPlanSamplesWhatNoRefreshHasSeen(t *testing.T) {
 
 	s.Approver.Approve(pending).Problem(409, "change-stale", "special-topic-deleted")
 	s.Requester.Request(remove("anything")).Blocked("special-topic-deleted")
+}
+
+func TestAStalledSampleHoldsUpNoList(t *testing.T) {
+	s, kafka, proxy := onStory(t, apitest.Options{})
+	before := s.Viewer.Topics("limit=1")
+	kafka.Create("anything", 1, 1, nil)
+	kafka.Write(sourceOffset("anything"))
+	fetch := proxy.HoldRequest(kmsg.Fetch)
+	refreshed := make(chan apitest.Reply, 1)
+	go func() { refreshed <- s.Viewer.Get(topics + "?fresh&q=anything") }()
+
+	fetch.Wait()
+	apitest.Equal(t, "the snapshot meanwhile", s.Viewer.Topics("limit=1").AsOf, before.AsOf)
+	list := apitest.Decode[wire.List[wire.TopicSummary]](<-refreshed, 200)
+	apitest.Equal(t, "the refresh that gave up on the sample", []any{list.Stale, names(list.Items), wire.Each(list.Unknown, func(u wire.Unknown) string { return u.Field })},
+		[]any{false, []string{"anything"}, []string{"kind"}})
+	fetch.Drop()
+	apitest.Equal(t, "the kind once it can be read", s.Viewer.Topic("anything").Kind, "connect-offsets")
 }
 
 func TestWithoutSamplingKindsComeFromNamesAndTheConfig(t *testing.T) {

@@ -53,12 +53,13 @@ func (s *sampler) worthSampling(topic cluster.Topic) bool {
 }
 
 // survey samples what is due, within the budget of a refresh, and returns how many topics it never came to.
-// Those that waited longest go first, and among them the compacted, which most special topics are.
+// Those that waited longest go first, and among them those of higher priority.
 func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes cluster.Sizes) (unsampled int) {
 	s.mu.Lock()
 	known := s.byID
 	s.byID = make(map[string]sampling, len(known))
 	var due []cluster.Topic
+	priorities := map[string]int{}
 	for _, topic := range topics {
 		last, seen := known[topic.ID]
 		if seen {
@@ -68,12 +69,12 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes clus
 		unchanged := size.Known && (size.Value == 0 || seen && size == last.size)
 		retry := last.failure != "" && time.Since(last.at) > retryUnsampled
 		if last.kind == "" && (retry || last.failure == "" && !unchanged) && s.worthSampling(topic) {
-			due = append(due, topic)
+			due, priorities[topic.ID] = append(due, topic), priority(topic)
 		}
 	}
 	s.mu.Unlock()
 	slices.SortStableFunc(due, func(a, b cluster.Topic) int {
-		return cmp.Or(known[a.ID].at.Compare(known[b.ID].at), cmp.Compare(priority(b), priority(a)))
+		return cmp.Or(known[a.ID].at.Compare(known[b.ID].at), cmp.Compare(priorities[b.ID], priorities[a.ID]))
 	})
 	for _, topic := range s.sample(ctx, due, sizes, surveyBytes, surveyTime) {
 		if _, seen := known[topic.ID]; !seen {
@@ -83,7 +84,14 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes clus
 	return unsampled
 }
 
+var byNameAlone = classify.New(classify.Clues{})
+
+// priority puts first the names that look special, which raise false alarms until their records say
+// otherwise, and then the compacted topics, which most special ones are.
 func priority(topic cluster.Topic) int {
+	if byNameAlone.Class(topic).Kind.Special() {
+		return 2
+	}
 	if policy, _ := topic.Configs.Value("cleanup.policy"); strings.Contains(policy, "compact") {
 		return 1
 	}

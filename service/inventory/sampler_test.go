@@ -34,14 +34,19 @@ func TestASurveyKeepsToItsBudgetAndResumes(t *testing.T) {
 	}
 	compacted := &topics[len(topics)-1]
 	compacted.Configs.Overrides = map[string]string{"cleanup.policy": "compact"}
+	lookalike := &topics[len(topics)-2]
+	lookalike.Name = "heartbeats"
 	kafka := &bulkyKafka{sampled: map[string]int{}}
 	s := newSampler(kafka, true)
 
 	for left := len(topics); left > 0; {
 		kafka.bytes = 0
 		now := s.survey(t.Context(), topics, cluster.Sizes{})
-		if now >= left || kafka.bytes > surveyBytes || kafka.sampled[compacted.Name] == 0 {
-			t.Fatalf("a survey went from %d topics to %d with %d bytes, and read the compacted one %d times", left, now, kafka.bytes, kafka.sampled[compacted.Name])
+		if now >= left || kafka.bytes > surveyBytes {
+			t.Fatalf("a survey went from %d topics to %d with %d bytes", left, now, kafka.bytes)
+		}
+		if kafka.sampled[compacted.Name] == 0 || kafka.sampled[lookalike.Name] == 0 {
+			t.Fatal("the first survey left out a topic that is likely to be special")
 		}
 		left = now
 	}
