@@ -66,11 +66,11 @@ func (c *call) checkPath() error {
 // isText reports whether Postgres can hold the string.
 func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
 
-// body reads the body as text, whatever its content type says.
-func (c *call) body() (string, error) {
+// rawBody reads the body, whatever its content type says.
+func (c *call) rawBody() ([]byte, error) {
 	tooLarge := problem.TooLarge.New("the body is larger than %d MiB; split the request", maxBody>>20)
 	if c.r.ContentLength > maxBody {
-		return "", tooLarge
+		return nil, tooLarge
 	}
 	// A deadline for the whole server would also end a long wait.
 	control := http.NewResponseController(c.w)
@@ -80,9 +80,18 @@ func (c *call) body() (string, error) {
 		_ = control.SetReadDeadline(time.Time{})
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return "", tooLarge
+		return nil, tooLarge
 	} else if err != nil {
-		return "", problem.BadRequest.New("the body was cut off or came too slowly; send it again").Because(err)
+		return nil, problem.BadRequest.New("the body was cut off or came too slowly; send it again").Because(err)
+	}
+	return data, nil
+}
+
+// body reads the body as text, however it was saved.
+func (c *call) body() (string, error) {
+	data, err := c.rawBody()
+	if err != nil {
+		return "", err
 	}
 	content, err := textfile.Decode(data)
 	if err != nil {

@@ -46,8 +46,10 @@ type TopicsQuery struct {
 	// Topics with a replica on this broker.
 	Broker int32 `json:"broker,omitempty" minimum:"0"`
 	// Topics with an offline or under-replicated partition.
-	Unhealthy bool   `json:"unhealthy,omitempty"`
-	Sort      string `json:"sort,omitempty" enums:"name,-name,size,-size,partitions,-partitions"`
+	Unhealthy bool `json:"unhealthy,omitempty"`
+	// Topics with no write for this long, such as 30d.
+	Idle string `json:"idle,omitempty"`
+	Sort string `json:"sort,omitempty" enums:"name,-name,size,-size,partitions,-partitions"`
 }
 
 // WaitQuery waits for a change.

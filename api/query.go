@@ -144,6 +144,15 @@ func (q *query) limit() int {
 	return defaultLimit
 }
 
+func (q *query) duration(name string) time.Duration {
+	value := q.text(name)
+	span, err := units.ParseDuration(value)
+	if q.values.Has(name) && (err != nil || span == 0) {
+		q.fault(name, "%s cannot be %s; give a duration such as 30d", name, problem.Quote(value))
+	}
+	return span
+}
+
 // moment reads an RFC 3339 time, a date, or a duration before now.
 func (q *query) moment(name string) *time.Time {
 	value := q.text(name)

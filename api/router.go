@@ -32,6 +32,9 @@ type Server struct {
 	Log           *slog.Logger
 }
 
+// routeFunc adds a route under the API's prefix, for authenticated callers.
+type routeFunc func(method, path string, h handler)
+
 // Handler returns the router.
 func (s *Server) Handler() http.Handler {
 	r := chi.NewRouter()
@@ -47,13 +50,16 @@ func (s *Server) Handler() http.Handler {
 	r.Get("/docs", docs.ServeHTTP)
 	r.Get("/docs/*", docs.ServeHTTP)
 
-	route := func(method, path string, h handler) { r.Method(method, prefix+path, s.authenticated(h)) }
+	var route routeFunc = func(method, path string, h handler) { r.Method(method, prefix+path, s.authenticated(h)) }
 	route(http.MethodGet, "/me", me)
 	route(http.MethodGet, "/clusters", s.listClusters)
 	route(http.MethodGet, "/clusters/{cluster}", s.getCluster)
 	route(http.MethodGet, "/clusters/{cluster}/topics", s.listTopics)
 	route(http.MethodGet, "/clusters/{cluster}/topics/{topic}", s.getTopic)
 	route(http.MethodGet, "/clusters/{cluster}/findings", s.listFindings)
+	route(http.MethodGet, "/clusters/{cluster}/topics/{topic}/usage", s.getUsage)
+	route(http.MethodGet, "/clusters/{cluster}/consumer-groups", s.listGroups)
+	route(http.MethodGet, "/clusters/{cluster}/consumer-groups/{group}", s.getGroup)
 	route(http.MethodGet, "/rules", listRules)
 	route(http.MethodGet, "/kinds", listKinds)
 
@@ -69,6 +75,8 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodPost, "/changes/{id}/reject", s.rejectChange)
 	route(http.MethodPost, "/changes/{id}/cancel", s.cancelChange)
 	route(http.MethodGet, "/history", s.listHistory)
+	s.routeConnect(route)
+	s.routeWorkers(route)
 	return r
 }
 

@@ -29,7 +29,7 @@ func (s *Server) listTopics(c *call) error {
 	field, reverse := strings.CutPrefix(sort, "-")
 	query := service.TopicQuery{
 		TopicFilter: readTopicFilter(q), Order: inventory.Order{Field: field, Reverse: reverse},
-		After: readCursor[inventory.Place](q, "topics "+sort), Limit: q.limit(), Fresh: q.flag("fresh"),
+		After: readCursor[inventory.Place](q, "topics "+sort), Limit: q.limit(), Fresh: q.flag("fresh"), Idle: q.duration("idle"),
 	}
 	if err := q.err(); err != nil {
 		return err

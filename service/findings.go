@@ -47,6 +47,9 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	if q.FailOn != "" && snapshot.Stale() {
 		return page, Freshness{}, snapshot.Failure
 	}
+	if q.FailOn != "" && incomplete(snapshot, scope) {
+		return page, Freshness{}, problem.KafkaUnavailable.New("the audit is not complete: some topics have yet to be sampled, or their configs cannot be read; ask again, or leave fail_on out to see what is unknown")
+	}
 	rest := matching
 	if q.After != nil {
 		i, found := slices.BinarySearchFunc(matching, *q.After, change.CompareFindings)
@@ -58,6 +61,12 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 		return change.Finding{Severity: f.Severity, Topic: f.Topic, Code: f.Code}
 	})
 	return page, freshnessOf(snapshot, len(matching), unchecked(snapshot, scope)), nil
+}
+
+func incomplete(snapshot *inventory.Snapshot, scope access.Scope) bool {
+	return snapshot.Unsampled > 0 || slices.ContainsFunc(snapshot.Topics, func(e *inventory.Entry) bool {
+		return e.Class.Kind.Special() && e.Configs.Unknown != "" && scope.Has(e.Name)
+	})
 }
 
 // unchecked says which facts the rules had to do without.

@@ -24,7 +24,8 @@ import (
 type Request struct {
 	Cluster    string
 	Operations []change.Operation
-	Faults     []problem.Fault // found while reading the request; reported together with the plan's own
+	Faults     []problem.Fault  // found while reading the request; reported together with the plan's own
+	Findings   []change.Finding // on the file that the operations came from; they block like the plan's own
 	Reason     string
 	DryRun     bool
 	Overrides  []string // code:topic
@@ -82,7 +83,11 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	if len(operations) == 0 && len(faults) > 0 {
 		return change.Change{}, problem.Of(faults)
 	}
-	result, err := assess(ctx, inv, plan.Request{Cluster: r.Cluster, Operations: operations, Overrides: r.Overrides, Visible: caller.Scope(access.Viewer, r.Cluster).Has})
+	result, err := assess(ctx, inv, plan.Request{Cluster: r.Cluster, Operations: operations, Overrides: r.Overrides, Findings: r.Findings, Visible: caller.Scope(access.Viewer, r.Cluster).Has})
+	// Only the facts say which topics a group has.
+	if !caller.Scope(access.Requester, r.Cluster).HasAll(result.Topics) {
+		return change.Change{}, problem.Forbidden.New("%s lacks the requester role for some topics of that group; ask an admin for a grant", caller.Subject)
+	}
 	if faults = append(faults, result.Faults...); len(faults) > 0 {
 		refusal := problem.Of(faults)
 		refusal.Findings = result.Findings
@@ -97,7 +102,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	c := change.Change{
 		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Reason: r.Reason,
 		Overrides: result.Overrides, Digest: result.Digest, Risk: result.Risk, ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
-		Topics: plan.Topics(operations), Findings: result.Findings, CreatedAt: time.Now(), Plan: result.Plan, Steps: change.NewSteps(result.Plan),
+		Topics: result.Topics, Findings: result.Findings, CreatedAt: time.Now(), Plan: result.Plan, Steps: change.NewSteps(result.Plan),
 	}
 	if len(c.Steps) == 0 {
 		c.State, c.ApprovalsRequired = change.Unchanged, 0
@@ -126,7 +131,9 @@ func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request)
 	refusals, err := inv.Validate(ctx, result.Plan.Actions)
 	byTopic := map[string]change.Operation{}
 	for _, op := range request.Operations {
-		byTopic[op.Topic] = op
+		if op.OnTopic() {
+			byTopic[op.Topic] = op
+		}
 	}
 	for _, i := range slices.Sorted(maps.Keys(refusals)) {
 		action := result.Plan.Actions[i]
@@ -145,7 +152,9 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, operations 
 	for _, op := range operations {
 		fault := problem.Fault{Kind: problem.Forbidden, Pointer: op.Origin.Pointer, Line: op.Origin.Line}
 		switch {
-		case allowed.Has(op.Topic):
+		case op.Op == change.OpResetConnector && !allowed.Everything():
+			fault.Detail = fmt.Sprintf("a connector takes the requester role on every topic of cluster %s, which %s lacks; ask an admin", settings.Name, caller.Subject)
+		case op.Topic == "" || allowed.Has(op.Topic):
 			continue
 		case visible.Has(op.Topic) || op.Op == change.OpCreate || op.Op == change.OpEnsure:
 			fault.Detail = fmt.Sprintf("%s lacks the requester role for %s on cluster %s; ask an admin for a grant", caller.Subject, op.Topic, settings.Name)

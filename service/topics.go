@@ -52,6 +52,7 @@ func (f TopicFilter) matches(t *inventory.Entry) bool {
 // TopicQuery asks for a page of topics.
 type TopicQuery struct {
 	TopicFilter
+	Idle  time.Duration // if set, topics with no write for this long
 	Order inventory.Order
 	After *inventory.Place
 	Limit int
@@ -88,10 +89,14 @@ func (s *Service) Topics(ctx context.Context, caller access.Caller, clusterName 
 		return none, Freshness{}, err
 	}
 	q.Query, q.Owner = strings.ToLower(q.Query), cluster.TidyOwner(q.Owner)
+	var writes inventory.Writes
+	if q.Idle > 0 {
+		writes = inv.Writes(ctx, snapshot)
+	}
 	var items []*inventory.Entry
 	total := 0
 	for _, entry := range snapshot.Sorted(q.Order) {
-		if !q.matches(entry) || !scope.Has(entry.Name) {
+		if !q.matches(entry) || !scope.Has(entry.Name) || q.Idle > 0 && !writes.Idle(entry.Topic, q.Idle) {
 			continue
 		}
 		total++
@@ -100,11 +105,25 @@ func (s *Service) Topics(ctx context.Context, caller access.Caller, clusterName 
 		}
 	}
 	page := pageOf(items, q.Limit, q.Order.Place)
-	return page, freshnessOf(snapshot, total, inventory.Gaps(page.Items, snapshot.SizesUnknown)), nil
+	unknown := inventory.Gaps(page.Items, snapshot.SizesUnknown)
+	if writes.Unknown != "" {
+		unknown = append(unknown, cluster.Unknown{Field: "idle", Reason: writes.Unknown})
+	}
+	return page, freshnessOf(snapshot, total, unknown), nil
 }
 
 // Topic reads one topic live.
 func (s *Service) Topic(ctx context.Context, caller access.Caller, clusterName, name string, fresh bool) (*inventory.Detail, error) {
+	return onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*inventory.Detail, error) { return inv.Topic(ctx, name, fresh) })
+}
+
+// Usage reads live who uses a topic.
+func (s *Service) Usage(ctx context.Context, caller access.Caller, clusterName, name string) (*cluster.Usage, error) {
+	return onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*cluster.Usage, error) { return inv.Usage(ctx, name) })
+}
+
+// onTopic reads something of a topic that the caller may see. read returns nil if the topic does not exist.
+func onTopic[T any](s *Service, caller access.Caller, clusterName, name string, read func(*inventory.Inventory) (*T, error)) (*T, error) {
 	inv, scope, err := s.cluster(caller, clusterName)
 	if err != nil {
 		return nil, err
@@ -113,8 +132,8 @@ func (s *Service) Topic(ctx context.Context, caller access.Caller, clusterName, 
 		return nil, problem.TopicNotFound.New("__cluster_metadata is the controllers' Raft log, not a topic that brokers list; its state is the quorum at /api/v1/clusters/%s", clusterName)
 	}
 	if scope.Has(name) && cluster.CheckName(name) == nil {
-		if detail, err := inv.Topic(ctx, name, fresh); detail != nil || err != nil {
-			return detail, err
+		if found, err := read(inv); found != nil || err != nil {
+			return found, err
 		}
 	}
 	return nil, problem.TopicNotFound.New("%s", plan.NoSuchTopic(clusterName, name))

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -77,7 +78,7 @@ func (p *page) step(step wire.Step) {
 	if step.Progress != nil {
 		state += fmt.Sprintf(", %d of %d", step.Progress.Done, step.Progress.Total)
 	}
-	p.line("%s %s [%s]", step.Action, or(step.Topic, ""), state)
+	p.line("%s %s [%s]", step.Action, cmp.Or(step.Group, step.Connector, or(step.Topic, "")), state)
 	for _, diff := range step.Diff {
 		before, after := diffValue(diff.Field, diff.Before), diffValue(diff.Field, diff.After)
 		switch {
@@ -93,8 +94,35 @@ func (p *page) step(step wire.Step) {
 			p.row("  ~ "+diff.Field, before+" -> "+after)
 		}
 	}
+	if step.Stake != nil {
+		p.stake(*step.Stake)
+	}
 	if step.Error != nil {
 		p.line("  Error: %s", *step.Error)
+	}
+}
+
+func (p *page) stake(s wire.Stake) {
+	var parts []string
+	if s.Replayed != nil {
+		parts = append(parts, fmt.Sprintf("%d records replayed, %s skipped", *s.Replayed, or(s.Skipped, unknown)))
+	}
+	if s.Bytes != nil {
+		parts = append(parts, size(s.Bytes))
+	}
+	if s.Records != nil {
+		parts = append(parts, fmt.Sprintf("up to %d records", *s.Records))
+	}
+	if s.LastWrite != nil {
+		parts = append(parts, "last written at "+stamp(*s.LastWrite))
+	}
+	for i, names := range [][]string{s.Groups, s.Connectors, s.Applications} {
+		if len(names) > 0 {
+			parts = append(parts, []string{"groups ", "connectors ", "Streams applications "}[i]+strings.Join(names, ", "))
+		}
+	}
+	if len(parts) > 0 {
+		p.line("  At stake: %s", strings.Join(parts, "; "))
 	}
 }
 

@@ -2,6 +2,7 @@ package text
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/shell"
@@ -19,7 +20,11 @@ func (p *page) findings(findings []wire.Finding, changesURL string) {
 		if p.endTable(); p.out.Len() > 0 {
 			p.gap()
 		}
-		p.line("%s", strings.TrimSpace(strings.ToUpper(f.Severity)+" "+f.Code+" "+or(f.Topic, "")))
+		title := strings.TrimSpace(strings.ToUpper(f.Severity) + " " + f.Code + " " + or(f.Topic, ""))
+		if f.Line > 0 {
+			title += fmt.Sprintf(" (line %d)", f.Line)
+		}
+		p.line("%s", title)
 		p.line("  %s", f.Message)
 		if f.Remedy != "" {
 			p.line("  Remedy: %s", f.Remedy)

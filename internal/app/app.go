@@ -16,6 +16,7 @@ import (
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/kafka"
 	"github.com/topicgate/topicgate/service"
+	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/service/executor"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/observer"
@@ -64,13 +65,16 @@ func Start(ctx context.Context, o Options) (_ *App, err error) {
 	if err != nil {
 		return nil, err
 	}
+	svc, err := a.startLoops(o, db)
+	if err != nil {
+		return nil, err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Config.Listen)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w; choose another address with --listen", o.Config.Listen, err)
 	}
 	a.URL = "http://" + listener.Addr().String()
 
-	svc := a.startLoops(o, db)
 	server := &api.Server{Service: svc, Authenticator: auth.NewStatic(access.Tokens), Grants: access.Grants, PublicURL: o.Config.PublicURL, Log: o.Log}
 	a.serve(listener, server.Handler(), svc, o.Log)
 	return a, nil
@@ -103,19 +107,23 @@ func (a *App) background(loops ...func(context.Context)) {
 	})
 }
 
-func (a *App) startLoops(o Options, db *store.Store) *service.Service {
+func (a *App) startLoops(o Options, db *store.Store) (*service.Service, error) {
 	var inventories []*inventory.Inventory
 	writable := map[string]executor.Cluster{}
 	for _, settings := range o.Config.Clusters {
 		client := kafka.New(kafka.Options{Brokers: settings.Brokers, ClusterID: settings.ClusterID, ReadOnly: settings.ReadOnly})
 		a.onStop(client.Close)
-		inv := inventory.New(settings, client, db, o.Log)
-		a.background(inv.Run, observer.New(inv, db, o.Log).Run)
+		connect, err := connectors.New(settings, client, o.Log)
+		if err != nil {
+			return nil, err
+		}
+		inv := inventory.New(settings, client, connect, db, o.Log)
+		a.background(inv.Run, inv.RunActivity, connect.Run, observer.New(inv, db, o.Log).Run)
 		inventories = append(inventories, inv)
-		writable[settings.Name] = executor.Cluster{Inventory: inv, Writer: client.Writer()}
+		writable[settings.Name] = executor.Cluster{Inventory: inv, Writer: client.Writer(), Connect: connect.Controller()}
 	}
 	a.background(executor.New(db, writable, o.Config.Timing, o.Log).Run)
-	return service.New(db, inventories, o.Config.Timing.Poll)
+	return service.New(db, inventories, o.Config.Timing.Poll), nil
 }
 
 func (a *App) serve(listener net.Listener, handler http.Handler, svc *service.Service, log *slog.Logger) {

@@ -43,6 +43,20 @@ func CompareGroupName(g Group, name string) int { return strings.Compare(g.Name,
 // Live reports whether the group has members, or may have.
 func (g Group) Live() bool { return len(g.Members) > 0 || g.State != "Empty" && g.State != "Dead" }
 
+// Reads reports whether a member is reading one of the group's Topics now. Only a settled group
+// whose members all have other work is known not to.
+func (g Group) Reads(topic string) bool {
+	assigned := false
+	for _, member := range g.Members {
+		for _, partition := range member.Assigned {
+			if assigned = true; partition.Topic == topic {
+				return true
+			}
+		}
+	}
+	return g.Live() && (g.State != "Stable" || !assigned || g.IsStreams())
+}
+
 // IsStreams reports whether the group is provably that of a Kafka Streams application.
 func (g Group) IsStreams() bool { return g.Type == StreamsGroup || g.Protocol == "stream" }
 

@@ -1,6 +1,9 @@
 package cluster
 
-import "errors"
+import (
+	"errors"
+	"strings"
+)
 
 // NewTopic asks for a topic. Partitions and ReplicationFactor may be -1 for the controller's default.
 type NewTopic struct {
@@ -46,6 +49,9 @@ func AsRefusal(err error) *Refusal {
 
 // ErrNotSent is matched by the error of a write that never left the process, so that trying again is safe.
 var ErrNotSent = errors.New("nothing was sent")
+
+// IsDenied reports whether an ACL is the cause. It goes by Kafka's name for the error, which reasons keep as text.
+func IsDenied(err error) bool { return strings.Contains(err.Error(), "AUTHORIZATION_FAILED") }
 
 // ErrWrongCluster is wrapped by errors from brokers whose cluster id is not the configured one.
 var ErrWrongCluster = errors.New("the brokers belong to another cluster")

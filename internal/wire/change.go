@@ -50,12 +50,36 @@ type Approval struct {
 type Step struct {
 	Action string  `json:"action"`
 	Topic  *string `json:"topic"`
+	Reader
 	// pending, applying, applied, failed or skipped.
 	State    string    `json:"state"`
 	Risk     string    `json:"risk" enums:"low,medium,high"`
 	Progress *Progress `json:"progress"`
 	Error    *string   `json:"error"`
 	Diff     []Diff    `json:"diff"`
+	Stake    *Stake    `json:"stake,omitempty"`
+}
+
+// Reader names the group or the connector that something is about.
+type Reader struct {
+	Group          string `json:"group,omitempty"`
+	ConnectCluster string `json:"connect_cluster,omitempty"`
+	Connector      string `json:"connector,omitempty"`
+}
+
+// Stake is what a step would cost, as estimated when it was planned.
+type Stake struct {
+	// Records that are delivered again.
+	Replayed *int64 `json:"replayed,omitempty"`
+	// Records that are never delivered.
+	Skipped *int64 `json:"skipped,omitempty"`
+	// What is removed or moved.
+	Bytes        *int64     `json:"bytes,omitempty"`
+	Records      *int64     `json:"records,omitempty"`
+	LastWrite    *time.Time `json:"last_write,omitempty"`
+	Groups       []string   `json:"consumer_groups,omitempty"`
+	Connectors   []string   `json:"connectors,omitempty"`
+	Applications []string   `json:"applications,omitempty"`
 }
 
 // Progress is how far a long step has come.
@@ -83,7 +107,8 @@ type Event struct {
 	Actor    *string   `json:"actor"`
 	Cluster  *string   `json:"cluster"`
 	// Null when the event concerns several topics, or none.
-	Topic    *string `json:"topic"`
+	Topic *string `json:"topic"`
+	Reader
 	ChangeID *string `json:"change_id"`
 	Origin   string  `json:"origin"`
 	Summary  string  `json:"summary"`

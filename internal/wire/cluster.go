@@ -132,6 +132,8 @@ type Finding struct {
 	Topic    *string `json:"topic"`
 	Message  string  `json:"message"`
 	Remedy   string  `json:"remedy"`
+	// In the file that was sent.
+	Line int `json:"line,omitempty"`
 	// Operations that repair it; null where no safe fix exists.
 	Fix []Operation `json:"fix" extensions:"x-nullable"`
 }

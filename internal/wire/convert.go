@@ -3,6 +3,7 @@ package wire
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/change"
@@ -57,7 +58,7 @@ func FromCaller(c access.Caller) Me {
 // FromFindings publishes findings.
 func FromFindings(findings []change.Finding) []Finding {
 	return Each(findings, func(f change.Finding) Finding {
-		out := Finding{Code: f.Code, Severity: string(f.Severity), Topic: change.Optional(f.Topic), Message: f.Message, Remedy: f.Remedy}
+		out := Finding{Code: f.Code, Severity: string(f.Severity), Topic: change.Optional(f.Topic), Message: f.Message, Remedy: f.Remedy, Line: f.Line}
 		if len(f.Fix) > 0 {
 			out.Fix = Each(f.Fix, FromOperation)
 		}
@@ -74,6 +75,9 @@ func FromOperation(op change.Operation) Operation {
 			Owner: op.Owner, Description: op.Description, Labels: op.Labels,
 		},
 		TopicRemovals: TopicRemovals{RemoveConfigs: op.RemoveConfigs, RemoveLabels: op.RemoveLabels},
+		Kind:          op.Kind, ConnectGroup: op.ConnectGroup, Group: op.Group, ConnectCluster: op.ConnectCluster, Connector: op.Connector, To: op.To, Time: op.Time,
+		Offsets:       Each(op.Offsets, func(o change.Offset) OffsetTarget { return OffsetTarget{o.Topic, &o.Partition, &o.Offset} }),
+		SourceOffsets: Each(op.SourceOffsets, func(o cluster.ConnectorOffset) SourceOffset { return SourceOffset(o) }),
 	}
 	for key, value := range op.Configs {
 		out.Configs[key] = ConfigValue(value)
@@ -87,8 +91,22 @@ func (op Operation) Core(origin change.Origin) (change.Operation, []problem.Faul
 		Op: change.Op(op.Op), Topic: op.Topic, Partitions: op.Partitions, ReplicationFactor: op.ReplicationFactor,
 		Configs: make(map[string]string, len(op.Configs)), RemoveConfigs: op.RemoveConfigs,
 		Owner: op.Owner, Description: op.Description, Labels: op.Labels, RemoveLabels: op.RemoveLabels, Origin: origin,
+		Kind: op.Kind, ConnectGroup: op.ConnectGroup, Group: op.Group, ConnectCluster: op.ConnectCluster, Connector: op.Connector, To: op.To,
+		SourceOffsets: Each(op.SourceOffsets, func(o SourceOffset) cluster.ConnectorOffset { return cluster.ConnectorOffset(o) }),
+	}
+	if op.Time != nil {
+		out.Time = new(op.Time.UTC())
 	}
 	var faults []problem.Fault
+	for i, o := range op.Offsets {
+		if o.Partition == nil || o.Offset == nil {
+			faults = append(faults, problem.Fault{
+				Kind: problem.Invalid, Pointer: problem.Pointer(origin.Pointer, "offsets", strconv.Itoa(i)), Detail: "each of offsets needs a partition and an offset; add the one that is missing",
+			})
+			continue
+		}
+		out.Offsets = append(out.Offsets, change.Offset{Topic: o.Topic, Partition: *o.Partition, Offset: *o.Offset})
+	}
 	for _, key := range slices.Sorted(maps.Keys(op.Configs)) {
 		var detail string
 		switch value := op.Configs[key]; value {
@@ -129,14 +147,19 @@ func FromChangeSummary(c change.Change, url string) ChangeSummary {
 func FromChange(c change.Change, url string, undo []change.Operation) Change {
 	return Change{
 		ChangeSummary: FromChangeSummary(c, url), Operations: Each(c.Plan.Operations, FromOperation), Undo: Each(undo, FromOperation),
-		Steps: Each(c.Steps, func(step change.Step) Step {
-			action := c.Plan.Actions[step.Index]
-			return Step{
-				Action: string(action.Kind), Topic: change.Optional(action.Topic), State: string(step.State), Risk: string(action.Risk),
-				Error: change.Optional(step.Error), Diff: fromDiff(action.Diff),
-			}
-		}),
+		Steps: Each(c.Steps, func(step change.Step) Step { return fromStep(step, c.Plan.Actions[step.Index]) }),
 	}
+}
+
+func fromStep(step change.Step, action change.Action) Step {
+	out := Step{
+		Action: string(action.Kind), Topic: change.Optional(action.Topic), Reader: Reader{Group: action.Group}, State: string(step.State), Risk: string(action.Risk),
+		Error: change.Optional(step.Error), Diff: fromDiff(action.Diff), Stake: (*Stake)(action.Stake),
+	}
+	if action.Connector != nil {
+		out.ConnectCluster, out.Connector = action.Connector.Cluster, action.Connector.Name
+	}
+	return out
 }
 
 func fromDiff(diff []change.Diff) []Diff {
@@ -149,7 +172,10 @@ func FromEvent(e change.Event) Event {
 		Position: e.Position, At: e.At.UTC(), Type: string(e.Type), Actor: change.Optional(e.Actor), Cluster: change.Optional(e.Cluster),
 		ChangeID: change.Optional(e.ChangeID), Origin: e.Origin, Summary: e.Summary, Detail: change.Optional(e.Detail), Diff: fromDiff(e.Diff), Hash: e.Hash,
 	}
-	if len(e.Topics) == 1 {
+	if out.Group = e.Group; e.Connector != nil {
+		out.ConnectCluster, out.Connector = e.Connector.Cluster, e.Connector.Name
+	}
+	if out.Topic = change.Optional(e.Topic); len(e.Topics) == 1 {
 		out.Topic = change.Optional(e.Topics[0])
 	}
 	if e.Finding != nil {
@@ -168,4 +194,12 @@ func FromEvent(e change.Event) Event {
 		}
 	}
 	return out
+}
+
+// FromPosition publishes where a group stands in a partition.
+func FromPosition(p cluster.Position) GroupOffset {
+	return GroupOffset{
+		Topic: p.Topic, Partition: p.Partition, Committed: p.Committed.Ptr(), StartOffset: p.Log.Start.Ptr(), EndOffset: p.Log.End.Ptr(),
+		Lag: p.Lag.Ptr(), Skipped: p.Skipped.Ptr(), Ahead: p.Ahead,
+	}
 }

@@ -4,15 +4,43 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"time"
 )
 
 // Operation is one thing to do. What it leaves out stays as it is.
 type Operation struct {
-	// create, update, ensure or delete.
+	// create, update, ensure, delete, reset_offsets, delete_group or reset_connector_offsets.
 	Op    string `json:"op"`
 	Topic string `json:"topic,omitempty"`
 	TopicSettings
 	TopicRemovals
+	// Records the topic as connect-configs, connect-offsets or connect-status. An empty string takes that away.
+	Kind *string `json:"kind,omitempty"`
+	// The group.id of the Connect cluster whose storage topic it is.
+	ConnectGroup   *string `json:"connect_group,omitempty"`
+	Group          string  `json:"group,omitempty"`
+	ConnectCluster string  `json:"connect_cluster,omitempty"`
+	Connector      string  `json:"connector,omitempty"`
+	// earliest, latest, time, offsets or, for a source connector, source_offsets.
+	To            string         `json:"to,omitempty"`
+	Time          *time.Time     `json:"time,omitempty"`
+	Offsets       []OffsetTarget `json:"offsets,omitempty"`
+	SourceOffsets []SourceOffset `json:"source_offsets,omitempty"`
+}
+
+// OffsetTarget is where to put a reader in one partition.
+type OffsetTarget struct {
+	// Needed only for a sink that reads several topics.
+	Topic     string `json:"topic,omitempty"`
+	Partition *int32 `json:"partition"`
+	Offset    *int64 `json:"offset"`
+}
+
+// SourceOffset is a source connector's position, in Connect's own form.
+type SourceOffset struct {
+	Partition json.RawMessage `json:"partition" swaggertype:"object"`
+	// Null clears it.
+	Offset json.RawMessage `json:"offset" swaggertype:"object" extensions:"x-nullable"`
 }
 
 // TopicSettings is what can be set on a topic.

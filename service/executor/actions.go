@@ -1,38 +1,68 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
 )
 
-// Writer changes a Kafka cluster. Each method returns the errors by topic: a *cluster.Refusal
+// Writer changes a Kafka cluster. Each method returns the errors by topic, group or position: a *cluster.Refusal
 // where nothing was written, and any other where that is open.
 type Writer interface {
 	Create(ctx context.Context, topics []cluster.NewTopic) map[string]error
 	EditConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error
 	Grow(ctx context.Context, growths []cluster.Growth) map[string]error
 	Delete(ctx context.Context, removals []cluster.Removal) map[string]error
+	CommitOffsets(ctx context.Context, commits []cluster.Commit) []error
+	DeleteGroups(ctx context.Context, groups []string) map[string]error
 }
 
-// handler is how one kind of action is carried out. All are observed the same way, by their fields.
+// handler is how one kind of action is carried out.
 type handler struct {
-	// send writes a batch. It is nil for an action whose whole effect is stored with its outcome.
-	send  func(ctx context.Context, w Writer, batch []change.Action) map[string]error
+	// send writes a batch, and returns an error for each action. The result is then observed by its fields.
+	// It is nil for an action whose whole effect is stored with its outcome.
+	send func(ctx context.Context, w Writer, batch []change.Action) []error
+	// carry takes the place of send for an action with stages of its own, one action at a time.
+	// It starts or resumes the step, and commits its outcome.
+	carry func(r *run, ctx context.Context, step change.Step) error
+	// once marks a write that clients may build on at any moment: Kafka's "yes" is all the proof
+	// there can be, and with no answer it is never sent again.
+	once  bool
 	event change.EventType
 }
 
-var handlers = map[change.ActionKind]handler{
-	change.Create:        {sending(Writer.Create, change.Action.NewTopic), change.TopicCreated},
-	change.SetConfigs:    {sending(Writer.EditConfigs, change.Action.ConfigEdit), change.TopicUpdated},
-	change.AddPartitions: {sending(Writer.Grow, change.Action.Growth), change.TopicUpdated},
-	change.SetMetadata:   {nil, change.TopicUpdated},
-	change.Delete:        {sending(Writer.Delete, change.Action.Removal), change.TopicDeleted},
+func handlerOf(kind change.ActionKind) handler {
+	switch kind {
+	case change.Create:
+		return handler{send: byName(Writer.Create, change.Action.NewTopic), event: change.TopicCreated}
+	case change.SetConfigs:
+		return handler{send: byName(Writer.EditConfigs, change.Action.ConfigEdit), event: change.TopicUpdated}
+	case change.AddPartitions:
+		return handler{send: byName(Writer.Grow, change.Action.Growth), event: change.TopicUpdated}
+	case change.SetMetadata:
+		return handler{event: change.TopicUpdated}
+	case change.Delete:
+		return handler{send: byName(Writer.Delete, change.Action.Removal), event: change.TopicDeleted}
+	case change.CommitOffsets:
+		return handler{send: commitOffsets, once: true, event: change.OffsetsReset}
+	case change.DeleteGroup:
+		return handler{send: byName(Writer.DeleteGroups, func(a change.Action) string { return a.Group }), once: true, event: change.GroupDeleted}
+	case change.ResetConnector:
+		return handler{carry: (*run).resetConnector, event: change.OffsetsReset}
+	}
+	panic("no handler for the action " + kind)
 }
 
-func sending[T any](method func(Writer, context.Context, []T) map[string]error, request func(change.Action) T) func(context.Context, Writer, []change.Action) map[string]error {
-	return func(ctx context.Context, w Writer, batch []change.Action) map[string]error {
-		return method(w, ctx, change.Requests(batch, request))
+func commitOffsets(ctx context.Context, w Writer, batch []change.Action) []error {
+	return w.CommitOffsets(ctx, change.Requests(batch, change.Action.Commit))
+}
+
+// byName adapts a write whose errors come by the name of the topic or group.
+func byName[T any](method func(Writer, context.Context, []T) map[string]error, request func(change.Action) T) func(context.Context, Writer, []change.Action) []error {
+	return func(ctx context.Context, w Writer, batch []change.Action) []error {
+		failures := method(w, ctx, change.Requests(batch, request))
+		return change.Requests(batch, func(a change.Action) error { return failures[cmp.Or(a.Group, a.Topic)] })
 	}
 }

@@ -30,6 +30,7 @@ const (
 type Cluster struct {
 	Inventory *inventory.Inventory
 	Writer    Writer
+	Connect   Connect
 }
 
 // Executor claims and runs changes.

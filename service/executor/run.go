@@ -37,7 +37,7 @@ func (r *run) apply(ctx context.Context) (err error) {
 	}
 	if open := r.steps(change.StepApplying); len(open) > 0 {
 		r.log.Info("resuming after an unfinished write", "steps", len(open))
-		if err := r.resolve(ctx, open, nil); err != nil {
+		if err := r.resume(ctx, open); err != nil {
 			return err
 		}
 	}
@@ -122,7 +122,8 @@ func (r *run) actions(steps []change.Step) []change.Action {
 func (r *run) nextBatch() []change.Step {
 	pending := r.steps(change.StepPending)
 	for i, step := range pending {
-		if i == batchSize || r.change.Plan.Actions[step.Index].Kind != r.change.Plan.Actions[pending[0].Index].Kind {
+		kind := r.change.Plan.Actions[step.Index].Kind
+		if i == batchSize || kind != r.change.Plan.Actions[pending[0].Index].Kind || i > 0 && handlerOf(kind).carry != nil {
 			return pending[:i]
 		}
 	}

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -20,42 +21,77 @@ const (
 	visibilityTimeout = 30 * time.Second // for one that Kafka accepted
 )
 
-// write commits the intent for a batch, sends it, and records what became of it.
+// write carries a batch out: the intent, the call, and what became of it.
 func (r *run) write(ctx context.Context, batch []change.Step) error {
+	actions := r.actions(batch)
+	h := handlerOf(actions[0].Kind)
+	if h.carry != nil {
+		return h.carry(r, ctx, batch[0])
+	}
 	for i := range batch {
-		batch[i].State, batch[i].Error = change.StepApplying, ""
 		batch[i].Tries++
 	}
-	// Kafka cannot check our attempt number, so the call must be over well before the lease is.
-	deadline := time.Now().Add(r.lease * 2 / 3)
-	if err := r.save(ctx, batch, func(tx *store.Tx) error { return tx.MarkApplying(ctx, r.claim) }); err != nil {
+	deadline, err := r.intend(ctx, batch...)
+	if err != nil {
 		return err
 	}
-	r.change.State = change.Applying
-
-	actions := r.actions(batch)
-	answers := map[string]error{}
-	if send := handlers[actions[0].Kind].send; send != nil {
+	answers := make([]error, len(batch))
+	if h.send != nil {
 		call, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		for topic, err := range send(call, r.Writer, actions) {
-			answers[topic] = err
-			if cluster.AsRefusal(err) == nil {
-				r.inFlightUntil = deadline
-			}
-		}
+		answers = h.send(call, r.Writer, actions)
+		r.noteUnanswered(deadline, answers...)
 	}
 	return r.resolve(ctx, batch, answers)
 }
 
-// resolve settles steps that have an intent, by looking at the cluster. answers holds Kafka's errors
-// by topic, and is nil when the write was a predecessor's, so that nothing is known of its fate.
-func (r *run) resolve(ctx context.Context, steps []change.Step, answers map[string]error) error {
+// intend commits that the steps are about to be written, and returns by when the call must be over.
+// Nobody outside can check our attempt number, so that is well before the lease is.
+func (r *run) intend(ctx context.Context, steps ...change.Step) (deadline time.Time, err error) {
+	for i := range steps {
+		steps[i].State = change.StepApplying
+	}
+	deadline = time.Now().Add(r.lease * 2 / 3)
+	if err := r.save(ctx, steps, func(tx *store.Tx) error { return tx.MarkApplying(ctx, r.claim) }); err != nil {
+		return deadline, err
+	}
+	r.change.State = change.Applying
+	return deadline, nil
+}
+
+func (r *run) noteUnanswered(deadline time.Time, answers ...error) {
+	if slices.ContainsFunc(answers, ambiguous) {
+		r.inFlightUntil = deadline
+	}
+}
+
+// ambiguous reports whether an error leaves it open that the write happened.
+func ambiguous(err error) bool {
+	return err != nil && cluster.AsRefusal(err) == nil && !errors.Is(err, cluster.ErrNotSent)
+}
+
+// resume settles the steps that a predecessor left with an intent.
+func (r *run) resume(ctx context.Context, steps []change.Step) error {
+	if h := handlerOf(r.actions(steps)[0].Kind); h.carry != nil {
+		return h.carry(r, ctx, steps[0])
+	}
+	return r.resolve(ctx, steps, nil)
+}
+
+var errUnanswered = errors.New("no answer to the write was recorded")
+
+// resolve settles steps that have an intent, by looking at the cluster. answers holds Kafka's error for
+// each, and is nil when nothing is known of the writes' fate.
+func (r *run) resolve(ctx context.Context, steps []change.Step, answers []error) error {
 	actions := r.actions(steps)
-	accepted := func(i int) bool { return answers != nil && answers[actions[i].Topic] == nil }
+	h := handlerOf(actions[0].Kind)
+	if answers == nil {
+		answers = slices.Repeat([]error{errUnanswered}, len(steps))
+	}
+	accepted := func(i int) bool { return answers[i] == nil }
 	// A refused repeat may only mean that the first try has landed after all.
-	refused := func(i int) bool { return cluster.AsRefusal(answers[actions[i].Topic]) != nil && steps[i].Tries == 1 }
-	local := handlers[actions[0].Kind].send == nil
+	refused := func(i int) bool { return cluster.AsRefusal(answers[i]) != nil && steps[i].Tries == 1 }
+	local := h.send == nil
 
 	var sightings []plan.Sighting
 	var facts plan.Facts
@@ -66,7 +102,7 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers map[stri
 			return false, err
 		}
 		for i, seen := range sightings {
-			if !seen.Done && !local && !refused(i) && (accepted(i) || time.Now().Before(settled)) {
+			if !seen.Done && !local && !refused(i) && (accepted(i) && !h.once || !accepted(i) && time.Now().Before(settled)) {
 				return false, nil
 			}
 		}
@@ -79,24 +115,31 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers map[stri
 		return problem.KafkaUnavailable.New("the result of a write cannot be confirmed: %s", doubt)
 	}
 
+	var unsent error
 	for i, seen := range sightings {
-		step, answer := &steps[i], answers[actions[i].Topic]
+		step, answer := &steps[i], answers[i]
 		switch refusal := cluster.AsRefusal(answer); {
 		case refused(i) || refusal != nil && !seen.Done:
 			step.State, step.Error = change.StepFailed, plan.Explain(actions[i], refusal)
-		case seen.Done || local && seen.Untouched:
+		case seen.Done || local && seen.Untouched || h.once && accepted(i):
 			step.State, step.Error = change.StepApplied, ""
 		case accepted(i):
 			step.State, step.Error = change.StepFailed, fmt.Sprintf("Kafka accepted the write to %s, but does not show it: %s", actions[i].Topic, seen.Instead)
-		case seen.Untouched && answer != nil:
-			step.State, step.Error = change.StepPending, answer.Error()
+		case seen.Untouched && h.once && ambiguous(answer):
+			step.State, step.Error = change.StepFailed, fmt.Sprintf("the write to %s got no answer and shows no effect; it is not sent twice, so check the offsets and ask again", actions[i].Subject())
 		case seen.Untouched:
-			step.State = change.StepPending
+			step.State, step.Error = change.StepPending, answer.Error()
+			if errors.Is(answer, cluster.ErrNotSent) {
+				step.Tries, unsent = step.Tries-1, answer
+			}
 		default:
 			step.State, step.Error = change.StepFailed, "after an unanswered write the cluster shows neither the old state nor the new: "+seen.Instead
 		}
 	}
-	return r.save(ctx, steps, func(tx *store.Tx) error { return r.record(ctx, tx, steps, facts) })
+	if err := r.conclude(ctx, steps, facts); err != nil || unsent == nil {
+		return err
+	}
+	return problem.KafkaUnavailable.New("Kafka could not be reached for a write: %s", unsent)
 }
 
 // observe asks every live broker. Its doubt says why their answers settle nothing yet.

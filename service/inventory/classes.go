@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -43,7 +44,7 @@ func (inv *Inventory) readGroups(ctx context.Context, brokers []cluster.Broker, 
 // classify sets the topics' classes, which on entry are the remembered ones, and remembers new answers.
 func (inv *Inventory) classify(ctx context.Context, topics []cluster.Topic, groups groupList) {
 	clues := classify.Clues{
-		Configured: inv.configuredClasses(), Remembered: map[string]cluster.Class{}, Groups: groups.list, GroupsUnknown: groups.unknown,
+		Configured: inv.configuredClasses(topics), Remembered: map[string]cluster.Class{}, Groups: groups.list, GroupsUnknown: groups.unknown,
 	}
 	clues.Content, clues.Unsampled = inv.sampler.results(topics)
 	clues.Topics = slices.Clone(inv.snapshot.Load().mirrorTopics)
@@ -68,8 +69,15 @@ func (inv *Inventory) classify(ctx context.Context, topics []cluster.Topic, grou
 	}
 }
 
-func (inv *Inventory) configuredClasses() map[string]cluster.Class {
+// configuredClasses gathers what people have said that topics are. The config's kinds has the last word.
+func (inv *Inventory) configuredClasses(topics []cluster.Topic) map[string]cluster.Class {
 	classes := map[string]cluster.Class{}
+	maps.Copy(classes, inv.Connect.Classes())
+	for _, topic := range topics {
+		if recorded := topic.Metadata; recorded.Kind != "" {
+			classes[topic.Name] = cluster.Class{Kind: recorded.Kind, Evidence: cluster.ByConfig, Application: recorded.ConnectGroup}
+		}
+	}
 	for name, kind := range inv.Config.Kinds {
 		classes[name] = cluster.Class{Kind: kind, Evidence: cluster.ByConfig}
 	}

@@ -7,11 +7,15 @@ import (
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
 // Facts reads live what a plan needs.
-func (inv *Inventory) Facts(ctx context.Context, needs plan.Needs) (plan.Facts, error) {
+func (inv *Inventory) Facts(ctx context.Context, needs plan.Needs) (facts plan.Facts, err error) {
+	if needs, err = inv.readReaders(ctx, needs, &facts); err != nil {
+		return plan.Facts{}, err
+	}
 	view, err := inv.describe(ctx, anyBroker, inv.withCollisions(needs))
 	if err != nil {
 		return plan.Facts{}, err
@@ -19,7 +23,15 @@ func (inv *Inventory) Facts(ctx context.Context, needs plan.Needs) (plan.Facts, 
 	if err := inv.addNotes(ctx, view.Topics); err != nil {
 		return plan.Facts{}, err
 	}
-	facts := plan.Facts{View: view}
+	facts.View = view
+	// A partition that is missing from these stays unknown, which the planner reports.
+	if logs := pick(view, needs.Logs); len(logs) > 0 {
+		facts.AtTime = map[int64]map[cluster.TopicPartition]int64{}
+		for _, at := range needs.Times {
+			facts.AtTime[at.UnixMilli()], _ = inv.kafka.OffsetsAt(ctx, logs, at)
+		}
+		facts.Logs, _ = inv.kafka.Offsets(ctx, logs)
+	}
 	if probe, needed := probeName(needs, view); needed {
 		if facts.Defaults, err = inv.kafka.Defaults(ctx, probe); err != nil {
 			return plan.Facts{}, inv.unavailable(err)
@@ -33,6 +45,47 @@ func (inv *Inventory) Facts(ctx context.Context, needs plan.Needs) (plan.Facts, 
 		}
 	}
 	return facts, nil
+}
+
+// readReaders reads the groups and connectors, and returns the needs with the topics of the sinks among them.
+func (inv *Inventory) readReaders(ctx context.Context, needs plan.Needs, into *plan.Facts) (plan.Needs, error) {
+	into.Groups, into.Connectors = map[string]cluster.Group{}, map[change.ConnectorRef]plan.ConnectorFacts{}
+	if len(needs.Groups) > 0 {
+		groups, err := inv.kafka.Groups(ctx, needs.Groups)
+		if err != nil {
+			return needs, inv.unavailable(err)
+		}
+		for _, group := range groups {
+			into.Groups[group.Name] = group
+		}
+	}
+	for _, ref := range needs.Connectors {
+		var facts plan.ConnectorFacts
+		var err error
+		if facts.Connector, err = inv.Connect.LiveConnector(ctx, ref.Cluster, ref.Name); err == nil {
+			facts.Offsets, err = inv.Connect.LiveOffsets(ctx, ref.Cluster, ref.Name)
+		}
+		if p := problem.As(err); p != nil && p.Kind != problem.ConnectUnavailable {
+			facts = plan.ConnectorFacts{Absent: p}
+		} else if err != nil {
+			return needs, err
+		}
+		into.Connectors[ref], needs = facts, needs.WithLogs(facts.SinkTopics())
+	}
+	return needs, nil
+}
+
+// Classified reads topics live, with their classes and the cluster's defaults.
+func (inv *Inventory) Classified(ctx context.Context, names []string) (plan.Facts, error) {
+	actions := make([]change.Action, len(names))
+	for i, name := range names {
+		actions[i] = change.Action{Kind: change.Create, Topic: name}
+	}
+	facts, err := inv.Facts(ctx, plan.NeedsToRecheck(actions))
+	if err != nil {
+		return facts, err
+	}
+	return inv.Scrutinise(ctx, facts, actions)
 }
 
 func pick(view cluster.View, names []string) []cluster.Topic {

@@ -57,12 +57,12 @@ func (inv *Inventory) catchUp(ctx context.Context, position int64) error {
 		return nil
 	}
 	next, err := inv.advance(ctx, current, position)
-	if err == nil {
+	switch {
+	case err == nil && next.orders == current.orders:
 		inv.snapshot.Store(next)
-		if next.orders != current.orders {
-			signal(inv.published)
-		}
-	} else if ctx.Err() == nil {
+	case err == nil:
+		inv.publish(next)
+	case ctx.Err() == nil:
 		inv.markStale(current, err)
 		inv.reads.request()
 	}

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -29,6 +31,9 @@ type Kafka interface {
 	CleanersOff(ctx context.Context, brokers []cluster.Broker) ([]int32, error)
 	ListGroups(ctx context.Context, brokers []cluster.Broker) ([]cluster.Group, error)
 	DescribeGroups(ctx context.Context, groups []cluster.Group) []cluster.Group
+	Groups(ctx context.Context, names []string) ([]cluster.Group, error)
+	LastWrites(ctx context.Context, topics []cluster.Topic) (map[string]time.Time, error)
+	OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error)
 	Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample
 	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record)) (map[int32]int64, bool, error)
 	ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error
@@ -38,7 +43,8 @@ type Kafka interface {
 
 // Inventory reads one cluster.
 type Inventory struct {
-	Config config.Cluster
+	Config  config.Cluster
+	Connect *connectors.Directory
 
 	kafka Kafka
 	store *store.Store
@@ -47,24 +53,40 @@ type Inventory struct {
 	snapshot   atomic.Pointer[Snapshot]
 	publishing chan struct{} // a lock that can be given up on; held to replace the snapshot
 
-	published chan struct{}
-	reads     *rounds
-	sampler   *sampler
-	keyScans  map[string]*keyScan // by topic id; the refresh's alone
+	published     chan struct{}
+	reads         *rounds
+	activity      atomic.Pointer[Activity]
+	activityReads *rounds
+	sampler       *sampler
+	keyScans      map[string]*keyScan // by topic id; the refresh's alone
 }
 
 // New returns an inventory with no snapshot yet; Run keeps one.
-func New(settings config.Cluster, kafka Kafka, db *store.Store, log *slog.Logger) *Inventory {
+func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db *store.Store, log *slog.Logger) *Inventory {
 	inv := &Inventory{
-		Config: settings, kafka: kafka, store: db, log: log.With("cluster", settings.Name),
+		Config: settings, Connect: connect, activityReads: newRounds(), kafka: kafka, store: db, log: log.With("cluster", settings.Name),
 		publishing: make(chan struct{}, 1), published: make(chan struct{}, 1), reads: newRounds(), sampler: newSampler(kafka, settings.Sampling),
 	}
 	inv.snapshot.Store(&Snapshot{})
+	inv.activity.Store(&Activity{})
 	return inv
 }
 
 // Published signals, to one listener, that there is a snapshot with new topics.
 func (inv *Inventory) Published() <-chan struct{} { return inv.published }
+
+// publish replaces the snapshot with one whose topics are new. The caller holds the lock.
+func (inv *Inventory) publish(next *Snapshot) {
+	var storage []cluster.Topic
+	for _, entry := range next.Topics {
+		if entry.Class.Kind.IsConnect() {
+			storage = append(storage, entry.Topic)
+		}
+	}
+	inv.Connect.SetStorageTopics(storage)
+	inv.snapshot.Store(next)
+	signal(inv.published)
+}
 
 // unavailable words a failed read of Kafka.
 func (inv *Inventory) unavailable(err error) error {

@@ -22,17 +22,9 @@ type Detail struct {
 // Topic reads a topic live; nil if it does not exist. Sizes cost the brokers a walk over all their
 // logs, so they come from the snapshot unless fresh is set or the topic is newer than it.
 func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Detail, error) {
-	view, err := inv.describe(ctx, anyBroker, []string{name})
-	if err != nil {
+	view, err := inv.lookUp(ctx, name)
+	if err != nil || len(view.Topics) == 0 {
 		return nil, err
-	}
-	if err := view.Unreadable[name]; cluster.AsRefusal(err) != nil {
-		return nil, problem.KafkaDenied.New("Kafka does not say whether %s exists: %s; give the service's Kafka user Describe on it", name, err)
-	} else if err != nil {
-		return nil, inv.unavailable(err)
-	}
-	if len(view.Topics) == 0 {
-		return nil, nil
 	}
 	snapshot := inv.snapshot.Load()
 	topic := view.Topics[0]
@@ -75,6 +67,19 @@ func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Deta
 			cluster.Unknown{Field: "start_offset", Reason: offsetsErr.Error()}, cluster.Unknown{Field: "end_offset", Reason: offsetsErr.Error()})
 	}
 	return detail, nil
+}
+
+// lookUp reads one topic. The view is without it only if Kafka says that it does not exist.
+func (inv *Inventory) lookUp(ctx context.Context, name string) (cluster.View, error) {
+	view, err := inv.describe(ctx, anyBroker, []string{name})
+	switch unreadable := view.Unreadable[name]; {
+	case unreadable == nil:
+		return view, err
+	case cluster.IsDenied(unreadable):
+		return view, problem.KafkaDenied.New("Kafka does not say whether %s exists: %s; give the service's Kafka user Describe on it", name, unreadable)
+	default:
+		return view, inv.unavailable(unreadable)
+	}
 }
 
 // envFor returns the rules' surroundings for topics that were read live.

@@ -51,8 +51,7 @@ func (inv *Inventory) refresh(parent context.Context) error {
 	if previous.Stale() || previous.Empty() {
 		inv.log.Info("read the cluster", "cluster_id", next.ClusterID, "brokers", len(next.Brokers), "topics", len(next.Topics))
 	}
-	inv.snapshot.Store(next)
-	signal(inv.published)
+	inv.publish(next)
 	return nil
 }
 
@@ -123,6 +122,9 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 	reads.Go(func() { into.groups = inv.readGroups(ctx, view.Brokers, ownersOf(view.Topics)) })
 	reads.Wait()
 	into.env.Brokers, into.env.Groups = countBrokers(view), into.groups.list
+	if described := inv.activity.Load().Groups; len(described) > 0 {
+		into.env.Groups = described
+	}
 	return sizes
 }
 

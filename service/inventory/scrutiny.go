@@ -13,10 +13,13 @@ import (
 // Facts because it is dear, and a manifest names many topics that it does not change.
 func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions []change.Action) (plan.Facts, error) {
 	var topics []cluster.Topic
-	for _, name := range plan.NeedsToObserve(actions).Topics {
+	for _, name := range plan.TopicsWritten(actions) {
 		topic, _ := facts.View.Topic(name)
 		topic.Name = name
 		topics = append(topics, topic)
+	}
+	if len(topics) == 0 {
+		return facts, nil
 	}
 	inv.sampler.look(ctx, topics, slices.ContainsFunc(actions, func(a change.Action) bool { return a.Risk == change.High }))
 

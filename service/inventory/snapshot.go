@@ -34,6 +34,7 @@ type Snapshot struct {
 
 	position     int64 // the history up to here is reflected
 	orders       *sync.Map
+	writes       *lazyWrites
 	groups       groupList
 	env          rules.Env
 	mirrorTopics []string // they reveal the prefixes of remote copies
@@ -63,7 +64,7 @@ func (s *Snapshot) Topic(name string) *Entry {
 func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	next := *s
 	slices.SortFunc(topics, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
-	next.Topics, next.orders = topics, &sync.Map{}
+	next.Topics, next.orders, next.writes = topics, &sync.Map{}, &lazyWrites{}
 	next.Findings, next.Undecided = rules.AuditCluster(s.env)
 	next.mirrorTopics = nil
 	for _, entry := range topics {

@@ -50,3 +50,12 @@ func section(field string) int {
 	}
 	return 0
 }
+
+// only returns the values in all of the fields that names has.
+func only(all, names change.Fields) change.Fields {
+	picked := change.Fields{}
+	for name := range names {
+		picked[name] = all[name]
+	}
+	return picked
+}

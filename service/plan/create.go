@@ -20,7 +20,7 @@ func (b *builder) readable(op change.Operation) bool {
 	if err == nil {
 		return true
 	}
-	if strings.Contains(err.Error(), "AUTHORIZATION_FAILED") {
+	if cluster.IsDenied(err) {
 		b.add(problem.KafkaDenied, op, nameField(op), "%s; give the service's Kafka user Describe and DescribeConfigs on it", err)
 	} else {
 		b.add(problem.KafkaUnavailable, op, nameField(op), "Kafka answered only in part: %s; try again shortly", err)

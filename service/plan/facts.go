@@ -2,9 +2,11 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -13,71 +15,124 @@ type Facts struct {
 	View        cluster.View // the topics asked for, with their configs and metadata
 	Defaults    cluster.Defaults
 	Reassigning map[string]bool
+	Groups      map[string]cluster.Group // those that exist
+	Connectors  map[change.ConnectorRef]ConnectorFacts
+	Logs        map[cluster.TopicPartition]cluster.Range
+	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.
+	AtTime map[int64]map[cluster.TopicPartition]int64
 
 	// What the guards need. It is read only for topics that a plan acts on, whose Class is then set too.
 	Env        rules.Env
 	NewClasses map[string]cluster.Class // what topics that do not exist yet would be
 }
 
-// Needs says which facts to read.
+// ConnectorFacts is a connector as its workers report it.
+type ConnectorFacts struct {
+	cluster.Connector
+	Offsets []cluster.ConnectorOffset
+	Absent  *problem.Problem // why it cannot be reset, however often that is tried
+}
+
+// Needs says which facts to read. A group or a connector brings its topics and their logs with it.
 type Needs struct {
-	Topics   []string
-	Creating []string // topics that will be made unless they exist: that takes Defaults
-	Reverts  []string // topics that lose an override: that takes Defaults too
-	Growing  []string // topics that may get partitions: that takes Reassigning
+	Topics     []string
+	Creating   []string // topics that will be made unless they exist: that takes Defaults
+	Reverts    []string // topics that lose an override: that takes Defaults too
+	Growing    []string // topics that may get partitions: that takes Reassigning
+	Logs       []string
+	Groups     []string
+	Connectors []change.ConnectorRef
+	Times      []time.Time // to look up in all the logs
 }
 
 // NeedsOf names the facts that planning these operations takes.
 func NeedsOf(operations []change.Operation) Needs {
 	var n Needs
 	for _, op := range operations {
-		n.note(op.Topic, op.Op == change.OpCreate || op.Op == change.OpEnsure, len(op.RemoveConfigs) > 0, op.Op != change.OpCreate && op.Partitions != nil)
+		addIf(&n.Topics, op.Topic, true)
+		addIf(&n.Creating, op.Topic, op.Op == change.OpCreate || op.Op == change.OpEnsure)
+		addIf(&n.Reverts, op.Topic, len(op.RemoveConfigs) > 0)
+		addIf(&n.Growing, op.Topic, op.Op != change.OpCreate && op.Partitions != nil)
+		addIf(&n.Logs, op.Topic, !op.OnTopic())
+		addIf(&n.Groups, op.Group, true)
+		if op.Op == change.OpResetConnector {
+			n.Connectors = append(n.Connectors, change.ConnectorRef{Cluster: op.ConnectCluster, Name: op.Connector})
+		}
+		if op.Time != nil && !slices.ContainsFunc(n.Times, op.Time.Equal) {
+			n.Times = append(n.Times, *op.Time)
+		}
 	}
-	return n.sorted()
-}
-
-// NeedsToRecheck names the facts that rechecking these actions takes.
-func NeedsToRecheck(actions []change.Action) Needs {
-	var n Needs
-	for _, a := range actions {
-		n.note(a.Topic, a.Kind == change.Create, a.Kind == change.SetConfigs && len(a.ConfigEdit().Remove) > 0, a.Kind == change.AddPartitions)
-	}
-	return n.sorted()
+	return n.tidy()
 }
 
 // NeedsToObserve names the facts that show whether these actions took effect.
 func NeedsToObserve(actions []change.Action) Needs {
-	return Needs{Topics: NeedsToRecheck(actions).Topics}
+	var n Needs
+	for _, a := range actions {
+		addIf(&n.Topics, a.Topic, true)
+		addIf(&n.Groups, a.Group, true)
+	}
+	return n.tidy()
 }
 
-func (n *Needs) note(topic string, creating, reverts, growing bool) {
-	n.Topics = append(n.Topics, topic)
-	if creating {
-		n.Creating = append(n.Creating, topic)
+// NeedsToRecheck names the facts that rechecking these actions takes.
+func NeedsToRecheck(actions []change.Action) Needs {
+	n := NeedsToObserve(actions)
+	for _, a := range actions {
+		addIf(&n.Creating, a.Topic, a.Kind == change.Create)
+		addIf(&n.Reverts, a.Topic, a.Kind == change.SetConfigs && len(a.ConfigEdit().Remove) > 0)
+		addIf(&n.Growing, a.Topic, a.Kind == change.AddPartitions)
+		for _, offset := range a.Target.Offsets() {
+			addIf(&n.Logs, offset.Topic, true)
+		}
+		if a.Connector != nil {
+			n.Connectors = append(n.Connectors, a.Connector.ConnectorRef)
+		}
 	}
-	if reverts {
-		n.Reverts = append(n.Reverts, topic)
-	}
-	if growing {
-		n.Growing = append(n.Growing, topic)
+	return n.tidy()
+}
+
+func addIf(names *[]string, name string, wanted bool) {
+	if wanted && name != "" {
+		*names = append(*names, name)
 	}
 }
 
-func (n Needs) sorted() Needs {
-	slices.Sort(n.Topics)
-	n.Topics = slices.Compact(n.Topics)
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+func (n Needs) tidy() Needs {
+	n.Logs, n.Groups = distinct(n.Logs), distinct(n.Groups)
+	n.Topics = distinct(append(n.Topics, n.Logs...))
 	return n
 }
 
-// Topics lists what a caller needs rights on to ask for, see or approve these operations.
-func Topics(operations []change.Operation) []string { return NeedsOf(operations).Topics }
+// WithLogs returns the needs with the logs of these topics too.
+func (n Needs) WithLogs(topics []string) Needs {
+	n.Topics, n.Logs = slices.Clone(n.Topics), slices.Concat(n.Logs, topics)
+	return n.tidy()
+}
+
+// TopicsWritten lists the topics that the actions change.
+func TopicsWritten(actions []change.Action) []string {
+	var topics []string
+	for _, a := range actions {
+		addIf(&topics, a.Topic, a.OnTopic())
+	}
+	return distinct(topics)
+}
 
 // Locks lists what no other change may touch while these actions run. Names that collide share a lock.
 func Locks(actions []change.Action) []string {
 	var locks []string
 	for _, action := range actions {
-		locks = append(locks, "topic:"+cluster.CollisionKey(action.Topic))
+		switch {
+		case action.Connector != nil:
+			locks = append(locks, "connector:"+action.Connector.Cluster+"/"+action.Connector.Name)
+		case action.Group != "":
+			locks = append(locks, "group:"+action.Group)
+		default:
+			locks = append(locks, "topic:"+cluster.CollisionKey(action.Topic))
+		}
 	}
-	slices.Sort(locks)
-	return slices.Compact(locks)
+	return distinct(locks)
 }

@@ -47,11 +47,12 @@ func Explain(action change.Action, refusal *cluster.Refusal) string {
 	if strings.Contains(refusal.Message, "collides with") {
 		return collision(action.Topic, "", false)
 	}
-	return fmt.Sprintf("Kafka refuses to %s %s: %s", verbs[action.Kind], action.Topic, refusal)
+	return fmt.Sprintf("Kafka refuses to %s %s: %s", verbs[action.Kind], action.Subject(), refusal)
 }
 
 var verbs = map[change.ActionKind]string{
 	change.Create: "create", change.SetConfigs: "set the configs of", change.AddPartitions: "add partitions to", change.Delete: "delete",
+	change.CommitOffsets: "reset the offsets of", change.DeleteGroup: "delete",
 }
 
 // Refused turns the broker's answer to a validate-only request into a fault of the operation behind it.

@@ -11,7 +11,7 @@ import (
 // judge returns the findings that the actions, which have been applied to the state, introduce or worsen.
 func judge(s *state, actions []change.Action) []change.Finding {
 	var findings []change.Finding
-	for _, name := range NeedsToObserve(actions).Topics {
+	for _, name := range TopicsWritten(actions) {
 		var transition rules.Transition
 		if before, existed := s.View.Topic(name); existed {
 			transition.Before = &rules.Subject{Topic: before}
@@ -21,7 +21,6 @@ func judge(s *state, actions []change.Action) []change.Finding {
 		}
 		findings = append(findings, rules.Judge(transition, s.Env)...)
 	}
-	slices.SortFunc(findings, change.CompareFindings)
 	return findings
 }
 

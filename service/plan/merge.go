@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -21,10 +22,11 @@ func (f *faults) merge(first, second change.Operation) change.Operation {
 	merged, compatible := first, first.Op == change.OpUpdate && second.Op == change.OpUpdate
 	merged.Partitions = agree(first.Partitions, second.Partitions, &compatible)
 	merged.ReplicationFactor = agree(first.ReplicationFactor, second.ReplicationFactor, &compatible)
-	merged.Owner = agree(first.Owner, second.Owner, &compatible)
-	merged.Description = agree(first.Description, second.Description, &compatible)
-	merged.RemoveConfigs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.RemoveConfigs, second.RemoveConfigs))))
-	merged.RemoveLabels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.RemoveLabels, second.RemoveLabels))))
+	for _, field := range change.TextFields {
+		*merged.TextOf(field) = agree(*first.TextOf(field), *second.TextOf(field), &compatible)
+	}
+	merged.RemoveConfigs = distinct(slices.Concat(first.RemoveConfigs, second.RemoveConfigs))
+	merged.RemoveLabels = distinct(slices.Concat(first.RemoveLabels, second.RemoveLabels))
 	merged.Configs = union(first.Configs, second.Configs, merged.RemoveConfigs, topicconfig.Equal, &compatible)
 	merged.Labels = union(first.Labels, second.Labels, merged.RemoveLabels, func(_, a, b string) bool { return a == b }, &compatible)
 	if compatible && len(merged.Configs)+len(merged.RemoveConfigs) <= maxConfigs && max(len(merged.Labels), len(merged.RemoveLabels)) <= maxLabels {
@@ -34,7 +36,7 @@ func (f *faults) merge(first, second change.Operation) change.Operation {
 	if first.Origin.Line > 0 {
 		where = fmt.Sprintf("on line %d", first.Origin.Line)
 	}
-	f.invalid(second, nameField(second), "%s is named twice, with different settings (first %s); say what it should be once", second.Topic, where)
+	f.invalid(second, nameField(second), "%s is named twice, with different settings (first %s); say what it should be once", cmp.Or(second.Group, second.Connector, second.Topic), where)
 	return first
 }
 

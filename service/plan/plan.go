@@ -18,7 +18,8 @@ type Request struct {
 	Cluster    string
 	Operations []change.Operation // as Prepare returned them
 	Overrides  []string           // code:topic
-	// Visible says which topics a message may name.
+	Findings   []change.Finding   // on the file that the operations came from
+	// Visible says which topics the caller may see, and so which a message may name.
 	Visible func(topic string) bool
 }
 
@@ -28,6 +29,7 @@ type Result struct {
 	Risk      change.Risk
 	Digest    string
 	Summary   string
+	Topics    []string         // those on which it takes rights to ask for, approve or see it
 	Findings  []change.Finding // all that the plan introduces or worsens
 	Blocks    []change.Finding // those that stop it
 	Overrides []string         // those that lift a block; one that lifts none is dropped
@@ -39,6 +41,7 @@ type builder struct {
 	request       Request
 	state         *state
 	actions       []change.Action
+	topics        []string
 	newPartitions int
 }
 
@@ -51,15 +54,17 @@ func Build(request Request, facts Facts) Result {
 	slices.SortStableFunc(b.actions, func(x, y change.Action) int {
 		return cmp.Or(
 			cmp.Compare(slices.Index(change.ActionOrder, x.Kind), slices.Index(change.ActionOrder, y.Kind)),
-			cmp.Compare(x.Topic, y.Topic))
+			cmp.Compare(x.Subject(), y.Subject()), cmp.Compare(x.Topic, y.Topic))
 	})
 	result := Result{
 		Plan:     change.Plan{Version: change.PlanVersion, ClusterID: facts.View.ClusterID, Operations: request.Operations, Actions: b.actions},
 		Risk:     change.Low,
 		Summary:  Summary(b.actions),
-		Findings: judge(b.state, b.actions),
+		Findings: append(judge(b.state, b.actions), request.Findings...),
+		Topics:   distinct(b.topics),
 		Faults:   b.faults,
 	}
+	slices.SortStableFunc(result.Findings, change.CompareFindings)
 	for _, action := range b.actions {
 		result.Risk = result.Risk.Max(action.Risk)
 	}
@@ -72,9 +77,21 @@ func Build(request Request, facts Facts) Result {
 
 // lower is the one switch on an operation's kind.
 func (b *builder) lower(op change.Operation) {
-	if !b.readable(op) {
-		return
+	switch op.Op {
+	case change.OpResetOffsets:
+		b.resetGroup(op)
+	case change.OpDeleteGroup:
+		b.deleteGroup(op)
+	case change.OpResetConnector:
+		b.resetConnector(op)
+	default:
+		if b.topics = append(b.topics, op.Topic); b.readable(op) {
+			b.lowerOnTopic(op)
+		}
 	}
+}
+
+func (b *builder) lowerOnTopic(op change.Operation) {
 	topic, exists := b.state.topic(op.Topic)
 	switch {
 	case !exists && (op.Op == change.OpCreate || op.Op == change.OpEnsure):
@@ -94,10 +111,13 @@ func (b *builder) lower(op change.Operation) {
 // in reliesOn. Later actions are planned against the state that it leaves.
 func (b *builder) emit(action change.Action, reliesOn ...string) {
 	action.Expect = change.Fields{}
-	if action.Kind != change.Create {
+	if action.Topic != "" {
+		reliesOn = append(reliesOn, change.FieldID)
+	}
+	if action.Kind != change.Create && action.Connector == nil {
 		reliesOn = append(reliesOn, action.Target.Names()...)
 	}
-	for _, name := range append(reliesOn, change.FieldID) {
+	for _, name := range reliesOn {
 		action.Expect[name], _ = b.state.field(action, name)
 	}
 	action.Risk = b.state.apply(action)
@@ -106,8 +126,14 @@ func (b *builder) emit(action change.Action, reliesOn ...string) {
 
 // digest covers what will be done, where, and on which facts; not how the request was worded.
 func digest(cluster string, plan change.Plan, overrides []string) string {
+	actions := slices.Clone(plan.Actions)
+	for i, action := range actions {
+		if actions[i].Stake = nil; action.Connector != nil {
+			actions[i].Diff = nil // a running connector's offsets move
+		}
+	}
 	hash := sha256.New()
 	// Strings, numbers and maps of them always encode.
-	_ = json.NewEncoder(hash).Encode([]any{plan.Version, cluster, plan.ClusterID, plan.Actions, overrides})
+	_ = json.NewEncoder(hash).Encode([]any{plan.Version, cluster, plan.ClusterID, actions, overrides})
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
 }

@@ -27,7 +27,7 @@ const (
 	maxConfigs     = 256
 )
 
-var topicFields = []string{"topic", "partitions", "replication_factor", "configs", "owner", "description", "labels"}
+var topicFields = []string{"topic", "partitions", "replication_factor", "configs", "owner", "description", "labels", "kind", "connect_group"}
 var updateFields = append(slices.Clone(topicFields), "remove_configs", "remove_labels")
 
 var fieldsOf = map[change.Op][]string{
@@ -35,13 +35,19 @@ var fieldsOf = map[change.Op][]string{
 	change.OpUpdate: updateFields,
 	change.OpEnsure: updateFields,
 	change.OpDelete: {"topic"},
+
+	change.OpResetOffsets:   {"group", "topic", "to", "time", "offsets"},
+	change.OpDeleteGroup:    {"group"},
+	change.OpResetConnector: {"connect_cluster", "connector", "topic", "to", "time", "offsets", "source_offsets"},
 }
 
 func givenFields(op change.Operation) map[string]bool {
 	return map[string]bool{
 		"topic": op.Topic != "", "partitions": op.Partitions != nil, "replication_factor": op.ReplicationFactor != nil,
 		"configs": len(op.Configs) > 0, "owner": op.Owner != nil, "description": op.Description != nil, "labels": len(op.Labels) > 0,
-		"remove_configs": len(op.RemoveConfigs) > 0, "remove_labels": len(op.RemoveLabels) > 0,
+		"remove_configs": len(op.RemoveConfigs) > 0, "remove_labels": len(op.RemoveLabels) > 0, "kind": op.Kind != nil, "connect_group": op.ConnectGroup != nil,
+		"group": op.Group != "", "connect_cluster": op.ConnectCluster != "", "connector": op.Connector != "",
+		"to": op.To != "", "time": op.Time != nil, "offsets": len(op.Offsets) > 0, "source_offsets": len(op.SourceOffsets) > 0,
 	}
 }
 
@@ -54,34 +60,49 @@ func Prepare(operations []change.Operation) ([]change.Operation, []problem.Fault
 	}
 	var f faults
 	var prepared []change.Operation
-	position := map[string]int{}
+	position := map[[4]string]int{}
 	for _, op := range operations {
-		if !f.checkShape(op) {
+		op, sound := f.check(op)
+		if !sound {
 			continue
 		}
-		nameErr := cluster.CheckName(op.Topic)
-		if nameErr != nil {
-			f.invalid(op, nameField(op), "%s", nameErr)
+		subject := [...]string{op.Topic, op.Group, op.ConnectCluster, op.Connector}
+		if op.Op == change.OpResetConnector {
+			subject[0] = ""
 		}
-		op.Partitions = f.checkCount(op, "partitions", op.Partitions)
-		op.ReplicationFactor = f.checkCount(op, "replication_factor", op.ReplicationFactor)
-		op = f.checkConfigs(op)
-		f.checkMetadata(op)
-		if op.Owner != nil {
-			op.Owner = new(cluster.TidyOwner(*op.Owner))
-		}
-		if nameErr != nil {
-			f.checkKeys(op, nil)
-			continue
-		}
-		if earlier, repeated := position[op.Topic]; repeated {
+		if earlier, repeated := position[subject]; repeated {
 			prepared[earlier] = f.merge(prepared[earlier], op)
 			continue
 		}
-		position[op.Topic] = len(prepared)
+		position[subject] = len(prepared)
 		prepared = append(prepared, op)
 	}
 	return prepared, f
+}
+
+// check is false for an operation that cannot be planned at all.
+func (f *faults) check(op change.Operation) (change.Operation, bool) {
+	if !f.checkShape(op) {
+		return op, false
+	}
+	if !op.OnTopic() {
+		return f.checkReset(op)
+	}
+	nameErr := cluster.CheckName(op.Topic)
+	if nameErr != nil {
+		f.invalid(op, nameField(op), "%s", nameErr)
+	}
+	op.Partitions = f.checkCount(op, "partitions", op.Partitions)
+	op.ReplicationFactor = f.checkCount(op, "replication_factor", op.ReplicationFactor)
+	op = f.checkConfigs(op)
+	f.checkMetadata(op)
+	if op.Owner != nil {
+		op.Owner = new(cluster.TidyOwner(*op.Owner))
+	}
+	if nameErr != nil {
+		f.checkKeys(op, nil)
+	}
+	return op, nameErr == nil
 }
 
 func (f *faults) checkShape(op change.Operation) bool {
@@ -94,13 +115,14 @@ func (f *faults) checkShape(op change.Operation) bool {
 		f.add(problem.BadRequest, op, "/op", "there is no op %s; %s", problem.Quote(string(op.Op)), suggest.Hint(string(op.Op), names))
 		return false
 	}
-	given := givenFields(op)
+	given, fits := givenFields(op), true
 	for _, field := range slices.Sorted(maps.Keys(given)) {
 		if given[field] && !slices.Contains(allowed, field) {
 			f.add(problem.UnknownField, op, "/"+field, "%s does not take %s; it takes %s", op.Op, field, strings.Join(allowed, ", "))
+			fits = false
 		}
 	}
-	return true
+	return fits
 }
 
 // checkCount reads -1 as Kafka does: the cluster's default, which is the same as leaving the field out.
@@ -149,6 +171,12 @@ func (f *faults) checkMetadata(op change.Operation) {
 		if strings.ContainsFunc(*op.Owner, unicode.IsControl) {
 			f.invalid(op, "/owner", "the owner %s holds a control character; write it on one line, as plain text", problem.Quote(*op.Owner))
 		}
+	}
+	if op.Kind != nil && *op.Kind != "" && !cluster.Kind(*op.Kind).IsConnect() {
+		f.invalid(op, "/kind", "kind cannot be %s; a change records only connect-configs, connect-offsets or connect-status, and the config's kinds sets the others", problem.Quote(*op.Kind))
+	}
+	if op.ConnectGroup != nil {
+		f.checkLength(op, "/connect_group", "the Connect cluster's group", *op.ConnectGroup, maxGroupName)
 	}
 	if op.Description != nil {
 		f.checkLength(op, "/description", "the description", *op.Description, maxDescription)

@@ -23,6 +23,11 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 		if err != nil {
 			return "", err
 		}
+		if len(differences) == 0 {
+			if differences, err = s.outsideLogs(action); err != nil {
+				return "", err
+			}
+		}
 		if action.Kind == change.AddPartitions && facts.Reassigning[action.Topic] {
 			differences = append(differences, movingReplicas(action.Topic))
 		}
@@ -34,7 +39,7 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 			continue
 		}
 		if risk := s.apply(action); risk.Exceeds(c.Risk) {
-			reasons = append(reasons, fmt.Sprintf("the risk for %s is now %s", action.Topic, risk))
+			reasons = append(reasons, fmt.Sprintf("the risk for %s is now %s", action.Subject(), risk))
 		}
 	}
 	if len(reasons) == 0 {
@@ -71,7 +76,7 @@ func (s *state) differences(action change.Action, want change.Fields) ([]string,
 		}
 		if label := fieldLabel(name); !equal(name, have, want[name]) && !reported[label] {
 			reported[label] = true
-			differences = append(differences, fmt.Sprintf("%s: %s is %s, not %s as planned", action.Topic, label, show(name, have), show(name, want[name])))
+			differences = append(differences, fmt.Sprintf("%s: %s is %s, not %s as planned", action.Subject(), label, show(name, have), show(name, want[name])))
 		}
 	}
 	return differences, nil
@@ -89,7 +94,7 @@ func Observe(actions []change.Action, facts Facts) ([]Sighting, error) {
 	s := newState(facts)
 	sightings := make([]Sighting, len(actions))
 	for i, action := range actions {
-		target, original := change.Fields{}, change.Fields{change.FieldID: action.Expect[change.FieldID]}
+		target, original := change.Fields{}, change.Fields{}
 		for name, value := range action.Target {
 			if action.Kind == change.Create && change.IsMetadata(name) {
 				continue // stored with the outcome
@@ -97,8 +102,11 @@ func Observe(actions []change.Action, facts Facts) ([]Sighting, error) {
 			target[name] = value
 			original[name] = action.Expect[name]
 		}
-		if _, named := target[change.FieldID]; !named && action.Kind != change.Create {
-			target[change.FieldID] = action.Expect[change.FieldID]
+		if id, relied := action.Expect[change.FieldID]; relied {
+			original[change.FieldID] = id
+			if action.Kind != change.Create && action.Kind != change.Delete {
+				target[change.FieldID] = id
+			}
 		}
 		fromTarget, err := s.differences(action, target)
 		if err != nil {

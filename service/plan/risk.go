@@ -27,8 +27,13 @@ var whenRaised = map[string]change.Risk{
 
 func riskOf(action change.Action, before, after cluster.Topic) change.Risk {
 	switch action.Kind {
-	case change.Create, change.SetMetadata:
+	case change.Create:
 		return change.Low
+	case change.SetMetadata:
+		// Taking a recorded kind away takes its guards with it.
+		if was := before.Metadata; was.Kind == "" || was.Kind == after.Metadata.Kind && was.ConnectGroup == after.Metadata.ConnectGroup {
+			return change.Low
+		}
 	case change.AddPartitions:
 		// Keys move to other partitions, where compaction can never remove their old values.
 		if policy, known := after.Configs.Value(cleanupPolicy); known && !slices.Contains(topicconfig.List(policy), "compact") {

@@ -37,10 +37,16 @@ func (s *state) topic(name string) (cluster.Topic, bool) {
 
 // field reads one field of what an action works on. It fails where the answer is unknown, which is not "absent".
 func (s *state) field(action change.Action, name string) (*string, error) {
+	if !action.OnTopic() && name != change.FieldID {
+		return s.readerField(action, name)
+	}
 	if err := s.View.Unreadable[action.Topic]; err != nil {
 		return nil, fmt.Errorf("the topic %s cannot be read: %w", action.Topic, err)
 	}
 	topic, exists := s.topic(action.Topic)
+	if !action.OnTopic() { // readers are moved before any topic is deleted
+		topic, exists = s.View.Topic(action.Topic)
+	}
 	if !exists {
 		return nil, nil
 	}
@@ -51,10 +57,9 @@ func (s *state) field(action change.Action, name string) (*string, error) {
 		return change.Number(len(topic.Partitions)), nil
 	case change.FieldReplicationFactor:
 		return change.Number(topic.ReplicationFactor()), nil
-	case change.FieldOwner:
-		return change.Optional(topic.Metadata.Owner), nil
-	case change.FieldDescription:
-		return change.Optional(topic.Metadata.Description), nil
+	}
+	if slices.Contains(change.TextFields, name) {
+		return change.Optional(*change.TextOf(&topic.Metadata, name)), nil
 	}
 	prefix, key := splitField(name)
 	switch {
@@ -91,6 +96,9 @@ func effective(configs cluster.Configs, key string) *string {
 
 // apply moves the state past an action, and returns the risk of that step.
 func (s *state) apply(action change.Action) change.Risk {
+	if !action.OnTopic() {
+		return change.High
+	}
 	before, _ := s.topic(action.Topic)
 	after := before
 	switch action.Kind {
@@ -114,6 +122,9 @@ func (s *state) apply(action change.Action) change.Risk {
 	case change.Delete:
 		s.changed[action.Topic] = nil
 		return change.High
+	}
+	if kind := after.Metadata.Kind; kind != "" && after.Class.Evidence != cluster.ByBroker {
+		after.Class = cluster.Class{Kind: kind, Evidence: cluster.ByConfig, Application: after.Metadata.ConnectGroup}
 	}
 	s.changed[action.Topic] = &after
 	return riskOf(action, before, after)

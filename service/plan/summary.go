@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -20,10 +21,10 @@ func Summary(actions []change.Action) string {
 	phrases := map[string][]string{}
 	totals := map[change.ActionKind]int{}
 	for _, action := range actions {
-		if _, seen := phrases[action.Topic]; !seen {
-			subjects = append(subjects, action.Topic)
+		if _, seen := phrases[action.Subject()]; !seen {
+			subjects = append(subjects, action.Subject())
 		}
-		phrases[action.Topic] = append(phrases[action.Topic], describe(action)...)
+		phrases[action.Subject()] = append(phrases[action.Subject()], describe(action)...)
 		totals[action.Kind]++
 	}
 	if len(subjects) == 0 {
@@ -45,7 +46,11 @@ func Summary(actions []change.Action) string {
 			parts = append(parts, fmt.Sprintf("%s %d", strings.ReplaceAll(string(kind), "_", " "), totals[kind]))
 		}
 	}
-	return count(len(subjects), "topic") + ": " + strings.Join(parts, ", ")
+	noun := "topic"
+	if slices.ContainsFunc(actions, func(a change.Action) bool { return !a.OnTopic() }) {
+		noun = "item"
+	}
+	return count(len(subjects), noun) + ": " + strings.Join(parts, ", ")
 }
 
 func describe(action change.Action) []string {
@@ -53,8 +58,14 @@ func describe(action change.Action) []string {
 	case change.Create:
 		request := action.NewTopic()
 		return []string{fmt.Sprintf("create with %s, %s", count(int(request.Partitions), "partition"), count(int(request.ReplicationFactor), "replica"))}
-	case change.Delete:
+	case change.Delete, change.DeleteGroup:
 		return []string{"delete"}
+	case change.CommitOffsets, change.ResetConnector:
+		phrase := strings.TrimSuffix("reset offsets in "+action.Topic, " in ")
+		if s := action.Stake; s != nil {
+			phrase += fmt.Sprintf(" (replays %s, skips %d)", count(int(*s.Replayed), "record"), *s.Skipped)
+		}
+		return []string{phrase}
 	}
 	return DescribeDiff(action.Diff)
 }

@@ -16,11 +16,12 @@ func Undo(c change.Change) []change.Operation {
 		}
 		return &undo[position[topic]]
 	}
-	for _, action := range c.ActionsIn(change.StepPending, change.StepApplying, change.StepApplied) {
-		before := change.Fields{}
-		for name := range action.Target {
-			before[name] = action.Expect[name]
+	for _, step := range c.Steps {
+		if step.State == change.StepFailed || step.State == change.StepSkipped {
+			continue
 		}
+		action := c.Plan.Actions[step.Index]
+		before := only(action.Expect, action.Target)
 		switch action.Kind {
 		case change.SetConfigs:
 			op := update(action.Topic)
@@ -28,11 +29,25 @@ func Undo(c change.Change) []change.Operation {
 		case change.SetMetadata:
 			op := update(action.Topic)
 			op.Labels, op.RemoveLabels = before.Under(change.LabelPrefix)
-			if _, changed := before[change.FieldOwner]; changed {
-				op.Owner = new(before.Text(change.FieldOwner))
+			for _, field := range change.TextFields {
+				if _, changed := before[field]; changed {
+					*op.TextOf(field) = new(before.Text(field))
+				}
 			}
-			if _, changed := before[change.FieldDescription]; changed {
-				op.Description = new(before.Text(change.FieldDescription))
+		case change.CommitOffsets:
+			offsets := before.Offsets()
+			for i := range offsets {
+				offsets[i].Topic = ""
+			}
+			if len(offsets) > 0 {
+				undo = append(undo, change.Operation{Op: change.OpResetOffsets, Group: action.Group, Topic: action.Topic, To: change.ToOffsets, Offsets: offsets})
+			}
+		case change.ResetConnector:
+			if step.Saved == nil || !step.Saved.Sent {
+				continue
+			}
+			if op, possible := undoConnector(*action.Connector, step.Saved.Offsets); possible {
+				undo = append(undo, op)
 			}
 		}
 	}

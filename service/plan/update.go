@@ -107,24 +107,22 @@ func (b *builder) setMetadata(op change.Operation, topic cluster.Topic) {
 	if len(target) == 0 {
 		return
 	}
+	if kind := cluster.Kind(target.Text(change.FieldKind)); kind != "" && topic.Class.Kind.Special() && topic.Class.Kind != kind && topic.Class.Evidence != cluster.ByName {
+		b.invalid(op, "/kind", "%s is a %s topic (evidence: %s), so it cannot be recorded as %s; give each role a topic of its own", op.Topic, topic.Class.Kind, topic.Class.Evidence, kind)
+	}
 	if n := len(target.Patch(topic.Metadata).Labels); n > maxLabels {
 		b.invalid(op, "/labels", "%s would have %d labels; remove some to stay within %d", op.Topic, n, maxLabels)
 	}
-	have, before := change.Flatten(topic), change.Fields{}
-	for name := range target {
-		before[name] = have[name]
-	}
-	b.emit(change.Action{Kind: change.SetMetadata, Topic: op.Topic, Target: target, Diff: Compare(before, target)})
+	b.emit(change.Action{Kind: change.SetMetadata, Topic: op.Topic, Target: target, Diff: Compare(only(change.Flatten(topic), target), target)})
 }
 
 // metadataTarget returns the metadata fields that the operation would change.
 func metadataTarget(op change.Operation, have cluster.Metadata) change.Fields {
 	target := change.Fields{}
-	if op.Owner != nil && strings.TrimSpace(*op.Owner) != have.Owner {
-		target[change.FieldOwner] = change.Optional(strings.TrimSpace(*op.Owner))
-	}
-	if op.Description != nil && *op.Description != have.Description {
-		target[change.FieldDescription] = change.Optional(*op.Description)
+	for _, field := range change.TextFields {
+		if want := *op.TextOf(field); want != nil && strings.TrimSpace(*want) != *change.TextOf(&have, field) {
+			target[field] = change.Optional(strings.TrimSpace(*want))
+		}
 	}
 	for key, value := range op.Labels {
 		if old, ok := have.Labels[key]; !ok || old != value {

@@ -1,0 +1,165 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/store"
+)
+
+const (
+	stopTimeout  = time.Minute      // for a connector's tasks to end
+	leaveTimeout = 60 * time.Second // for a sink's consumers to leave their group; one that died takes its session timeout
+)
+
+// Connect changes connectors. Errors are as those of Writer.
+type Connect interface {
+	TargetState(ctx context.Context, connectCluster, name string) (string, error)
+	SetState(ctx context.Context, connectCluster, name, state string) error
+	AlterOffsets(ctx context.Context, connectCluster, name string, offsets []cluster.ConnectorOffset) error
+	ResetOffsets(ctx context.Context, connectCluster, name string) error
+}
+
+// resetConnector stops a connector, resets its offsets and puts it back in the state that it had.
+// Each stage is saved before the next, so a successor goes on where this left off: the reset is sent at
+// most once, and the step cannot end before the connector is restored.
+func (r *run) resetConnector(ctx context.Context, step change.Step) error {
+	reset := *r.change.Plan.Actions[step.Index].Connector
+	if step.Saved == nil {
+		state, err := r.Connect.TargetState(ctx, reset.Cluster, reset.Name)
+		if err != nil {
+			return connectAway(err)
+		}
+		step.Saved, step.Tries = &change.Saved{ConnectorState: state}, 1
+		if _, err := r.intend(ctx, step); err != nil {
+			return err
+		}
+	}
+	if step.Saved.Outcome == "" {
+		failure, err := r.stopAndReset(ctx, &step, reset)
+		if err != nil {
+			return err
+		}
+		if step.Saved.Outcome = change.StepApplied; failure != "" {
+			step.Saved.Outcome, step.Error = change.StepFailed, failure
+		}
+	}
+	if err := r.setState(ctx, step, reset, step.Saved.ConnectorState); err != nil && !problem.ConnectorNotFound.Is(err) {
+		return connectAway(err)
+	}
+	// Only so that a read straight afterwards shows it: the state is stored, and workers follow when they can.
+	_, _ = r.awaitConnector(ctx, reset, settleTime*3, func(c cluster.Connector) bool {
+		return c.State == step.Saved.ConnectorState || c.State == "FAILED"
+	})
+	step.State = step.Saved.Outcome
+	return r.conclude(ctx, []change.Step{step}, plan.Facts{})
+}
+
+// setState saves the step, which also proves the lease, and then sets the connector's state.
+func (r *run) setState(ctx context.Context, step change.Step, reset change.ConnectorReset, state string) error {
+	deadline, err := r.intend(ctx, step)
+	if err != nil {
+		return err
+	}
+	call, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	err = r.Connect.SetState(call, reset.Cluster, reset.Name, state)
+	r.noteUnanswered(deadline, err)
+	return err
+}
+
+func (r *run) awaitConnector(ctx context.Context, reset change.ConnectorReset, patience time.Duration, is func(cluster.Connector) bool) (bool, error) {
+	return inventory.Poll(ctx, patience, func() (bool, error) {
+		connector, err := r.Inventory.Connect.LiveConnector(ctx, reset.Cluster, reset.Name)
+		return err == nil && is(connector), err
+	})
+}
+
+// stopAndReset returns why the reset failed, or "". An error means that it should be tried again later.
+func (r *run) stopAndReset(ctx context.Context, step *change.Step, reset change.ConnectorReset) (failure string, err error) {
+	answer := errUnanswered
+	if !step.Saved.Sent {
+		if failure, err = r.stopConnector(ctx, *step, reset); failure != "" || err != nil {
+			return failure, err
+		}
+		if step.Saved.Offsets, err = r.Inventory.Connect.LiveOffsets(ctx, reset.Cluster, reset.Name); err != nil {
+			return refusalOr(reset, err)
+		}
+		step.Saved.Sent = true
+		deadline, err := r.intend(ctx, *step)
+		if err != nil {
+			return "", err
+		}
+		call, cancel := context.WithDeadline(ctx, deadline)
+		defer cancel()
+		if len(reset.Offsets) == 0 {
+			answer = r.Connect.ResetOffsets(call, reset.Cluster, reset.Name)
+		} else {
+			answer = r.Connect.AlterOffsets(call, reset.Cluster, reset.Name, reset.Offsets)
+		}
+		r.noteUnanswered(deadline, answer)
+	}
+	if answer == nil {
+		return "", nil
+	} else if !ambiguous(answer) {
+		return fmt.Sprintf("Connect did not reset %s: %s", reset.Name, answer), nil
+	}
+	shown, err := inventory.Poll(ctx, max(settleTime, time.Until(r.inFlightUntil)), func() (bool, error) {
+		offsets, err := r.Inventory.Connect.LiveOffsets(ctx, reset.Cluster, reset.Name)
+		return err == nil && plan.ResetShown(reset, offsets), err
+	})
+	if err != nil || shown {
+		return refusalOr(reset, err)
+	}
+	return fmt.Sprintf("the offsets of %s do not show the reset (%s); it is not sent twice, so check them and ask again", reset.Name, answer), nil
+}
+
+// stopConnector returns once nothing of the connector can commit any more.
+func (r *run) stopConnector(ctx context.Context, step change.Step, reset change.ConnectorReset) (failure string, err error) {
+	if err := r.setState(ctx, step, reset, cluster.ConnectorStopped); err != nil {
+		return refusalOr(reset, err)
+	}
+	var group string
+	stopped, err := r.awaitConnector(ctx, reset, stopTimeout, func(c cluster.Connector) bool {
+		group = c.Group
+		return c.State == cluster.ConnectorStopped && len(c.Tasks) == 0
+	})
+	if err != nil {
+		return refusalOr(reset, err)
+	} else if !stopped {
+		return fmt.Sprintf("%s did not stop within %s, so its offsets were left alone", reset.Name, stopTimeout), nil
+	} else if group == "" {
+		return "", nil
+	}
+	left, err := inventory.Poll(ctx, leaveTimeout, func() (bool, error) {
+		facts, err := r.Inventory.Facts(ctx, plan.Needs{Groups: []string{group}})
+		members, exists := facts.Groups[group]
+		return !exists || members.Unknown == "" && !members.Live(), err
+	})
+	if err == nil && !left {
+		failure = fmt.Sprintf("the group %s still has members although %s has stopped, so its offsets were left alone", problem.Quote(group), reset.Name)
+	}
+	return failure, err
+}
+
+// refusalOr turns a definite "no" into the step's failure. Any other error is a reason to wait.
+func refusalOr(reset change.ConnectorReset, err error) (failure string, _ error) {
+	if p := problem.As(err); cluster.AsRefusal(err) != nil || p != nil && p.Status < problem.Internal.Status {
+		return fmt.Sprintf("Connect did not reset %s: %s", reset.Name, err), nil
+	}
+	return "", connectAway(err)
+}
+
+func connectAway(err error) error {
+	if err == nil || problem.As(err) != nil || errors.Is(err, context.Canceled) || errors.Is(err, store.ErrLeaseLost) {
+		return err
+	}
+	return problem.ConnectUnavailable.New("Kafka Connect is not answering: %s", err)
+}

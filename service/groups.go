@@ -1,0 +1,103 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+// GroupState is a group with how far it has come.
+type GroupState struct {
+	cluster.Group
+	Positions        []cluster.Position
+	Lag              cluster.Figure
+	OffsetsPartition *int32
+	Gaps             []cluster.Unknown
+}
+
+func groupState(group cluster.Group, activity *inventory.Activity) GroupState {
+	state := GroupState{Group: group, Positions: group.Positions(activity.Logs), OffsetsPartition: activity.OffsetsPartition(group.Name)}
+	switch state.Lag = cluster.TotalLag(state.Positions); {
+	case group.Unknown != "":
+		state.Lag = cluster.Figure{}
+		for _, field := range []string{"lag", "members", "offsets"} {
+			state.Gaps = append(state.Gaps, cluster.Unknown{Field: field, Reason: group.Unknown})
+		}
+	case !state.Lag.Known && len(group.Committed) > 0:
+		state.Gaps = append(state.Gaps, cluster.Unknown{Field: "lag", Reason: cmp.Or(activity.LogsUnknown, "a partition that it reads is offline or gone")})
+	}
+	if state.OffsetsPartition == nil {
+		state.Gaps = append(state.Gaps, cluster.Unknown{Field: "offsets_partition", Reason: "Kafka does not describe __consumer_offsets"})
+	}
+	return state
+}
+
+// GroupQuery asks for a page of groups, by name.
+type GroupQuery struct {
+	Query string // part of the name, in any case
+	Topic string
+	Type  string
+	State string
+	After string
+	Limit int
+	Fresh bool
+}
+
+func (q GroupQuery) matches(g cluster.Group) bool {
+	return (q.Query == "" || strings.Contains(strings.ToLower(g.Name), strings.ToLower(q.Query))) &&
+		(q.Topic == "" || slices.Contains(g.Topics, q.Topic)) && (q.Type == "" || g.Type == q.Type) && (q.State == "" || strings.EqualFold(g.State, q.State))
+}
+
+// Groups lists the groups all of whose topics the caller may see.
+func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName string, q GroupQuery) (page Page[GroupState, string], _ Freshness, err error) {
+	inv, scope, err := s.cluster(caller, clusterName)
+	if err != nil {
+		return page, Freshness{}, err
+	}
+	activity, err := inv.Activity(ctx, q.Fresh)
+	if err != nil {
+		return page, Freshness{}, err
+	}
+	freshness := Freshness{AsOf: activity.AsOf, Stale: activity.Failure != nil}
+	var items []GroupState
+	for _, group := range activity.Groups {
+		if !q.matches(group) || !scope.HasAll(plan.GroupRights(group)) {
+			continue
+		}
+		if freshness.Total++; len(items) <= q.Limit && (q.After == "" || group.Name > q.After) {
+			items = append(items, groupState(group, activity))
+		}
+	}
+	if p := problem.As(activity.Failure); p != nil {
+		freshness.Unknown = append(freshness.Unknown, cluster.Unknown{Field: "items", Reason: p.Detail})
+	} else if activity.GroupsUnknown != "" {
+		freshness.Unknown = append(freshness.Unknown, cluster.Unknown{Field: "items", Reason: activity.GroupsUnknown})
+	}
+	return pageOf(items, q.Limit, func(g GroupState) string { return g.Name }), freshness, nil
+}
+
+// Group reads one group live.
+func (s *Service) Group(ctx context.Context, caller access.Caller, clusterName, name string) (GroupState, error) {
+	inv, scope, err := s.cluster(caller, clusterName)
+	if err != nil {
+		return GroupState{}, err
+	}
+	if len(name) <= math.MaxInt16 { // no longer name fits Kafka's protocol
+		activity, err := inv.Group(ctx, name)
+		if err != nil {
+			return GroupState{}, err
+		}
+		if len(activity.Groups) > 0 && scope.HasAll(plan.GroupRights(activity.Groups[0])) {
+			return groupState(activity.Groups[0], activity), nil
+		}
+	}
+	return GroupState{}, problem.GroupNotFound.New("%s", plan.NoSuchGroup(clusterName, name))
+}

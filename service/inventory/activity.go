@@ -1,0 +1,136 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/rules"
+)
+
+const offsetsTopic = "__consumer_offsets"
+
+// Activity is who reads a cluster and how far they have come, as last read. It has a loop of its own,
+// so that a fresh list of topics does not pay for groups, nor the reverse. It is never modified.
+type Activity struct {
+	Groups []cluster.Group // sorted by name
+	Logs   map[cluster.TopicPartition]cluster.Range
+	// OffsetsPartitions is the partition count of __consumer_offsets; 0 if unknown.
+	OffsetsPartitions int
+	// GroupsUnknown and LogsUnknown say why some are missing, or are empty.
+	GroupsUnknown, LogsUnknown string
+	AsOf                       time.Time
+	Failure                    error // why the latest read failed; the rest is then from the one before
+}
+
+// OffsetsPartition is the partition of __consumer_offsets that holds the group.
+func (a *Activity) OffsetsPartition(group string) *int32 {
+	if a.OffsetsPartitions == 0 {
+		return nil
+	}
+	return new(rules.OffsetsPartition(group, a.OffsetsPartitions))
+}
+
+// RunActivity renews the activity until the context ends.
+func (inv *Inventory) RunActivity(ctx context.Context) {
+	inv.activityReads.run(ctx, func(ctx context.Context) (time.Duration, error) {
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		previous := inv.activity.Load()
+		next, err := inv.readActivity(ctx, previous)
+		if err != nil {
+			stale := *previous
+			stale.Failure = err
+			inv.activity.Store(&stale)
+			return min(inv.Config.Refresh, retryWhileAway), err
+		}
+		inv.activity.Store(next)
+		return inv.Config.Refresh, nil
+	})
+}
+
+// Activity returns the groups as last read or, if fresh, from a read that began after the call.
+func (inv *Inventory) Activity(ctx context.Context, fresh bool) (*Activity, error) {
+	read := inv.activityReads.first
+	if fresh {
+		read = inv.activityReads.request()
+	}
+	if err := read.wait(ctx); err != nil && (fresh || ctx.Err() != nil) {
+		return nil, err
+	}
+	activity := inv.activity.Load()
+	if activity.AsOf.IsZero() {
+		return nil, activity.Failure
+	}
+	return activity, nil
+}
+
+func (inv *Inventory) readActivity(ctx context.Context, previous *Activity) (*Activity, error) {
+	began := time.Now()
+	view, err := inv.kafka.Metadata(ctx, anyBroker, []string{})
+	if err != nil {
+		return nil, inv.unavailable(err)
+	}
+	groups := inv.readGroups(ctx, view.Brokers, everyGroup)
+	if groups.unknown != "" {
+		groups.list = withUnlisted(groups, previous.Groups)
+	}
+	return inv.measure(ctx, &Activity{Groups: groups.list, GroupsUnknown: groups.unknown, AsOf: began})
+}
+
+// withUnlisted keeps the groups whose coordinator may be away: they are unknown, not gone.
+func withUnlisted(groups groupList, earlier []cluster.Group) []cluster.Group {
+	all := slices.Clone(groups.list)
+	for _, group := range earlier {
+		i, listed := slices.BinarySearchFunc(groups.list, group.Name, cluster.CompareGroupName)
+		if !listed {
+			all = append(all, unreadable(group, groups.unknown))
+		} else if all[i].Unknown != "" && len(all[i].Topics) == 0 {
+			all[i].Topics = group.Topics
+		}
+	}
+	slices.SortFunc(all, func(a, b cluster.Group) int { return cluster.CompareGroupName(a, b.Name) })
+	return all
+}
+
+func unreadable(last cluster.Group, reason string) cluster.Group {
+	return cluster.Group{Name: last.Name, Type: last.Type, State: "Unknown", Coordinator: cluster.NoLeader, Topics: last.Topics, Unknown: reason}
+}
+
+// measure adds the logs of the groups' topics. They are read after the commits, so that no commit seems ahead.
+func (inv *Inventory) measure(ctx context.Context, activity *Activity) (*Activity, error) {
+	names := []string{offsetsTopic}
+	for _, group := range activity.Groups {
+		names = append(names, group.Topics...)
+	}
+	slices.Sort(names)
+	view, err := inv.kafka.Metadata(ctx, anyBroker, slices.Compact(names))
+	if err != nil {
+		return nil, inv.unavailable(err)
+	}
+	internal, _ := view.Topic(offsetsTopic)
+	activity.OffsetsPartitions = len(internal.Partitions)
+	if !slices.ContainsFunc(activity.Groups, func(g cluster.Group) bool { return slices.Contains(g.Topics, offsetsTopic) }) {
+		view.Topics = slices.DeleteFunc(view.Topics, func(t cluster.Topic) bool { return t.Name == offsetsTopic })
+	}
+	activity.Logs, err = inv.kafka.Offsets(ctx, view.Topics)
+	activity.LogsUnknown = reason(err)
+	return activity, nil
+}
+
+// Group reads one group live; the activity holds none if it does not exist. One that is known
+// but whose coordinator is away is returned with its figures unknown.
+func (inv *Inventory) Group(ctx context.Context, name string) (*Activity, error) {
+	began := time.Now()
+	groups, err := inv.kafka.Groups(ctx, []string{name})
+	if err != nil {
+		known := inv.activity.Load().Groups
+		i, ok := slices.BinarySearchFunc(known, name, cluster.CompareGroupName)
+		if !ok {
+			return nil, inv.unavailable(err)
+		}
+		groups = []cluster.Group{unreadable(known[i], err.Error())}
+	}
+	return inv.measure(ctx, &Activity{Groups: groups, AsOf: began})
+}
