@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/suggest"
@@ -42,6 +43,11 @@ func (w *walker) value(t reflect.Type, at string, required bool) {
 	}
 	if t != nil && t.Kind() == reflect.Pointer {
 		t = t.Elem()
+	}
+	if t == reflect.TypeFor[time.Time]() && token != nil {
+		if text, _ := token.(string); new(time.Time).UnmarshalText([]byte(text)) != nil {
+			w.fault(problem.BadRequest, at, "%s must be a time such as \"2026-01-31T09:00:00Z\", not %s", name(at), found(token))
+		}
 	}
 	if t != nil && reflect.PointerTo(t).Implements(unmarshaler) {
 		t = nil
