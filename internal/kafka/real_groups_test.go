@@ -1,12 +1,8 @@
 package kafka
 
 import (
-	"errors"
 	"slices"
 	"testing"
-
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -48,12 +44,14 @@ func testConsumers(t *testing.T, k live, groupType string) {
 	equal(t, "topics", group.Topics, []string{k.name})
 	member := group.Members[0]
 	equal(t, "member", member, cluster.Member{ID: member.ID, ClientID: "kgo", Host: "/127.0.0.1", Assigned: []cluster.TopicPartition{{Topic: k.name}, written}})
+	k.refusesWhileLive(t, group, k.name)
 
 	stop()
 	empty := k.awaitGroup(t, name, func(g cluster.Group) bool { return !g.Live() })
 	equal(t, "topics of the empty group", empty.Topics, []string{k.name})
 	empty.Coordinator = empty.Coordinator%int32(len(k.seeds)) + 1
 	equal(t, "a group is followed to its coordinator", k.DescribeGroups(t.Context(), []cluster.Group{empty})[0].Coordinator, group.Coordinator)
+	k.resetsAndDeletes(t, empty, k.name)
 
 	equal(t, "groups that do not exist", must(k.Groups(t.Context(), []string{k.name + "-missing", "", "\xff"}))(t), nil)
 	for _, g := range must(k.ListGroups(t.Context(), k.liveBrokers(t)))(t) {
@@ -67,6 +65,7 @@ func sharedKafka(t *testing.T) live {
 }
 
 func TestNewerGroups(t *testing.T) {
+	t.Parallel()
 	for _, groupType := range []string{cluster.ConsumerGroup, cluster.ShareGroup} {
 		t.Run(groupType, func(t *testing.T) {
 			t.Parallel()
@@ -76,6 +75,7 @@ func TestNewerGroups(t *testing.T) {
 }
 
 func TestStreamsGroups(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{cluster.ClassicGroup, cluster.StreamsGroup} {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
@@ -95,70 +95,11 @@ func TestStreamsGroups(t *testing.T) {
 				topic := k.await(t, name, func(topic cluster.Topic) bool { return topic.ID != "" })
 				equal(t, "replicas of "+name, topic.ReplicationFactor(), 3)
 			}
+			k.refusesWhileLive(t, group, app.Input)
 			app.Stop()
 			stopped := k.awaitGroup(t, app.ApplicationID, func(g cluster.Group) bool { return !g.Live() })
 			equal(t, "is Streams once stopped", stopped.IsStreams(), protocol == cluster.StreamsGroup)
+			k.resetsAndDeletes(t, stopped, app.Input)
 		})
 	}
-}
-
-// deny takes one operation away from everybody, and leaves the others.
-func deny(t *testing.T, k live, resource kmsg.ACLResourceType, name string, operation kmsg.ACLOperation) {
-	t.Helper()
-	allow := kmsg.CreateACLsRequestCreation{
-		ResourceType: resource, ResourceName: name, ResourcePatternType: kmsg.ACLResourcePatternTypeLiteral,
-		Principal: "User:*", Host: "*", Operation: kmsg.ACLOperationAll, PermissionType: kmsg.ACLPermissionTypeAllow,
-	}
-	refuse := allow
-	refuse.Operation, refuse.PermissionType = operation, kmsg.ACLPermissionTypeDeny
-	request := &kmsg.CreateACLsRequest{Creations: []kmsg.CreateACLsRequestCreation{allow, refuse}}
-	for _, result := range must(request.RequestWith(t.Context(), newProducer(t, k.seeds)))(t).Results {
-		must(0, kerr.ErrorForCode(result.ErrorCode))(t)
-	}
-}
-
-func TestAClusterWithMirrorMakerAndACLs(t *testing.T) {
-	private := testenv.StartKafka(t, testenv.KafkaOptions{Properties: map[string]string{
-		"authorizer.class.name":          "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-		"allow.everyone.if.no.acl.found": "true",
-		"log.cleaner.enable":             "false",
-	}})
-	k := live{Client: connect(t, Options{Brokers: private.Brokers}), seeds: private.Brokers, name: "secret"}
-	brokers := k.liveBrokers(t)
-	equal(t, "cleaners off", must(k.CleanersOff(t.Context(), brokers))(t), []int32{1})
-	equal(t, "groups of a new cluster", must(k.Groups(t.Context(), []string{"any"}))(t), nil)
-	k.absent(t, offsetsTopic)
-
-	topics := k.topics(t, 1, "")
-	produce(t, newProducer(t, k.seeds), k.name, 0, 3, []byte("value"))
-	mirror := testenv.StartMirrorMaker(t, private, private, testenv.MirrorOptions{Topics: k.name})
-	workers := k.awaitGroup(t, "east-mm2", func(g cluster.Group) bool { return g.State == "Stable" })
-	equal(t, "protocol type", workers.ProtocolType, "connect")
-	equal(t, "members and topics", []int{len(workers.Members), len(workers.Topics)}, []int{1, 0})
-	for _, name := range []string{mirror.Configs, mirror.Offsets, mirror.Status, mirror.Heartbeats, mirror.OffsetSyncs, "east." + k.name} {
-		testenv.Eventually(t, "a sample of "+name, func() bool {
-			view := must(k.Metadata(t.Context(), AnyBroker, []string{name}))(t)
-			return len(k.Sample(t.Context(), view.Topics, 1<<20)[name].Records) > 0
-		})
-	}
-	mirror.Kill()
-
-	deny(t, k, kmsg.ACLResourceTypeTopic, k.name, kmsg.ACLOperationRead)
-	deny(t, k, kmsg.ACLResourceTypeGroup, workers.Name, kmsg.ACLOperationDescribe)
-	deny(t, k, kmsg.ACLResourceTypeCluster, "kafka-cluster", kmsg.ACLOperationDescribe)
-	var listed []cluster.Group
-	testenv.Eventually(t, "the list of groups to be in doubt", func() bool {
-		_, err := k.ListGroups(t.Context(), brokers)
-		return errors.Is(err, errGroupsHidden)
-	})
-	listed, _ = k.ListGroups(t.Context(), brokers)
-	equal(t, "Kafka lists the hidden group", slices.ContainsFunc(listed, func(g cluster.Group) bool { return g.Name == workers.Name }), false)
-
-	_, lookup := k.Groups(t.Context(), []string{workers.Name})
-	failsWith(t, lookup, kerr.GroupAuthorizationFailed, workers.Name)
-	failsWith(t, k.Sample(t.Context(), topics, 1<<20)[k.name].Err, kerr.TopicAuthorizationFailed, k.name)
-	_, _, read := k.Read(t.Context(), topics[0], nil, 1<<20, func(cluster.Record) { t.Error("a forbidden record was read") })
-	failsWith(t, read, kerr.TopicAuthorizationFailed, k.name)
-	_, quorum := k.Quorum(t.Context())
-	failsWith(t, quorum, kerr.ClusterAuthorizationFailed, "User:")
 }

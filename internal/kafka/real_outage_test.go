@@ -3,18 +3,15 @@ package kafka
 import (
 	"slices"
 	"testing"
-
-	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/testenv"
 )
 
-func TestRealBrokerDiesAndReturns(t *testing.T) {
-	servers := testenv.StartKafka(t, testenv.KafkaOptions{Nodes: 2, Properties: oddDefaults})
-	k := live{Client: connect(t, Options{Brokers: servers.Brokers[1:]}), seeds: servers.Brokers, name: "plain"}
-	t.Run("defaults from the broker's file", func(t *testing.T) { testDefaults(t, k) })
+func testOutage(t *testing.T, servers *testenv.Cluster) {
+	k := live{Client: connect(t, Options{Brokers: servers.Brokers[1:]}), seeds: servers.Brokers}
+	k.setRates(t, map[int32]cluster.Rates{1: {Leader: new("1000")}, 2: {Leader: new("2000")}})
 	spread := k.create(t, cluster.NewTopic{Name: "spread", Partitions: 2, ReplicationFactor: 1})
 	survivor := spread.Partitions[slices.IndexFunc(spread.Partitions, func(p cluster.Partition) bool { return p.Leader == 1 })]
 
@@ -35,18 +32,13 @@ func TestRealBrokerDiesAndReturns(t *testing.T) {
 	mentions(t, err, "broker 2")
 	equal(t, "sized partitions", len(sizes.Partitions), 1)
 
-	// A move to a dead broker stays in progress.
-	admin := must(kgo.NewClient(kgo.SeedBrokers(servers.Brokers[0])))(t)
-	defer admin.Close()
-	move := kmsg.NewPtrAlterPartitionAssignmentsRequest()
-	move.Topics = []kmsg.AlterPartitionAssignmentsRequestTopic{{
-		Topic:      "spread",
-		Partitions: []kmsg.AlterPartitionAssignmentsRequestTopicPartition{{Partition: survivor.ID, Replicas: []int32{1, 2}}},
-	}}
-	must(move.RequestWith(t.Context(), admin))(t)
-	equal(t, "all moves", must(k.Reassigning(t.Context(), nil))(t), map[string]bool{"spread": true})
-	equal(t, "moves of another topic", must(k.Reassigning(t.Context(), []cluster.Topic{{Name: "meanwhile"}}))(t), map[string]bool{})
+	at, err := k.OffsetsAt(t.Context(), view.Topics, time.Now())
+	mentions(t, err, "no leader")
+	equal(t, "offsets at a time", at, map[cluster.TopicPartition]int64{{Topic: "spread", Partition: survivor.ID}: 0})
+	testWritesToADeadBroker(t, k, "spread", survivor.ID)
 
 	servers.StartBroker(2)
 	equal(t, "topics on the returned broker", len(must(k.Describe(t.Context(), 2, []string{"spread"}))(t).Topics), 1)
+	k.awaitRates(t, map[int32]cluster.Rates{1: {}, 2: {Leader: new("2000")}})
+	k.setRates(t, noRates)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -15,10 +16,45 @@ import (
 // oddDefaults has values in hours and minutes, which topics show in milliseconds.
 var oddDefaults = map[string]string{"log.retention.minutes": "90", "log.roll.hours": "5", "log.cleanup.policy": "delete", "num.partitions": "4"}
 
-func TestCurrentKafka(t *testing.T) { runSuite(t, testenv.Kafka(t).Brokers) }
+// The tests on real brokers spend most of their time waiting, so they run side by side.
 
 func TestOldKafka(t *testing.T) {
-	runSuite(t, testenv.StartKafka(t, testenv.KafkaOptions{Version: testenv.OldVersion, Properties: oddDefaults}).Brokers)
+	t.Parallel()
+	servers := testenv.StartKafka(t, testenv.KafkaOptions{Version: testenv.OldVersion, Nodes: 2, Properties: oddDefaults})
+	runSuite(t, servers.Brokers)
+	runPrivateSuite(t, servers)
+}
+
+func TestCurrentKafka(t *testing.T) {
+	t.Parallel()
+	runSuite(t, testenv.Kafka(t).Brokers)
+}
+
+func TestPrivateCurrentKafka(t *testing.T) {
+	t.Parallel()
+	properties := maps.Clone(oddDefaults)
+	properties["authorizer.class.name"] = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
+	properties["allow.everyone.if.no.acl.found"] = "true"
+	properties["log.cleaner.enable"] = "false"
+	servers := testenv.StartKafka(t, testenv.KafkaOptions{Nodes: 2, Properties: properties})
+	run(t, servers.Brokers, "a new cluster without cleaners", testNewCluster)
+	run(t, servers.Brokers, "defaults from the broker's file", testDefaults)
+	runPrivateSuite(t, servers)
+	t.Run("a broker dies and returns", func(t *testing.T) { testOutage(t, servers) })
+	run(t, servers.Brokers, "ACLs", testACLs)
+}
+
+func run(t *testing.T, brokers []string, name string, test func(*testing.T, live)) {
+	t.Run(name, func(t *testing.T) {
+		test(t, live{Client: connect(t, Options{Brokers: brokers}), seeds: brokers, name: testenv.Name(t)})
+	})
+}
+
+// runPrivateSuite runs what changes the brokers, of which there are two.
+func runPrivateSuite(t *testing.T, servers *testenv.Cluster) {
+	run(t, servers.Brokers, "rates", testRates)
+	run(t, servers.Brokers, "a throttled move", testThrottledMove)
+	run(t, servers.Brokers, "refused moves", testRefusedMoves)
 }
 
 func runSuite(t *testing.T, brokers []string) {
@@ -40,10 +76,11 @@ func runSuite(t *testing.T, brokers []string) {
 		"transactions":         testTransactions,
 		"reading":              testReading,
 		"last writes":          testLastWrites,
+		"offsets at a time":    testOffsetsAt,
+		"commits":              testCommits,
+		"deleting records":     testDeleteRecords,
 	} {
-		t.Run(name, func(t *testing.T) {
-			test(t, live{Client: connect(t, Options{Brokers: brokers}), seeds: brokers, name: testenv.Name(t)})
-		})
+		run(t, brokers, name, test)
 	}
 }
 

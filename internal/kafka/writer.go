@@ -25,7 +25,7 @@ func (c *Client) ValidateGrowth(ctx context.Context, growths []cluster.Growth) m
 // written for a topic whose error is a *cluster.Refusal or matches cluster.ErrNotSent; after any other the
 // outcome is open, and the write was not sent again.
 //
-// Success means that the controller has committed the change. Brokers show it a moment later.
+// Success means that the change is committed. Brokers show it a moment later.
 type Writer struct{ client *Client }
 
 // Writer returns the client's write methods.
