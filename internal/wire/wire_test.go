@@ -2,10 +2,12 @@ package wire
 
 import (
 	"encoding/json"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/topicgate/topicgate/internal/change"
 )
@@ -47,7 +49,7 @@ func TestPublishedOperationCanBePostedAgain(t *testing.T) {
 	if err != nil || json.Unmarshal(data, &posted) != nil {
 		t.Fatalf("%s: %v", data, err)
 	}
-	if got, faults := posted.Core(change.Origin{}); len(faults) > 0 || !reflect.DeepEqual(got, want) {
+	if got, faults := posted.Core(change.Origin{}); len(faults) > 0 || !cmp.Equal(got, want, cmpopts.EquateEmpty()) {
 		t.Errorf("got %+v, %+v", got, faults)
 	}
 }
