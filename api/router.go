@@ -77,6 +77,8 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodGet, "/history", s.listHistory)
 	s.routeConnect(route)
 	s.routeWorkers(route)
+	s.routeManifests(route)
+	s.routeVerify(route)
 	return r
 }
 
