@@ -1,3 +1,132 @@
 package api
 
-func (s *Server) routeWorkers(routeFunc) {}
+import (
+	"net/http"
+
+	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service"
+	"github.com/topicgate/topicgate/service/workerconfig"
+)
+
+func (s *Server) routeWorkers(route routeFunc) {
+	route(http.MethodPost, "/worker-configs/check", s.checkWorkerConfig)
+	route(http.MethodPost, "/clusters/{cluster}/worker-configs/provision", s.provisionWorkerConfig)
+}
+
+// WorkerFileQuery says how to read a worker's config.
+type WorkerFileQuery struct {
+	FormatQuery
+	// By default it is inferred from the keys.
+	Mode string `json:"mode,omitempty" enums:"distributed,standalone,mirror-maker"`
+	// In a file that spans Kafka clusters: MirrorMaker's alias for this one, or the name of a service or resource.
+	Target string `json:"target,omitempty"`
+}
+
+// WorkerCheckQuery says what a worker's config is held against.
+type WorkerCheckQuery struct {
+	WorkerFileQuery
+	// Also check the live topics of this cluster.
+	Cluster string `json:"cluster,omitempty"`
+	// Answer 409 if any finding is at least this bad.
+	FailOn string `json:"fail_on,omitempty" enums:"info,warning,error,critical"`
+}
+
+// @Summary		Check a Connect worker's config
+// @Description	The file is not stored, nothing that it names is opened, and no secret in it is repeated.
+// @ID				checkWorkerConfig
+// @Tags			connect
+// @Accept			plain
+// @Produce		json,plain
+// @Param			file	body		string					true	"Properties, .env, Compose, Kubernetes or Strimzi, as it is kept"
+// @Param			options	query		api.WorkerCheckQuery	false	"-"
+// @Success		200		{object}	wire.WorkerCheck
+// @Router			/api/v1/worker-configs/check [post]
+func (s *Server) checkWorkerConfig(c *call) error {
+	q := c.query
+	mode, failOn := q.oneOf("mode", workerconfig.Modes...), q.failOn()
+	query := service.WorkerQuery{Cluster: q.text("cluster"), Target: q.text("target")}
+	if query.Cluster == "" && q.values.Has("cluster") { // an unset shell variable must not turn the live check off
+		q.fault("cluster", "cluster is empty; name a cluster, or leave it out to check only the file")
+	}
+	if err := q.err(); err != nil {
+		return err
+	}
+	data, err := c.rawBody()
+	if err != nil {
+		return err
+	}
+	file, err := workerconfig.Parse(data, mode)
+	if err != nil {
+		return err
+	}
+	findings, operations, err := s.Service.CheckWorkers(c.ctx, c.caller, file, query)
+	if err != nil {
+		return err
+	}
+	if err := service.FailOn(failOn, findings, len(findings)); err != nil {
+		return err
+	}
+	check := wire.WorkerCheck{Workers: wire.Each(file.Workers, wireWorker), Findings: wire.FromFindings(findings), Operations: wire.Each(operations, wire.FromOperation)}
+	var links text.Links
+	if query.Cluster != "" {
+		links.Changes = c.baseURL + prefix + "/clusters/" + query.Cluster + "/changes"
+	}
+	return reply(c, http.StatusOK, check, links.WorkerCheck)
+}
+
+// @Summary		Ask for a Connect worker's topics to be created or repaired
+// @Description	One change, which also records the topics' kinds and group. The partitions and replicas of a topic that exists stay as they are.
+// @ID				provisionWorkerConfig
+// @Tags			connect
+// @Accept			plain
+// @Produce		json,plain
+// @Param			cluster			path		string				true	"The cluster's name"
+// @Param			Idempotency-Key	header		string				false	"Repeating the request with this key answers with the same change"
+// @Param			file			body		string				true	"Properties, .env, Compose, Kubernetes or Strimzi, as it is kept"
+// @Param			options			query		wire.ChangeOptions	false	"-"
+// @Param			reading			query		api.WorkerFileQuery	false	"-"
+// @Success		200				{object}	wire.Change			"Applied, unchanged, or a dry run"
+// @Success		202				{object}	wire.Change			"Open"
+// @Router			/api/v1/clusters/{cluster}/worker-configs/provision [post]
+func (s *Server) provisionWorkerConfig(c *call) error {
+	mode := c.query.oneOf("mode", workerconfig.Modes...)
+	query := service.WorkerQuery{Cluster: c.path("cluster"), Target: c.query.text("target")}
+	data, err := c.rawBody()
+	if err != nil {
+		return err
+	}
+	var request service.Request
+	if file, err := workerconfig.Parse(data, mode); err != nil {
+		request.Faults = problem.As(err).Faults // reported once the query and the caller's rights have been checked
+	} else if request, err = s.Service.ProvisionRequest(c.ctx, c.caller, file, query); err != nil {
+		return err
+	}
+	return s.submit(c, request, wire.ChangeOptions{}, []any{mode, query.Target, data})
+}
+
+func wireWorker(w workerconfig.Worker) wire.Worker {
+	out := wire.Worker{
+		Mode: w.Mode, Form: w.Form, Names: wire.Array(w.Names), Line: w.Line,
+		Target: change.Optional(w.Target), GroupID: change.Optional(w.GroupID), OffsetFile: change.Optional(w.OffsetFile),
+		Unknown: wire.Each(w.Unknown, func(u cluster.Unknown) wire.Unknown { return wire.Unknown(u) }),
+	}
+	if topics := wire.Each(w.Topics, wireStorageTopic); len(topics) > 0 {
+		out.ConfigTopic, out.OffsetTopic, out.StatusTopic = topics[0], topics[1], topics[2]
+	}
+	return out
+}
+
+func wireStorageTopic(t workerconfig.Topic) *wire.StorageTopic {
+	out := &wire.StorageTopic{Name: change.Optional(t.Name), Configs: t.Configs}
+	if t.Partitions != 0 {
+		out.Partitions = &t.Partitions
+	}
+	if t.ReplicationFactor != 0 {
+		out.ReplicationFactor = &t.ReplicationFactor
+	}
+	return out
+}

@@ -29,7 +29,7 @@ type rule struct {
 }
 
 // all holds every family of rules. A new family is a file with its slice, added here.
-var all = slices.Concat(cleanupRules, lossRules, partitionRules, replicationRules, healthRules, compactionRules, guardRules, discardRules)
+var all = slices.Concat(cleanupRules, lossRules, partitionRules, replicationRules, healthRules, compactionRules, guardRules, usageRules, discardRules, workerRules)
 
 var byKind = func() map[cluster.Kind][]rule {
 	index := map[cluster.Kind][]rule{}

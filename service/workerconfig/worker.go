@@ -97,7 +97,7 @@ func (b *builder) phrase(key, field string) (string, int) {
 }
 
 func (b *builder) distributed() {
-	b.w.GroupID, b.w.groupLine = b.phrase(keyGroup, "group_id")
+	b.w.GroupID, _ = b.phrase(keyGroup, "group_id")
 	b.w.neverCreates = strings.EqualFold(b.s.values[keyAutoCreate].text, "false")
 	for _, st := range stores {
 		t := b.topic(st)

@@ -48,7 +48,6 @@ type Worker struct {
 	Unknown    []cluster.Unknown
 
 	servers      []string
-	groupLine    int
 	fileLine     int // of offset.storage.file.filename in a distributed worker
 	neverCreates bool
 }

@@ -1,0 +1,40 @@
+package wire
+
+// WorkerCheck is what a Connect worker's config comes to.
+type WorkerCheck struct {
+	Workers []Worker `json:"workers"`
+	// Worst first.
+	Findings []Finding `json:"findings"`
+	// What provisioning would ask for. A worker with unknown values has none.
+	Operations []Operation `json:"operations"`
+}
+
+// Worker stands for all the workers of one Connect cluster, with the values that Connect would really use.
+type Worker struct {
+	Mode string `json:"mode" enums:"distributed,standalone,mirror-maker"`
+	// Whose rules and defaults apply: properties, confluent, debezium, strimzi or confluent-operator.
+	Form string `json:"form"`
+	// The services, resources or flows that run it.
+	Names []string `json:"names"`
+	Line  int      `json:"line"`
+	// MirrorMaker's alias for the Kafka cluster that holds its topics.
+	Target  *string `json:"target"`
+	GroupID *string `json:"group_id"`
+	// Null for a standalone worker, like the other two.
+	ConfigTopic *StorageTopic `json:"config_topic"`
+	OffsetTopic *StorageTopic `json:"offset_topic"`
+	StatusTopic *StorageTopic `json:"status_topic"`
+	// Where a standalone worker keeps its source offsets.
+	OffsetFile *string   `json:"offset_file"`
+	Unknown    []Unknown `json:"unknown"`
+}
+
+// StorageTopic is a topic as a worker would create it.
+type StorageTopic struct {
+	Name *string `json:"name"`
+	// -1 is the brokers' default.
+	Partitions *int32 `json:"partitions"`
+	// -1 is the brokers' default.
+	ReplicationFactor *int32            `json:"replication_factor"`
+	Configs           map[string]string `json:"configs"`
+}

@@ -1,0 +1,98 @@
+package service
+
+import (
+	"context"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/workerconfig"
+)
+
+// WorkerQuery says what a worker's config is held against.
+type WorkerQuery struct {
+	Cluster string // empty: nothing live is consulted
+	Target  string // which of the file's Kafka clusters that is
+}
+
+// CheckWorkers returns what is wrong with a worker's config, and the operations that would provision it.
+func (s *Service) CheckWorkers(ctx context.Context, caller access.Caller, file workerconfig.File, q WorkerQuery) ([]change.Finding, []change.Operation, error) {
+	if q.Cluster == "" {
+		workers, err := file.On(q.Target, nil)
+		if err != nil && q.Target != "" {
+			return nil, nil, err
+		}
+		findings, operations := file.Check(workers, nil)
+		return findings, operations, nil
+	}
+	inv, scope, err := s.cluster(caller, q.Cluster)
+	if err != nil {
+		return nil, nil, err
+	}
+	addresses, err := addressesOf(ctx, inv)
+	if err != nil {
+		return nil, nil, err
+	}
+	workers, unplaced := file.On(q.Target, addresses)
+	if unplaced != nil && q.Target != "" {
+		return nil, nil, unplaced
+	} else if unplaced != nil {
+		file.Findings = append(slices.Clone(file.Findings), workerconfig.Unchecked(unplaced))
+	}
+	live, err := liveFor(ctx, inv, scope, workers)
+	if err != nil {
+		return nil, nil, err
+	}
+	findings, operations := file.Check(workers, &live)
+	return findings, operations, nil
+}
+
+// ProvisionRequest turns a worker's config into the request that creates or repairs its topics.
+func (s *Service) ProvisionRequest(ctx context.Context, caller access.Caller, file workerconfig.File, q WorkerQuery) (request Request, err error) {
+	inv, scope, err := s.cluster(caller, q.Cluster)
+	if err != nil {
+		return request, err
+	}
+	addresses, err := addressesOf(ctx, inv)
+	if err != nil {
+		return request, err
+	}
+	workers, err := file.On(q.Target, addresses)
+	if err != nil {
+		return request, err
+	}
+	live, err := liveFor(ctx, inv, scope, workers)
+	if err != nil {
+		return request, err
+	}
+	request.Findings, request.Operations, err = file.Provision(workers, live)
+	return request, err
+}
+
+// addressesOf returns the addresses under which the cluster is known. It also brings the Connect clusters up to date.
+func addressesOf(ctx context.Context, inv *inventory.Inventory) ([]string, error) {
+	snapshot, err := inv.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	addresses := slices.Clone(inv.Config.Brokers)
+	for _, broker := range snapshot.Brokers {
+		addresses = append(addresses, net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port))))
+	}
+	return addresses, nil
+}
+
+// liveFor reads only what the caller may see, so that the answer cannot depend on anything else.
+func liveFor(ctx context.Context, inv *inventory.Inventory, scope access.Scope, workers []workerconfig.Worker) (workerconfig.Live, error) {
+	live := workerconfig.Live{Visible: scope.Has, Known: inv.Connect.Clusters()}
+	names := slices.DeleteFunc(workerconfig.TopicNames(workers), func(name string) bool { return !scope.Has(name) })
+	if len(names) == 0 {
+		return live, nil
+	}
+	facts, err := inv.Classified(ctx, names)
+	live.View, live.Env = facts.View, facts.Env
+	return live, err
+}
