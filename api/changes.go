@@ -125,7 +125,7 @@ func (s *Server) approveChange(c *call) error {
 func (s *Server) rejectChange(c *call) error { return s.endChange(c, s.Service.Reject) }
 
 // @Summary		Cancel a change
-// @Description	Possible until it begins to write.
+// @Description	Possible until it begins to write. A move of replicas can be stopped later too: the answer is then 202.
 // @ID				cancelChange
 // @Tags			changes
 // @Produce		json,plain
@@ -133,6 +133,7 @@ func (s *Server) rejectChange(c *call) error { return s.endChange(c, s.Service.R
 // @Param			options	query		api.FormatQuery		false	"-"
 // @Param			request	body		wire.CommentRequest	false	"Why"
 // @Success		200		{object}	wire.Change
+// @Success		202		{object}	wire.Change	"The move is being stopped"
 // @Router			/api/v1/changes/{id}/cancel [post]
 func (s *Server) cancelChange(c *call) error { return s.endChange(c, s.Service.Cancel) }
 

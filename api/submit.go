@@ -30,13 +30,17 @@ func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOpti
 	q := c.query
 	options := wire.ChangeOptions{Reason: q.remark("reason", q.either("reason", inBody.Reason)), DryRun: q.flag("dry_run") || inBody.DryRun}
 	options.Override = q.overrides(inBody.Override, options.Reason)
+	options.Source, options.BreakGlass = q.remark("source", q.either("source", inBody.Source)), q.flag("break_glass") || inBody.BreakGlass
+	if options.BreakGlass && options.Reason == "" {
+		q.fault("reason", "break_glass takes a reason; say what cannot wait for an approval")
+	}
 	patience := q.wait(inBody.Wait)
 	request.Key = c.idempotencyKey()
 	if err := q.err(); err != nil {
 		return err
 	}
 	request.Cluster, request.Reason, request.DryRun = c.path("cluster"), options.Reason, options.DryRun
-	request.Overrides = options.Override
+	request.Overrides, request.Source, request.BreakGlass = options.Override, options.Source, options.BreakGlass
 	if request.Key != "" {
 		hash := sha256.New()
 		if err := json.NewEncoder(hash).Encode([]any{c.r.Method, c.r.URL.Path, options, content}); err != nil {

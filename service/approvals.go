@@ -35,7 +35,11 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 	if err != nil {
 		return c, err
 	}
-	staleness, err := inv.Recheck(ctx, c, c.Plan.Actions)
+	var grace time.Duration
+	if slices.ContainsFunc(c.Plan.Actions, change.Action.Destroys) {
+		grace = inv.Config.DeleteGrace
+	}
+	staleness, _, err := inv.Recheck(ctx, c, c.Plan.Actions)
 	if err != nil {
 		return c, err
 	}
@@ -48,7 +52,9 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		}
 		c.Approvals = append(c.Approvals, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
 		if len(c.Approvals) >= c.ApprovalsRequired {
-			c.State = change.Approved
+			if c.State = change.Approved; grace > 0 {
+				c.NotBefore, c.ExpiresAt = new(now.Add(grace)), c.ExpiresAt.Add(grace)
+			}
 		}
 		tx.Record(c.Event(change.ChangeApproved, caller.Subject, comment))
 		return "", tx.SaveApprovals(ctx, c)
@@ -65,11 +71,12 @@ func (s *Service) Reject(ctx context.Context, caller access.Caller, id, comment 
 		return c, lacksRole(caller, access.Approver)
 	}
 	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, _ time.Time) (change.State, error) {
-		return "", tx.EndChange(ctx, c, change.Rejected, caller.Subject, byWhom("rejected", caller, comment))
+		return "", tx.EndChange(ctx, c, change.Rejected, caller.Subject, change.ByWhom("rejected", caller.Subject, comment))
 	})
 }
 
-// Cancel ends a change that has written nothing yet. Its requester may, and so may anyone who could have approved it.
+// Cancel ends a change that has written nothing yet, or asks for its move to be stopped.
+// Its requester may, and so may anyone who could have approved it.
 func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment string) (change.Change, error) {
 	c, err := s.Change(ctx, caller, id)
 	if err != nil {
@@ -78,8 +85,13 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment 
 	if c.RequestedBy != caller.Subject && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
 		return c, problem.Forbidden.New("only %s, who asked for this change, or an approver of its topics can cancel it", c.RequestedBy)
 	}
-	return s.decide(ctx, caller, id, change.State.Waiting, func(tx *store.Tx, c change.Change, _ time.Time) (change.State, error) {
-		return "", tx.EndChange(ctx, c, change.Cancelled, caller.Subject, byWhom("cancelled", caller, comment))
+	movesReplicas := slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), func(a change.Action) bool { return a.Kind == change.Reassign })
+	allowed := func(state change.State) bool { return state.Waiting() || state == change.Applying && movesReplicas }
+	return s.decide(ctx, caller, id, allowed, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
+		if c.State == change.Applying {
+			return "", tx.AskToCancel(ctx, id, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
+		}
+		return "", tx.EndChange(ctx, c, change.Cancelled, caller.Subject, change.ByWhom("cancelled", caller.Subject, comment))
 	})
 }
 
@@ -123,11 +135,4 @@ func notPending(c change.Change) error {
 
 func lacksRole(caller access.Caller, role access.Role) error {
 	return problem.Forbidden.New("%s lacks the %s role for the topics of this change; ask someone who has it", caller.Subject, role)
-}
-
-func byWhom(verb string, caller access.Caller, comment string) string {
-	if comment == "" {
-		return verb + " by " + caller.Subject
-	}
-	return verb + " by " + caller.Subject + ": " + comment
 }

@@ -3,13 +3,10 @@ package service
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/oklog/ulid/v2"
 
 	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/change"
@@ -17,7 +14,6 @@ import (
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/plan"
-	"github.com/topicgate/topicgate/store"
 )
 
 // Request asks for a change. Every way of changing a cluster comes down to one.
@@ -28,12 +24,12 @@ type Request struct {
 	Findings   []change.Finding // on the file that the operations came from; they block like the plan's own
 	Reason     string
 	DryRun     bool
+	BreakGlass bool
+	Source     string   // a later request from the same source takes the place of an earlier one
 	Overrides  []string // code:topic
 	// Key makes the request idempotent, and Fingerprint tells a repeat from another request with that key.
 	Key, Fingerprint string
 }
-
-var errKeyTaken = errors.New("the idempotency key was taken meanwhile")
 
 // Submit plans a request and, unless it is a dry run or changes nothing, files it.
 func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (change.Change, error) {
@@ -45,8 +41,8 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 		return c, err
 	}
 	c, err := s.plan(ctx, caller, inv, r)
-	if err == nil && c.State == change.Planned && !r.DryRun {
-		if err = s.file(ctx, &c, inv.Config, r); err == nil {
+	if err == nil && !r.DryRun {
+		if c, err = s.file(ctx, c, inv.Config, r); err == nil && c.ID != "" {
 			return c, nil
 		}
 	}
@@ -96,13 +92,21 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	if err != nil {
 		return change.Change{}, err
 	}
+	if r.BreakGlass {
+		if err := authoriseBreakGlass(caller, r.Cluster, result); err != nil {
+			return change.Change{}, err
+		}
+	}
 	if len(result.Blocks) > 0 {
 		return change.Change{}, blocked(result)
 	}
 	c := change.Change{
-		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Reason: r.Reason,
+		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Reason: r.Reason, Source: r.Source, BreakGlass: r.BreakGlass,
 		Overrides: result.Overrides, Digest: result.Digest, Risk: result.Risk, ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
 		Topics: result.Topics, Findings: result.Findings, CreatedAt: time.Now(), Plan: result.Plan, Steps: change.NewSteps(result.Plan),
+	}
+	if c.BreakGlass {
+		c.ApprovalsRequired = 0
 	}
 	if len(c.Steps) == 0 {
 		c.State, c.ApprovalsRequired = change.Unchanged, 0
@@ -124,6 +128,7 @@ func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request)
 	if facts, err = inv.Scrutinise(ctx, facts, result.Plan.Actions); err != nil {
 		return plan.Result{Faults: result.Faults}, err
 	}
+	facts.Stakes = inv.Estimate(ctx, facts, result.Plan.Actions)
 	result = plan.Build(request, facts)
 	if slices.ContainsFunc(result.Blocks, func(f change.Finding) bool { return f.Final }) {
 		return result, nil // whatever the broker says, the block is the answer
@@ -178,6 +183,16 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, operations 
 	return nil
 }
 
+func authoriseBreakGlass(caller access.Caller, clusterName string, result plan.Result) error {
+	switch {
+	case !caller.IsPerson() || !caller.Scope(access.BreakGlass, clusterName).HasAll(result.Topics):
+		return problem.Forbidden.New("break_glass takes a person with the break-glass role for these topics, which %s is not; ask without it, and have the change approved", caller.Subject)
+	case len(result.Overrides) > 0 && !caller.Scope(access.Admin, clusterName).HasAll(result.Topics):
+		return problem.Forbidden.New("break_glass with an override takes the admin role too; ask without break_glass, and have an admin approve")
+	}
+	return nil
+}
+
 func blocked(result plan.Result) error {
 	first := result.Blocks[0]
 	detail := fmt.Sprintf("blocked by %s: %s %s", first.Code, first.Message, first.Remedy)
@@ -196,21 +211,4 @@ func approvalsFor(risk change.Risk, required config.Approvals) int {
 		return required.Medium
 	}
 	return cmp.Or(required.High, 1)
-}
-
-func (s *Service) file(ctx context.Context, c *change.Change, settings config.Cluster, r Request) error {
-	c.ID, c.State = "chg_"+ulid.Make().String(), change.Pending
-	if c.ApprovalsRequired == 0 {
-		c.State = change.Approved
-	}
-	return s.store.Transact(ctx, func(tx *store.Tx) error {
-		if r.Key != "" {
-			won, err := tx.UseKey(ctx, c.RequestedBy, r.Key, store.KeyUse{Fingerprint: r.Fingerprint, ChangeID: c.ID})
-			if err != nil || !won {
-				return cmp.Or(err, errKeyTaken)
-			}
-		}
-		tx.Record(c.Event(change.ChangeRequested, c.RequestedBy, ""))
-		return tx.InsertChange(ctx, c, plan.Locks(c.Plan.Actions), settings.ChangeExpiry)
-	})
 }

@@ -10,11 +10,11 @@ import (
 )
 
 const changeColumns = `id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
-	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before`
+	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before, cancellation`
 
 func changeTargets(c *change.Change) []any {
 	return []any{&c.ID, &c.Cluster, &c.State, &c.Summary, &c.RequestedBy, &c.Via, &c.Reason, &c.Source, &c.Overrides, &c.BreakGlass,
-		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore}
+		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore, &c.Cancellation}
 }
 
 func scanChange(row pgx.CollectableRow) (c change.Change, err error) {
@@ -71,6 +71,28 @@ func (tx *Tx) LockChange(ctx context.Context, id string) (c change.Change, now t
 	scan := func(row pgx.CollectableRow) (bool, error) { return true, row.Scan(append(changeTargets(&c), &now)...) }
 	_, _, err = first(ctx, tx.Queries, scan, `SELECT `+changeColumns+`, clock_timestamp() FROM changes WHERE id = $1 FOR UPDATE`, id)
 	return c, now, err
+}
+
+// LockSource holds the open changes that a subject has filed from a source, oldest first. Requests
+// from one source take turns until the transaction ends, so that each sees the one before.
+func (tx *Tx) LockSource(ctx context.Context, cluster, subject, source string) ([]change.Change, error) {
+	if _, err := tx.exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', $1::text, $2::text, $3::text), 0))`, cluster, subject, source); err != nil {
+		return nil, err
+	}
+	return collect(ctx, tx.Queries, scanChange, `SELECT `+changeColumns+` FROM changes WHERE cluster = $1 AND requested_by = $2 AND source = $3
+		AND state IN ('pending', 'approved', 'applying') AND NOT (`+pastExpiry+`) ORDER BY id FOR UPDATE`, cluster, subject, source)
+}
+
+// AskToCancel tells whoever applies the change to stop its move.
+func (tx *Tx) AskToCancel(ctx context.Context, id string, request change.Approval) error {
+	_, err := tx.exec(ctx, `UPDATE changes SET cancellation = $2 WHERE id = $1 AND cancellation IS NULL`, id, request)
+	return err
+}
+
+// Cancellation returns the request to stop the change, or nil.
+func (q Queries) Cancellation(ctx context.Context, id string) (*change.Approval, error) {
+	request, _, err := first(ctx, q, pgx.RowTo[*change.Approval], `SELECT cancellation FROM changes WHERE id = $1`, id)
+	return request, err
 }
 
 const pastExpiry = `state IN ('pending', 'approved') AND expires_at <= now()`

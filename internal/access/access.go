@@ -20,12 +20,15 @@ const (
 	Admin     Role = "admin"
 )
 
+// BreakGlass stands apart: it lets a person skip approvals and grace, but no block.
+const BreakGlass Role = "break-glass"
+
 var ladder = []Role{Viewer, Requester, Approver, Admin}
 
 // ParseRole reads a role's name.
 func ParseRole(name string) (Role, error) {
 	var names []string
-	for _, role := range ladder {
+	for _, role := range append(slices.Clone(ladder), BreakGlass) {
 		if name == string(role) {
 			return role, nil
 		}

@@ -2,6 +2,7 @@ package change
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -64,6 +65,7 @@ type Change struct {
 	Detail            string
 	CreatedAt         time.Time
 	ExpiresAt         time.Time
+	Cancellation      *Approval // asked for while replicas were being moved
 	NotBefore         *time.Time
 
 	// Lists leave these out.
@@ -76,6 +78,11 @@ type Approval struct {
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
 	Comment string    `json:"comment"`
+}
+
+// ByWhom words a person's decision, such as "cancelled by bob: wrong cluster".
+func ByWhom(verb, subject, comment string) string {
+	return strings.TrimSuffix(verb+" by "+subject+": "+comment, ": ")
 }
 
 // ApprovedBy lists who has approved.
@@ -92,11 +99,12 @@ type StepState string
 
 // The states of a step. One that is applying has an intent: its write may have been sent.
 const (
-	StepPending  StepState = "pending"
-	StepApplying StepState = "applying"
-	StepApplied  StepState = "applied"
-	StepFailed   StepState = "failed"
-	StepSkipped  StepState = "skipped"
+	StepPending   StepState = "pending"
+	StepApplying  StepState = "applying"
+	StepApplied   StepState = "applied"
+	StepFailed    StepState = "failed"
+	StepCancelled StepState = "cancelled"
+	StepSkipped   StepState = "skipped"
 )
 
 // Step is the progress of one action.
@@ -110,11 +118,25 @@ type Step struct {
 
 // Saved is what a step has read or done that a successor could not find out again.
 type Saved struct {
-	// Of a connector's reset, in the order in which they become known.
+	// Of a connector's reset.
 	ConnectorState string                    `json:"connector_state,omitempty"`
 	Offsets        []cluster.ConnectorOffset `json:"offsets,omitempty"` // those before the reset
-	Sent           bool                      `json:"sent,omitempty"`
-	Outcome        StepState                 `json:"outcome,omitempty"`
+	// Of a move: how many partitions have arrived, the entries that it adds to the topic's throttled
+	// replicas by config key and, on the first step of a batch, the brokers' rates that it changes.
+	Moved     int                 `json:"moved,omitempty"`
+	Throttled map[string][]string `json:"throttled,omitempty"`
+	Rates     []RateChange        `json:"rates,omitempty"`
+	// Sent says that a reset may have been sent, or that Kafka has accepted a move.
+	Sent bool `json:"sent,omitempty"`
+	// Outcome is known before the step ends: what it has borrowed must be put back first.
+	Outcome StepState `json:"outcome,omitempty"`
+}
+
+// RateChange is a broker's throttle rates before a move and during it.
+type RateChange struct {
+	Broker int32         `json:"broker"`
+	Before cluster.Rates `json:"before"`
+	During cluster.Rates `json:"during"`
 }
 
 // NewSteps returns the steps of a plan that has not begun.

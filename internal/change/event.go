@@ -12,6 +12,7 @@ const (
 	TopicCreated    EventType = "topic.created"
 	TopicUpdated    EventType = "topic.updated"
 	TopicDeleted    EventType = "topic.deleted"
+	TopicPurged     EventType = "topic.purged"
 	OffsetsReset    EventType = "offsets.reset"
 	GroupDeleted    EventType = "group.deleted"
 	FindingOpened   EventType = "finding.opened"
@@ -21,7 +22,7 @@ const (
 // EventTypes lists every type of event.
 var EventTypes = []EventType{
 	ChangeRequested, ChangeApproved, Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired),
-	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, OffsetsReset, GroupDeleted, FindingOpened, FindingResolved,
+	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, TopicPurged, OffsetsReset, GroupDeleted, FindingOpened, FindingResolved,
 }
 
 // Ended is the type of the event that records a change's end.

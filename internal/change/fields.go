@@ -19,6 +19,8 @@ const (
 	FieldDescription       = "description"
 	FieldKind              = "kind" // recorded for a Connect cluster's storage topic
 	FieldConnectGroup      = "connect_group"
+	ReplicasPrefix         = "replicas." // then a partition
+	StartOffsetPrefix      = "start_offset."
 	LabelPrefix            = "labels."
 	ConfigPrefix           = "configs."   // the topic's own override
 	EffectivePrefix        = "effective." // the value in force
@@ -131,6 +133,43 @@ func (f Fields) Under(prefix string) (present map[string]string, absent []string
 	}
 	slices.Sort(absent)
 	return present, absent
+}
+
+// PartitionField names a field of one partition.
+func PartitionField(prefix string, partition int32) string {
+	return prefix + strconv.Itoa(int(partition))
+}
+
+// ByPartition returns the values of the fields that PartitionField names.
+func (f Fields) ByPartition(prefix string) map[int32]string {
+	values, _ := f.Under(prefix)
+	byPartition := make(map[int32]string, len(values))
+	for key, value := range values {
+		partition, _ := strconv.ParseInt(key, 10, 32)
+		byPartition[int32(partition)] = value
+	}
+	return byPartition
+}
+
+// Replicas returns the replica lists among the fields.
+func (f Fields) Replicas() map[int32][]int32 {
+	lists := map[int32][]int32{}
+	for partition, value := range f.ByPartition(ReplicasPrefix) {
+		for id := range strings.SplitSeq(value, ",") {
+			broker, _ := strconv.ParseInt(id, 10, 32)
+			lists[partition] = append(lists[partition], int32(broker))
+		}
+	}
+	return lists
+}
+
+// BrokerList is a field's value for a list of replicas.
+func BrokerList(ids []int32) *string {
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		texts[i] = strconv.Itoa(int(id))
+	}
+	return new(strings.Join(texts, ","))
 }
 
 // Patch returns the metadata with these fields written to it.

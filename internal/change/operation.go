@@ -17,6 +17,7 @@ const (
 	OpUpdate Op = "update"
 	OpEnsure Op = "ensure"
 	OpDelete Op = "delete"
+	OpPurge  Op = "purge"
 
 	OpResetOffsets   Op = "reset_offsets"
 	OpDeleteGroup    Op = "delete_group"
@@ -54,6 +55,7 @@ type Operation struct {
 	Time           *time.Time                `json:"time,omitempty"`
 	Offsets        []Offset                  `json:"offsets,omitempty"`
 	SourceOffsets  []cluster.ConnectorOffset `json:"source_offsets,omitempty"`
+	Throttle       *int64                    `json:"throttle,omitempty"`
 
 	Origin Origin `json:"-"`
 }

@@ -2,6 +2,7 @@ package change
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -52,13 +53,15 @@ const (
 	AddPartitions  ActionKind = "add_partitions"
 	SetMetadata    ActionKind = "set_metadata"
 	Delete         ActionKind = "delete"
+	Reassign       ActionKind = "reassign"
+	DeleteRecords  ActionKind = "delete_records"
 	CommitOffsets  ActionKind = "commit_offsets"
 	DeleteGroup    ActionKind = "delete_group"
 	ResetConnector ActionKind = "reset_connector_offsets"
 )
 
 // ActionOrder is the order in which a plan runs its actions: what destroys comes last.
-var ActionOrder = []ActionKind{Create, SetConfigs, AddPartitions, SetMetadata, CommitOffsets, ResetConnector, DeleteGroup, Delete}
+var ActionOrder = []ActionKind{Create, SetConfigs, Reassign, AddPartitions, SetMetadata, CommitOffsets, ResetConnector, DeleteGroup, DeleteRecords, Delete}
 
 // Action is one write, with the state that it needs and the state that it leaves.
 type Action struct {
@@ -74,6 +77,10 @@ type Action struct {
 	// Target is what the action writes.
 	Target Fields `json:"target"`
 	Diff   []Diff `json:"diff"`
+	// Throttle is the most bytes a second that a move copies to or from a broker; 0 for no limit.
+	Throttle int64 `json:"throttle,omitempty"`
+	// AfterMove holds configs back until the topic has its new replicas.
+	AfterMove bool `json:"after_move,omitempty"`
 	// Stake is an estimate from the time of planning. It moves all the time, so it is not in the digest.
 	Stake *Stake `json:"stake,omitempty"`
 }
@@ -124,6 +131,18 @@ func (a Action) Rights() []string {
 		return []string{a.Topic}
 	}
 	return a.Topics
+}
+
+// Destroys reports whether the action removes records at once.
+func (a Action) Destroys() bool { return a.Kind == Delete || a.Kind == DeleteRecords }
+
+// Truncation is the request for a delete_records action.
+func (a Action) Truncation() cluster.Truncation {
+	truncation := cluster.Truncation{Topic: a.Topic, Before: map[int32]int64{}}
+	for partition, value := range a.Target.ByPartition(StartOffsetPrefix) {
+		truncation.Before[partition], _ = strconv.ParseInt(value, 10, 64)
+	}
+	return truncation
 }
 
 // Commit is the request for a commit_offsets action.

@@ -50,6 +50,11 @@ type Connector struct {
 	OffsetsTopic   string   // where a source's offsets live
 }
 
+// Running reports whether the connector is at work, or is about to be.
+func (c Connector) Running() bool {
+	return c.State != ConnectorPaused && c.State != ConnectorStopped && c.State != "FAILED"
+}
+
 // Task is one task of a connector.
 type Task struct {
 	ID     int

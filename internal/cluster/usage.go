@@ -66,6 +66,7 @@ type Usage struct {
 	Connectors   []Connector
 	Applications []string  // Streams applications that read or own it
 	LastWrite    time.Time // zero if it holds no record, or if that is unknown
+	AsOf         time.Time
 	Size         Figure
 	Records      Figure // the span of its offsets: at most this many
 	// Unknown names what could not be read: consumer_groups, connectors, last_write, size_bytes or records.

@@ -26,6 +26,7 @@ type Cluster struct {
 	ReadOnly     bool
 	Refresh      time.Duration
 	ChangeExpiry time.Duration
+	DeleteGrace  time.Duration // from the last approval of a delete or a purge to its start
 	Approvals    Approvals
 	Kinds        map[string]cluster.Kind // by topic name; they outrank all that is observed
 	Sampling     bool                    // a few records of each topic may be read to recognise it

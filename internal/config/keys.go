@@ -58,6 +58,7 @@ func readCluster(entry value) Cluster {
 		"read_only":     boolean.into(&cluster.ReadOnly),
 		"refresh":       duration(time.Millisecond).into(&cluster.Refresh),
 		"change_expiry": duration(time.Millisecond).into(&cluster.ChangeExpiry),
+		"delete_grace":  duration(0).into(&cluster.DeleteGrace),
 		"kinds":         func(v value) { cluster.Kinds = readKinds(v) },
 		"sampling":      boolean.into(&cluster.Sampling),
 		"connect":       func(v value) { cluster.Connect = readConnects(v) },

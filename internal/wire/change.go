@@ -51,7 +51,7 @@ type Step struct {
 	Action string  `json:"action"`
 	Topic  *string `json:"topic"`
 	Reader
-	// pending, applying, applied, failed or skipped.
+	// pending, applying, applied, failed, cancelled or skipped.
 	State    string    `json:"state"`
 	Risk     string    `json:"risk" enums:"low,medium,high"`
 	Progress *Progress `json:"progress"`
@@ -82,7 +82,7 @@ type Stake struct {
 	Applications []string   `json:"applications,omitempty"`
 }
 
-// Progress is how far a long step has come.
+// Progress counts the partitions of a move that have arrived.
 type Progress struct {
 	Done  int `json:"done"`
 	Total int `json:"total"`

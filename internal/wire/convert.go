@@ -74,7 +74,7 @@ func FromOperation(op change.Operation) Operation {
 			Partitions: op.Partitions, ReplicationFactor: op.ReplicationFactor, Configs: make(map[string]ConfigValue, len(op.Configs)),
 			Owner: op.Owner, Description: op.Description, Labels: op.Labels,
 		},
-		TopicRemovals: TopicRemovals{RemoveConfigs: op.RemoveConfigs, RemoveLabels: op.RemoveLabels},
+		TopicRemovals: TopicRemovals{Throttle: op.Throttle, RemoveConfigs: op.RemoveConfigs, RemoveLabels: op.RemoveLabels},
 		Kind:          op.Kind, ConnectGroup: op.ConnectGroup, Group: op.Group, ConnectCluster: op.ConnectCluster, Connector: op.Connector, To: op.To, Time: op.Time,
 		Offsets:       Each(op.Offsets, func(o change.Offset) OffsetTarget { return OffsetTarget{o.Topic, &o.Partition, &o.Offset} }),
 		SourceOffsets: Each(op.SourceOffsets, func(o cluster.ConnectorOffset) SourceOffset { return SourceOffset(o) }),
@@ -90,7 +90,7 @@ func (op Operation) Core(origin change.Origin) (change.Operation, []problem.Faul
 	out := change.Operation{
 		Op: change.Op(op.Op), Topic: op.Topic, Partitions: op.Partitions, ReplicationFactor: op.ReplicationFactor,
 		Configs: make(map[string]string, len(op.Configs)), RemoveConfigs: op.RemoveConfigs,
-		Owner: op.Owner, Description: op.Description, Labels: op.Labels, RemoveLabels: op.RemoveLabels, Origin: origin,
+		Owner: op.Owner, Description: op.Description, Labels: op.Labels, RemoveLabels: op.RemoveLabels, Throttle: op.Throttle, Origin: origin,
 		Kind: op.Kind, ConnectGroup: op.ConnectGroup, Group: op.Group, ConnectCluster: op.ConnectCluster, Connector: op.Connector, To: op.To,
 		SourceOffsets: Each(op.SourceOffsets, func(o SourceOffset) cluster.ConnectorOffset { return cluster.ConnectorOffset(o) }),
 	}
@@ -137,6 +137,9 @@ func FromChangeSummary(c change.Change, url string) ChangeSummary {
 	if c.ID != "" {
 		out.ID, out.URL, out.ExpiresAt = &c.ID, &url, new(c.ExpiresAt.UTC())
 	}
+	if request := c.Cancellation; request != nil && c.State.Open() && c.Detail == "" {
+		out.Detail = new(change.ByWhom("the move is being cancelled", request.By, request.Comment))
+	}
 	if c.NotBefore != nil {
 		out.NotBefore = new(c.NotBefore.UTC())
 	}
@@ -155,6 +158,9 @@ func fromStep(step change.Step, action change.Action) Step {
 	out := Step{
 		Action: string(action.Kind), Topic: change.Optional(action.Topic), Reader: Reader{Group: action.Group}, State: string(step.State), Risk: string(action.Risk),
 		Error: change.Optional(step.Error), Diff: fromDiff(action.Diff), Stake: (*Stake)(action.Stake),
+	}
+	if action.Kind == change.Reassign && step.Saved != nil {
+		out.Progress = &Progress{Done: step.Saved.Moved, Total: len(action.Target)}
 	}
 	if action.Connector != nil {
 		out.ConnectCluster, out.Connector = action.Connector.Cluster, action.Connector.Name

@@ -9,7 +9,7 @@ import (
 
 // Operation is one thing to do. What it leaves out stays as it is.
 type Operation struct {
-	// create, update, ensure, delete, reset_offsets, delete_group or reset_connector_offsets.
+	// create, update, ensure, delete, purge, reset_offsets, delete_group or reset_connector_offsets.
 	Op    string `json:"op"`
 	Topic string `json:"topic,omitempty"`
 	TopicSettings
@@ -54,11 +54,13 @@ type TopicSettings struct {
 	Labels      map[string]string `json:"labels,omitempty"`
 }
 
-// TopicRemovals is what can be taken off a topic.
+// TopicRemovals is what only an existing topic takes.
 type TopicRemovals struct {
 	// Overrides to remove, so that the topic inherits the brokers' values.
 	RemoveConfigs []string `json:"remove_configs,omitempty"`
 	RemoveLabels  []string `json:"remove_labels,omitempty"`
+	// The most bytes a second that a change of replication_factor copies to or from a broker.
+	Throttle *int64 `json:"throttle,omitempty"`
 }
 
 // ChangeOptions can be given in the query or in a JSON body.
@@ -69,6 +71,10 @@ type ChangeOptions struct {
 	DryRun bool `json:"dry_run,omitempty"`
 	// Lifts the block of one finding, as code:topic. It takes a reason, makes the risk high, and needs another admin's approval.
 	Override []string `json:"override,omitempty"`
+	// Skip approvals and grace, but no block. It takes the break-glass role and a reason, and is flagged in the history.
+	BreakGlass bool `json:"break_glass,omitempty"`
+	// A key such as a repository path. A later request with the same source supersedes your open one.
+	Source string `json:"source,omitempty"`
 	// Wait this long (30s, at most 10m) for the change to end. The status is then 2xx only if it was applied or changes nothing.
 	Wait string `json:"wait,omitempty"`
 }

@@ -15,6 +15,9 @@ type Writer interface {
 	EditConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error
 	Grow(ctx context.Context, growths []cluster.Growth) map[string]error
 	Delete(ctx context.Context, removals []cluster.Removal) map[string]error
+	DeleteRecords(ctx context.Context, truncations []cluster.Truncation) map[string]error
+	Reassign(ctx context.Context, reassignments []cluster.Reassignment) map[string]error
+	SetThrottleRates(ctx context.Context, rates map[int32]cluster.Rates) map[int32]error
 	CommitOffsets(ctx context.Context, commits []cluster.Commit) []error
 	DeleteGroups(ctx context.Context, groups []string) map[string]error
 }
@@ -24,9 +27,11 @@ type handler struct {
 	// send writes a batch, and returns an error for each action. The result is then observed by its fields.
 	// It is nil for an action whose whole effect is stored with its outcome.
 	send func(ctx context.Context, w Writer, batch []change.Action) []error
-	// carry takes the place of send for an action with stages of its own, one action at a time.
-	// It starts or resumes the step, and commits its outcome.
-	carry func(r *run, ctx context.Context, step change.Step) error
+	// carry takes the place of send for an action with stages of its own.
+	// It starts or resumes the steps, and commits their outcome.
+	carry func(r *run, ctx context.Context, steps []change.Step) error
+	// most is the size of a batch, if that is less than usual.
+	most int
 	// once marks a write that clients may build on at any moment: Kafka's "yes" is all the proof
 	// there can be, and with no answer it is never sent again.
 	once  bool
@@ -45,12 +50,16 @@ func handlerOf(kind change.ActionKind) handler {
 		return handler{event: change.TopicUpdated}
 	case change.Delete:
 		return handler{send: byName(Writer.Delete, change.Action.Removal), event: change.TopicDeleted}
+	case change.Reassign:
+		return handler{carry: (*run).move, most: topicsMovedAtOnce, event: change.TopicUpdated}
+	case change.DeleteRecords:
+		return handler{send: byName(Writer.DeleteRecords, change.Action.Truncation), event: change.TopicPurged}
 	case change.CommitOffsets:
 		return handler{send: commitOffsets, once: true, event: change.OffsetsReset}
 	case change.DeleteGroup:
 		return handler{send: byName(Writer.DeleteGroups, func(a change.Action) string { return a.Group }), once: true, event: change.GroupDeleted}
 	case change.ResetConnector:
-		return handler{carry: (*run).resetConnector, event: change.OffsetsReset}
+		return handler{carry: (*run).resetConnector, most: 1, event: change.OffsetsReset}
 	}
 	panic("no handler for the action " + kind)
 }

@@ -30,7 +30,8 @@ type Connect interface {
 // resetConnector stops a connector, resets its offsets and puts it back in the state that it had.
 // Each stage is saved before the next, so a successor goes on where this left off: the reset is sent at
 // most once, and the step cannot end before the connector is restored.
-func (r *run) resetConnector(ctx context.Context, step change.Step) error {
+func (r *run) resetConnector(ctx context.Context, steps []change.Step) error {
+	step := steps[0]
 	reset := *r.change.Plan.Actions[step.Index].Connector
 	if step.Saved == nil {
 		state, err := r.Connect.TargetState(ctx, reset.Cluster, reset.Name)

@@ -17,6 +17,7 @@ import (
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -55,6 +56,7 @@ func (e *Executor) Run(ctx context.Context) {
 	work, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
 	var runs sync.WaitGroup
+	runs.Go(func() { e.sweepRates(ctx) })
 	tick := time.NewTicker(e.timing.Poll)
 	defer tick.Stop()
 	var failing bool
@@ -124,4 +126,22 @@ func (e *Executor) expire(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+// sweepRates puts back the throttle rates of brokers that were down when their move ended.
+func (e *Executor) sweepRates(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(5 * e.timing.Poll):
+		}
+		leftovers, _ := e.store.LeftoverRates(ctx, plan.MoveLock) // the next sweep tries again
+		for _, left := range leftovers {
+			if c, ours := e.clusters[left.Cluster]; ours && len(c.restoreRates(ctx, []change.RateChange{left.Rates})) == 0 {
+				e.log.Info("took a throttle off a broker that is back", "cluster", left.Cluster, "broker", left.Rates.Broker)
+				_ = e.store.ForgetRate(ctx, left.ID)
+			}
+		}
+	}
 }

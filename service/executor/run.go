@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/service/baseline"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -24,7 +26,8 @@ type run struct {
 	log      *slog.Logger
 
 	change        change.Change
-	inFlightUntil time.Time // until then a write that got no answer may still reach Kafka
+	checked       []baseline.Seen // the next batch's topics, as its recheck saw them
+	inFlightUntil time.Time       // until then a write that got no answer may still reach Kafka
 }
 
 // apply takes the change to its end. An error means that it should be tried again later.
@@ -43,6 +46,9 @@ func (r *run) apply(ctx context.Context) (err error) {
 	}
 	for checkedAll := false; ; checkedAll = true {
 		batch := r.nextBatch()
+		if r.change.Cancellation != nil && len(batch)+len(r.steps(change.StepCancelled)) > 0 && len(r.steps(change.StepFailed)) == 0 {
+			return r.endCancelled(ctx)
+		}
 		obstacle, err := r.obstacle(ctx, batch, checkedAll)
 		switch {
 		case err != nil:
@@ -81,10 +87,20 @@ func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool
 	default:
 	}
 	// Everything is checked before the first write, so that a change which cannot finish does not begin.
+	toCheck := r.actions(batch)
 	if !checkedAll {
-		return r.Inventory.Recheck(ctx, r.change, r.change.ActionsIn(change.StepPending))
+		toCheck = r.change.ActionsIn(change.StepPending)
 	}
-	return r.Inventory.Recheck(ctx, r.change, r.actions(batch))
+	reason, facts, err := r.Inventory.Recheck(ctx, r.change, toCheck)
+	r.checked = nil
+	for i, action := range r.actions(batch) {
+		// Moves are listed only where the action depends on them.
+		moving := facts.Reassigning == nil || facts.Reassigning[action.Topic]
+		if seen, ok := baseline.In(facts.View, action.Topic, moving); ok && action.OnTopic() && !facts.Disputed[action.Topic] && batch[i].Tries == 0 {
+			r.checked = append(r.checked, seen)
+		}
+	}
+	return reason, err
 }
 
 // lookAgain waits out the writes that got no answer, and reports whether any has landed after all.
@@ -122,8 +138,8 @@ func (r *run) actions(steps []change.Step) []change.Action {
 func (r *run) nextBatch() []change.Step {
 	pending := r.steps(change.StepPending)
 	for i, step := range pending {
-		kind := r.change.Plan.Actions[step.Index].Kind
-		if i == batchSize || kind != r.change.Plan.Actions[pending[0].Index].Kind || i > 0 && handlerOf(kind).carry != nil {
+		first, action := r.change.Plan.Actions[pending[0].Index], r.change.Plan.Actions[step.Index]
+		if i == cmp.Or(handlerOf(first.Kind).most, batchSize) || action.Kind != first.Kind || action.Throttle != first.Throttle || action.AfterMove != first.AfterMove {
 			return pending[:i]
 		}
 	}
@@ -153,10 +169,19 @@ func (r *run) fail(ctx context.Context, cause string) error {
 		strings.TrimSuffix(cause, "."), done, len(r.change.Steps)))
 }
 
+func (r *run) endCancelled(ctx context.Context) error {
+	request := r.change.Cancellation
+	return r.end(ctx, change.Cancelled, fmt.Sprintf("%s. %d of %d steps were applied and stay so, as do partitions that had already moved",
+		change.ByWhom("cancelled", request.By, request.Comment), len(r.steps(change.StepApplied)), len(r.change.Steps)))
+}
+
 func (r *run) end(ctx context.Context, state change.State, detail string) error {
 	actor := r.change.RequestedBy
-	if state == change.Stale {
+	switch state {
+	case change.Stale:
 		actor = change.System
+	case change.Cancelled:
+		actor = r.change.Cancellation.By
 	}
 	if err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, detail) }); err != nil {
 		return err

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/baseline"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
@@ -26,7 +28,7 @@ func (r *run) write(ctx context.Context, batch []change.Step) error {
 	actions := r.actions(batch)
 	h := handlerOf(actions[0].Kind)
 	if h.carry != nil {
-		return h.carry(r, ctx, batch[0])
+		return h.carry(r, ctx, batch)
 	}
 	for i := range batch {
 		batch[i].Tries++
@@ -52,10 +54,17 @@ func (r *run) intend(ctx context.Context, steps ...change.Step) (deadline time.T
 		steps[i].State = change.StepApplying
 	}
 	deadline = time.Now().Add(r.lease * 2 / 3)
-	if err := r.save(ctx, steps, func(tx *store.Tx) error { return tx.MarkApplying(ctx, r.claim) }); err != nil {
+	err = r.save(ctx, steps, func(tx *store.Tx) error {
+		if err := tx.MarkApplying(ctx, r.claim); err != nil || len(r.checked) == 0 {
+			return err
+		}
+		// What others did to these topics is recorded now, or our own write would hide it.
+		return baseline.Reconcile(ctx, tx, r.change.Cluster, r.change.Plan.ClusterID, r.checked)
+	})
+	if err != nil {
 		return deadline, err
 	}
-	r.change.State = change.Applying
+	r.change.State, r.checked = change.Applying, nil
 	return deadline, nil
 }
 
@@ -73,7 +82,7 @@ func ambiguous(err error) bool {
 // resume settles the steps that a predecessor left with an intent.
 func (r *run) resume(ctx context.Context, steps []change.Step) error {
 	if h := handlerOf(r.actions(steps)[0].Kind); h.carry != nil {
-		return h.carry(r, ctx, steps[0])
+		return h.carry(r, ctx, steps)
 	}
 	return r.resolve(ctx, steps, nil)
 }
@@ -153,9 +162,8 @@ func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []pl
 		return nil, facts, "", err
 	}
 	for _, facts = range all {
-		if facts.View.ClusterID != r.change.Plan.ClusterID {
-			return nil, facts, "", problem.WrongCluster.New("the change was begun on the Kafka cluster %s, but the brokers now belong to %s; point the config back at it",
-				r.change.Plan.ClusterID, facts.View.ClusterID)
+		if err := r.sameCluster(facts); err != nil {
+			return nil, facts, "", err
 		}
 		sightings, unknown := plan.Observe(actions, facts)
 		if unknown != nil {
@@ -167,4 +175,26 @@ func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []pl
 		agreed = sightings
 	}
 	return agreed, all[0], "", nil
+}
+
+// call saves the steps, which also proves the lease, and then makes one write within it.
+func call[K comparable](ctx context.Context, r *run, steps []change.Step, write func(context.Context) map[K]error) (map[K]error, error) {
+	deadline, err := r.intend(ctx, steps...)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	answers := write(ctx)
+	r.noteUnanswered(deadline, slices.Collect(maps.Values(answers))...)
+	return answers, nil
+}
+
+// sameCluster refuses to judge a write by another cluster's state.
+func (r *run) sameCluster(facts plan.Facts) error {
+	if facts.View.ClusterID == r.change.Plan.ClusterID {
+		return nil
+	}
+	return problem.WrongCluster.New("the change was begun on the Kafka cluster %s, but the brokers now belong to %s; point the config back at it",
+		r.change.Plan.ClusterID, facts.View.ClusterID)
 }

@@ -50,7 +50,7 @@ func (inv *Inventory) OnEveryBroker(ctx context.Context, shared plan.Facts, name
 
 // Recheck says why the actions of a change may no longer run, or "" if they still may. It waits for the
 // brokers to agree, so that one which lags neither hides an edit nor invents one.
-func (inv *Inventory) Recheck(ctx context.Context, c change.Change, actions []change.Action) (reason string, err error) {
+func (inv *Inventory) Recheck(ctx context.Context, c change.Change, actions []change.Action) (reason string, facts plan.Facts, err error) {
 	needs := plan.NeedsToRecheck(actions)
 	_, pollErr := Poll(ctx, agreementTimeout, func() (bool, error) {
 		// The dear facts come first, so that the brokers' own views are the last thing read before a write.
@@ -66,15 +66,30 @@ func (inv *Inventory) Recheck(ctx context.Context, c change.Change, actions []ch
 			return false, readErr
 		}
 		reasons := make([]string, len(all))
-		for i, facts := range all {
-			if reasons[i], err = plan.Recheck(c, actions, facts); err != nil {
+		for i := range all {
+			if reasons[i], err = plan.Recheck(c, actions, all[i]); err != nil {
 				return false, inv.unavailable(err)
 			}
 		}
-		reason = cmp.Or(reasons...)
+		reason, facts = cmp.Or(reasons...), shared
+		facts.Disputed = Disputed(all, needs.Topics)
 		return reason == "" || !slices.Contains(reasons, ""), nil
 	})
-	return reason, pollErr
+	return reason, facts, pollErr
+}
+
+// Disputed names the topics that the brokers do not all show alike.
+func Disputed(all []plan.Facts, names []string) map[string]bool {
+	differ := map[string]bool{}
+	for _, name := range names {
+		first, _ := all[0].View.Topic(name)
+		fingerprint := first.Baseline().Fingerprint()
+		for _, other := range all[1:] {
+			theirs, _ := other.View.Topic(name)
+			differ[name] = differ[name] || theirs.Baseline().Fingerprint() != fingerprint
+		}
+	}
+	return differ
 }
 
 // Poll calls check, at growing intervals, until it is true or fails, or the time is up.

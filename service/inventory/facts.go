@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -37,12 +36,11 @@ func (inv *Inventory) Facts(ctx context.Context, needs plan.Needs) (facts plan.F
 			return plan.Facts{}, inv.unavailable(err)
 		}
 	}
-	if growing := pick(view, needs.Growing); len(growing) > 0 {
-		// Without the right to list moves, Kafka's own checks are all there is.
-		facts.Reassigning, err = inv.kafka.Reassigning(ctx, growing)
-		if err != nil && cluster.AsRefusal(err) == nil && !errors.Is(err, cluster.ErrUnsupported) {
-			return plan.Facts{}, inv.unavailable(err)
+	if len(pick(view, needs.Growing)) > 0 {
+		if facts.Reassigning, err = inv.Moving(ctx); err != nil {
+			return plan.Facts{}, err
 		}
+		facts.Load = inv.snapshot.Load().load()
 	}
 	return facts, nil
 }
@@ -146,6 +144,8 @@ func (inv *Inventory) Validate(ctx context.Context, actions []change.Action) (ma
 		case change.Create:
 			answers[kind] = inv.kafka.ValidateCreate(ctx, change.Requests(batch, change.Action.NewTopic))
 		case change.SetConfigs:
+			// Kafka takes a topic once in a request, and a min ISR that is held back needs no second opinion.
+			batch = slices.DeleteFunc(batch, func(a change.Action) bool { return a.AfterMove })
 			answers[kind] = inv.kafka.ValidateConfigs(ctx, change.Requests(batch, change.Action.ConfigEdit))
 		case change.AddPartitions:
 			answers[kind] = inv.kafka.ValidateGrowth(ctx, change.Requests(batch, change.Action.Growth))

@@ -121,6 +121,7 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 	})
 	reads.Go(func() { into.groups = inv.readGroups(ctx, view.Brokers, ownersOf(view.Topics)) })
 	reads.Wait()
+	into.env.CanReassign = true
 	into.env.Brokers, into.env.Groups = countBrokers(view), into.groups.list
 	if described := inv.activity.Load().Groups; len(described) > 0 {
 		into.env.Groups = described

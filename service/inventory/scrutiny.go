@@ -2,12 +2,18 @@ package inventory
 
 import (
 	"context"
+	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/service/plan"
 )
+
+// Each new retention time takes a request to every broker.
+const distinctRetentions = 20
 
 // Scrutinise adds to the facts what the guards need of the topics that the actions touch. It is apart from
 // Facts because it is dear, and a manifest names many topics that it does not change.
@@ -24,8 +30,8 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 	inv.sampler.look(ctx, topics, slices.ContainsFunc(actions, func(a change.Action) bool { return a.Risk == change.High }))
 
 	choose := ownersOf(topics)
-	if slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind == change.AddPartitions }) {
-		choose = everyGroup // any of them may be a Streams application that reads the topic
+	if slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind == change.AddPartitions || a.Destroys() }) {
+		choose = everyGroup // any of them may read the topic
 	}
 	groups := inv.readGroups(ctx, facts.View.Brokers, choose)
 	inv.classify(ctx, topics, groups)
@@ -40,5 +46,61 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 			facts.NewClasses[topic.Name] = topic.Class
 		}
 	}
+	var doomed []string
+	for _, action := range actions {
+		if action.Destroys() {
+			doomed = append(doomed, action.Topic)
+		}
+	}
+	if view := narrow(facts.View, doomed); len(view.Topics) > 0 {
+		use := inv.readUse(ctx, view, groups)
+		facts.Usage = map[string]cluster.Usage{}
+		for _, topic := range view.Topics {
+			facts.Usage[topic.Name] = use.of(topic)
+		}
+	}
 	return facts, ctx.Err()
+}
+
+// narrow returns the view with the named topics only.
+func narrow(view cluster.View, names []string) cluster.View {
+	view.Topics = pick(view, slices.Compact(slices.Sorted(slices.Values(names))))
+	return view
+}
+
+// Estimate says what the actions' cuts in retention would drop and their moves would copy.
+// A figure that cannot be read is left out: it informs the approver, and guards nothing.
+func (inv *Inventory) Estimate(ctx context.Context, facts plan.Facts, actions []change.Action) map[plan.StakeKey]*change.Stake {
+	var names []string
+	byRetention := map[int64][]string{}
+	for _, action := range actions {
+		cut, cuts := plan.Cut(action, facts)
+		if cuts || action.Kind == change.Reassign {
+			names = append(names, action.Topic)
+		}
+		if cuts && cut.Millis < math.MaxInt64 {
+			byRetention[cut.Millis] = append(byRetention[cut.Millis], action.Topic)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	view := narrow(facts.View, names)
+	sizes, _ := inv.kafka.Sizes(ctx, view)
+	logs, _ := inv.kafka.Offsets(ctx, view.Topics)
+	kept := map[cluster.TopicPartition]int64{}
+	for _, millis := range slices.Sorted(maps.Keys(byRetention))[:min(len(byRetention), distinctRetentions)] {
+		offsets, _ := inv.kafka.OffsetsAt(ctx, pick(view, byRetention[millis]), time.UnixMilli(max(time.Now().UnixMilli()-millis, 0)))
+		maps.Copy(kept, offsets)
+	}
+	stakes := map[plan.StakeKey]*change.Stake{}
+	for _, action := range actions {
+		topic, _ := view.Topic(action.Topic)
+		if cut, cuts := plan.Cut(action, facts); cuts {
+			stakes[plan.KeyOf(action)] = plan.Dropped(topic, cut, kept, logs, sizes)
+		} else if action.Kind == change.Reassign {
+			stakes[plan.KeyOf(action)] = plan.Copied(action, sizes)
+		}
+	}
+	return stakes
 }

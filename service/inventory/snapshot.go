@@ -43,6 +43,9 @@ type Snapshot struct {
 // Empty reports whether the cluster has never been read.
 func (s *Snapshot) Empty() bool { return s.AsOf.IsZero() }
 
+// Position says how much of the history the snapshot reflects.
+func (s *Snapshot) Position() int64 { return s.position }
+
 // Stale reports whether the latest read failed.
 func (s *Snapshot) Stale() bool { return s.Failure != nil }
 

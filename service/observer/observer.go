@@ -1,5 +1,5 @@
-// Package observer records in the history what happens to a cluster without a change: findings that open
-// and resolve. Every replica runs one for each cluster, and a lease lets only one of them write.
+// Package observer records in the history what happens to a cluster without a change: edits made with other
+// tools, and findings that open and resolve. Every replica runs one for each cluster, and a lease lets only one of them write.
 package observer
 
 import (
@@ -62,10 +62,14 @@ func (o *Observer) observe(ctx context.Context) error {
 	}
 	snapshot, err := o.inventory.Current(ctx)
 	// A snapshot older than the last one recorded, by whichever replica, would turn the clock back.
-	if err != nil || snapshot.Stale() || observedAt != nil && snapshot.AsOf.Before(*observedAt) {
+	if err != nil || snapshot.Stale() || observedAt != nil && snapshot.AsOf.Before(observedAt.Add(-time.Millisecond)) {
 		return err
 	}
 	opened, resolved, err := o.compareFindings(ctx, snapshot)
+	if err != nil {
+		return err
+	}
+	differences, err := o.compareTopics(ctx, snapshot)
 	if err != nil {
 		return err
 	}
@@ -75,10 +79,19 @@ func (o *Observer) observe(ctx context.Context) error {
 		if now, held, err := tx.Observe(ctx, o.cluster, o.id, o.lease); err != nil || !held || !sameTime(now, observedAt) {
 			return err
 		}
+		settled, err := o.recordTopics(ctx, tx, snapshot.ClusterID, differences)
+		if err != nil {
+			return err
+		}
 		o.recordFindings(tx, change.FindingResolved, resolved, window)
 		o.recordFindings(tx, change.FindingOpened, opened, window)
 		if err := tx.SaveFindings(ctx, o.cluster, opened, resolved); err != nil {
 			return err
+		}
+		// A difference that waits for the next look keeps the start of its window. The time still
+		// moves a little, since that is how another observer sees that this one has written.
+		if !settled && observedAt != nil {
+			return tx.MarkObserved(ctx, o.cluster, observedAt.Add(time.Microsecond))
 		}
 		return tx.MarkObserved(ctx, o.cluster, snapshot.AsOf)
 	})

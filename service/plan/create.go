@@ -117,10 +117,3 @@ func (b *builder) requireIdentical(op change.Operation, topic cluster.Topic) {
 			op.Topic, strings.Join(differences, "; "))
 	}
 }
-
-// delete relies on all that the approver is shown of the topic.
-func (b *builder) delete(topic cluster.Topic) {
-	fields := change.Flatten(topic)
-	b.emit(change.Action{Kind: change.Delete, Topic: topic.Name, Target: change.Fields{change.FieldID: nil}, Diff: Compare(fields, nil)},
-		append(fields.Names(), change.FieldOwner, change.EffectivePrefix+cleanupPolicy, change.EffectivePrefix+retentionMs)...)
-}

@@ -15,6 +15,8 @@ type Facts struct {
 	View        cluster.View // the topics asked for, with their configs and metadata
 	Defaults    cluster.Defaults
 	Reassigning map[string]bool
+	Disputed    map[string]bool          // after a recheck: topics that the brokers do not all show alike
+	Load        map[int32]int            // replicas on each broker; read with Reassigning
 	Groups      map[string]cluster.Group // those that exist
 	Connectors  map[change.ConnectorRef]ConnectorFacts
 	Logs        map[cluster.TopicPartition]cluster.Range
@@ -22,7 +24,10 @@ type Facts struct {
 	AtTime map[int64]map[cluster.TopicPartition]int64
 
 	// What the guards need. It is read only for topics that a plan acts on, whose Class is then set too.
-	Env        rules.Env
+	Env   rules.Env
+	Usage map[string]cluster.Usage // of topics that are deleted or purged
+	// Stakes is what cuts in retention would drop and moves would copy. It is read for planning only.
+	Stakes     map[StakeKey]*change.Stake
 	NewClasses map[string]cluster.Class // what topics that do not exist yet would be
 }
 
@@ -38,7 +43,7 @@ type Needs struct {
 	Topics     []string
 	Creating   []string // topics that will be made unless they exist: that takes Defaults
 	Reverts    []string // topics that lose an override: that takes Defaults too
-	Growing    []string // topics that may get partitions: that takes Reassigning
+	Growing    []string // topics that may get partitions or other replicas: that takes Reassigning
 	Logs       []string
 	Groups     []string
 	Connectors []change.ConnectorRef
@@ -52,8 +57,8 @@ func NeedsOf(operations []change.Operation) Needs {
 		addIf(&n.Topics, op.Topic, true)
 		addIf(&n.Creating, op.Topic, op.Op == change.OpCreate || op.Op == change.OpEnsure)
 		addIf(&n.Reverts, op.Topic, len(op.RemoveConfigs) > 0)
-		addIf(&n.Growing, op.Topic, op.Op != change.OpCreate && op.Partitions != nil)
-		addIf(&n.Logs, op.Topic, !op.OnTopic())
+		addIf(&n.Growing, op.Topic, op.Op != change.OpCreate && (op.Partitions != nil || op.ReplicationFactor != nil))
+		addIf(&n.Logs, op.Topic, !op.OnTopic() || op.Op == change.OpPurge)
 		addIf(&n.Groups, op.Group, true)
 		if op.Op == change.OpResetConnector {
 			n.Connectors = append(n.Connectors, change.ConnectorRef{Cluster: op.ConnectCluster, Name: op.Connector})
@@ -71,6 +76,7 @@ func NeedsToObserve(actions []change.Action) Needs {
 	for _, a := range actions {
 		addIf(&n.Topics, a.Topic, true)
 		addIf(&n.Groups, a.Group, true)
+		addIf(&n.Logs, a.Topic, a.Kind == change.DeleteRecords)
 	}
 	return n.tidy()
 }
@@ -81,7 +87,7 @@ func NeedsToRecheck(actions []change.Action) Needs {
 	for _, a := range actions {
 		addIf(&n.Creating, a.Topic, a.Kind == change.Create)
 		addIf(&n.Reverts, a.Topic, a.Kind == change.SetConfigs && len(a.ConfigEdit().Remove) > 0)
-		addIf(&n.Growing, a.Topic, a.Kind == change.AddPartitions)
+		addIf(&n.Growing, a.Topic, a.Kind == change.AddPartitions || a.Kind == change.Reassign)
 		for _, offset := range a.Target.Offsets() {
 			addIf(&n.Logs, offset.Topic, true)
 		}
@@ -121,10 +127,14 @@ func TopicsWritten(actions []change.Action) []string {
 	return distinct(topics)
 }
 
+// MoveLock is held by a change that moves replicas: the brokers' throttle rates are shared by all moves.
+const MoveLock = "move"
+
 // Locks lists what no other change may touch while these actions run. Names that collide share a lock.
 func Locks(actions []change.Action) []string {
 	var locks []string
 	for _, action := range actions {
+		addIf(&locks, MoveLock, action.Kind == change.Reassign)
 		switch {
 		case action.Connector != nil:
 			locks = append(locks, "connector:"+action.Connector.Cluster+"/"+action.Connector.Name)

@@ -52,7 +52,7 @@ func Explain(action change.Action, refusal *cluster.Refusal) string {
 
 var verbs = map[change.ActionKind]string{
 	change.Create: "create", change.SetConfigs: "set the configs of", change.AddPartitions: "add partitions to", change.Delete: "delete",
-	change.CommitOffsets: "reset the offsets of", change.DeleteGroup: "delete",
+	change.CommitOffsets: "reset the offsets of", change.DeleteGroup: "delete", change.DeleteRecords: "purge", change.Reassign: "move the replicas of",
 }
 
 // Refused turns the broker's answer to a validate-only request into a fault of the operation behind it.

@@ -11,8 +11,15 @@ import (
 // judge returns the findings that the actions, which have been applied to the state, introduce or worsen.
 func judge(s *state, actions []change.Action) []change.Finding {
 	var findings []change.Finding
+	purged := map[string]bool{}
+	for _, action := range actions {
+		purged[action.Topic] = purged[action.Topic] || action.Kind == change.DeleteRecords
+	}
 	for _, name := range TopicsWritten(actions) {
-		var transition rules.Transition
+		transition := rules.Transition{Purged: purged[name], Drops: s.Stakes[StakeKey{Kind: change.SetConfigs, Topic: name}]}
+		if usage, read := s.Usage[name]; read {
+			transition.Usage = &usage
+		}
 		if before, existed := s.View.Topic(name); existed {
 			transition.Before = &rules.Subject{Topic: before}
 		}

@@ -21,6 +21,7 @@ func (f *faults) merge(first, second change.Operation) change.Operation {
 	}
 	merged, compatible := first, first.Op == change.OpUpdate && second.Op == change.OpUpdate
 	merged.Partitions = agree(first.Partitions, second.Partitions, &compatible)
+	merged.Throttle = agree(first.Throttle, second.Throttle, &compatible)
 	merged.ReplicationFactor = agree(first.ReplicationFactor, second.ReplicationFactor, &compatible)
 	for _, field := range change.TextFields {
 		*merged.TextOf(field) = agree(*first.TextOf(field), *second.TextOf(field), &compatible)

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -42,19 +43,18 @@ type builder struct {
 	state         *state
 	actions       []change.Action
 	topics        []string
+	load          map[int32]int
 	newPartitions int
 }
 
 // Build plans the operations against the facts.
 func Build(request Request, facts Facts) Result {
-	b := &builder{request: request, state: newState(facts)}
+	b := &builder{request: request, state: newState(facts), load: maps.Clone(facts.Load)}
 	for _, op := range request.Operations {
 		b.lower(op)
 	}
 	slices.SortStableFunc(b.actions, func(x, y change.Action) int {
-		return cmp.Or(
-			cmp.Compare(slices.Index(change.ActionOrder, x.Kind), slices.Index(change.ActionOrder, y.Kind)),
-			cmp.Compare(x.Subject(), y.Subject()), cmp.Compare(x.Topic, y.Topic))
+		return cmp.Or(cmp.Compare(rank(x), rank(y)), cmp.Compare(x.Throttle, y.Throttle), cmp.Compare(x.Subject(), y.Subject()), cmp.Compare(x.Topic, y.Topic))
 	})
 	result := Result{
 		Plan:     change.Plan{Version: change.PlanVersion, ClusterID: facts.View.ClusterID, Operations: request.Operations, Actions: b.actions},
@@ -73,6 +73,14 @@ func Build(request Request, facts Facts) Result {
 	}
 	result.Digest = digest(request.Cluster, result.Plan, result.Overrides)
 	return result
+}
+
+// rank is an action's place in the order in which a plan runs.
+func rank(action change.Action) int {
+	if action.AfterMove {
+		return 2*slices.Index(change.ActionOrder, change.Reassign) + 1
+	}
+	return 2 * slices.Index(change.ActionOrder, action.Kind)
 }
 
 // lower is the one switch on an operation's kind.
@@ -102,6 +110,8 @@ func (b *builder) lowerOnTopic(op change.Operation) {
 		b.requireIdentical(op, topic)
 	case op.Op == change.OpDelete:
 		b.delete(topic)
+	case op.Op == change.OpPurge:
+		b.purge(op, topic)
 	default:
 		b.update(op, topic)
 	}
@@ -114,12 +124,13 @@ func (b *builder) emit(action change.Action, reliesOn ...string) {
 	if action.Topic != "" {
 		reliesOn = append(reliesOn, change.FieldID)
 	}
-	if action.Kind != change.Create && action.Connector == nil {
+	if action.Kind != change.Create && action.Kind != change.DeleteRecords && action.Connector == nil {
 		reliesOn = append(reliesOn, action.Target.Names()...)
 	}
 	for _, name := range reliesOn {
 		action.Expect[name], _ = b.state.field(action, name)
 	}
+	action.Stake = cmp.Or(action.Stake, b.state.Stakes[KeyOf(action)])
 	action.Risk = b.state.apply(action)
 	b.actions = append(b.actions, action)
 }

@@ -28,13 +28,14 @@ const (
 )
 
 var topicFields = []string{"topic", "partitions", "replication_factor", "configs", "owner", "description", "labels", "kind", "connect_group"}
-var updateFields = append(slices.Clone(topicFields), "remove_configs", "remove_labels")
+var updateFields = append(slices.Clone(topicFields), "remove_configs", "remove_labels", "throttle")
 
 var fieldsOf = map[change.Op][]string{
 	change.OpCreate: topicFields,
 	change.OpUpdate: updateFields,
 	change.OpEnsure: updateFields,
 	change.OpDelete: {"topic"},
+	change.OpPurge:  {"topic", "time"},
 
 	change.OpResetOffsets:   {"group", "topic", "to", "time", "offsets"},
 	change.OpDeleteGroup:    {"group"},
@@ -45,7 +46,7 @@ func givenFields(op change.Operation) map[string]bool {
 	return map[string]bool{
 		"topic": op.Topic != "", "partitions": op.Partitions != nil, "replication_factor": op.ReplicationFactor != nil,
 		"configs": len(op.Configs) > 0, "owner": op.Owner != nil, "description": op.Description != nil, "labels": len(op.Labels) > 0,
-		"remove_configs": len(op.RemoveConfigs) > 0, "remove_labels": len(op.RemoveLabels) > 0, "kind": op.Kind != nil, "connect_group": op.ConnectGroup != nil,
+		"remove_configs": len(op.RemoveConfigs) > 0, "remove_labels": len(op.RemoveLabels) > 0, "throttle": op.Throttle != nil, "kind": op.Kind != nil, "connect_group": op.ConnectGroup != nil,
 		"group": op.Group != "", "connect_cluster": op.ConnectCluster != "", "connector": op.Connector != "",
 		"to": op.To != "", "time": op.Time != nil, "offsets": len(op.Offsets) > 0, "source_offsets": len(op.SourceOffsets) > 0,
 	}
@@ -94,6 +95,10 @@ func (f *faults) check(op change.Operation) (change.Operation, bool) {
 	}
 	op.Partitions = f.checkCount(op, "partitions", op.Partitions)
 	op.ReplicationFactor = f.checkCount(op, "replication_factor", op.ReplicationFactor)
+	if op.Throttle != nil && (*op.Throttle < 1 || op.ReplicationFactor == nil) {
+		f.invalid(op, "/throttle", "throttle limits a change of replication_factor, in bytes a second; give both, with a throttle of 1 or more")
+	}
+	f.checkTime(op)
 	op = f.checkConfigs(op)
 	f.checkMetadata(op)
 	if op.Owner != nil {

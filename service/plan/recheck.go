@@ -1,11 +1,14 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 const reasonsShown = 5
@@ -28,7 +31,8 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 				return "", err
 			}
 		}
-		if action.Kind == change.AddPartitions && facts.Reassigning[action.Topic] {
+		differences = slices.Concat(differences, s.deadTarget(action), s.newUsers(action))
+		if (action.Kind == change.AddPartitions || action.Kind == change.Reassign) && facts.Reassigning[action.Topic] {
 			differences = append(differences, movingReplicas(action.Topic))
 		}
 		if other, taken := s.byKey[cluster.CollisionKey(action.Topic)]; action.Kind == change.Create && taken && other != action.Topic {
@@ -45,6 +49,9 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 	if len(reasons) == 0 {
 		standing, _ := blocks(judge(s, actions), c.Overrides)
 		for _, finding := range standing {
+			if finding.Code == rules.UsageUnknown {
+				return "", errors.New(finding.Topic + ": " + finding.Message)
+			}
 			reasons = append(reasons, fmt.Sprintf("it is now blocked by %s: %s", finding.Code, finding.Message))
 		}
 	}
@@ -100,7 +107,9 @@ func Observe(actions []change.Action, facts Facts) ([]Sighting, error) {
 				continue // stored with the outcome
 			}
 			target[name] = value
-			original[name] = action.Expect[name]
+			if before, relied := action.Expect[name]; relied { // a purge can be repeated from any point
+				original[name] = before
+			}
 		}
 		if id, relied := action.Expect[change.FieldID]; relied {
 			original[change.FieldID] = id

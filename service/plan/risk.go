@@ -34,6 +34,8 @@ func riskOf(action change.Action, before, after cluster.Topic) change.Risk {
 		if was := before.Metadata; was.Kind == "" || was.Kind == after.Metadata.Kind && was.ConnectGroup == after.Metadata.ConnectGroup {
 			return change.Low
 		}
+	case change.Reassign:
+		return moveRisk(before, after)
 	case change.AddPartitions:
 		// Keys move to other partitions, where compaction can never remove their old values.
 		if policy, known := after.Configs.Value(cleanupPolicy); known && !slices.Contains(topicconfig.List(policy), "compact") {

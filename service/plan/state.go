@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -62,7 +63,14 @@ func (s *state) field(action change.Action, name string) (*string, error) {
 		return change.Optional(*change.TextOf(&topic.Metadata, name)), nil
 	}
 	prefix, key := splitField(name)
+	partition, _ := strconv.Atoi(key)
 	switch {
+	case prefix == change.StartOffsetPrefix:
+		return s.purgedUpTo(action, int32(partition))
+	case prefix == change.ReplicasPrefix && partition >= len(topic.Partitions):
+		return nil, nil
+	case prefix == change.ReplicasPrefix:
+		return change.BrokerList(topic.Partitions[partition].Replicas), nil
 	case prefix == change.LabelPrefix:
 		return lookup(topic.Metadata.Labels, key), nil
 	case topic.Configs.Unknown != "":
@@ -117,6 +125,8 @@ func (s *state) apply(action change.Action) change.Risk {
 		after.Configs = before.Configs.With(edit.Set, edit.Remove, s.Defaults.Configs)
 	case change.AddPartitions:
 		after.Partitions = s.grown(before.Partitions, action.Growth().Partitions, before.ReplicationFactor())
+	case change.Reassign:
+		after.Partitions = reassigned(before.Partitions, action.Target.Replicas())
 	case change.SetMetadata:
 		after.Metadata = action.Target.Patch(before.Metadata)
 	case change.Delete:

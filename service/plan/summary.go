@@ -60,6 +60,10 @@ func describe(action change.Action) []string {
 		return []string{fmt.Sprintf("create with %s, %s", count(int(request.Partitions), "partition"), count(int(request.ReplicationFactor), "replica"))}
 	case change.Delete, change.DeleteGroup:
 		return []string{"delete"}
+	case change.DeleteRecords:
+		return []string{"purge " + count(int(*action.Stake.Records), "record")}
+	case change.Reassign:
+		return DescribeDiff(action.Diff[:1]) // the rest is each partition's replicas
 	case change.CommitOffsets, change.ResetConnector:
 		phrase := strings.TrimSuffix("reset offsets in "+action.Topic, " in ")
 		if s := action.Stake; s != nil {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"maps"
+
 	"github.com/topicgate/topicgate/internal/change"
 )
 
@@ -25,7 +27,14 @@ func Undo(c change.Change) []change.Operation {
 		switch action.Kind {
 		case change.SetConfigs:
 			op := update(action.Topic)
-			op.Configs, op.RemoveConfigs = before.Under(change.ConfigPrefix)
+			set, remove := before.Under(change.ConfigPrefix)
+			maps.Copy(set, op.Configs)
+			op.Configs, op.RemoveConfigs = set, append(op.RemoveConfigs, remove...)
+		case change.Reassign:
+			op := update(action.Topic)
+			if op.ReplicationFactor = new(action.Expect.Int32(change.FieldReplicationFactor)); action.Throttle > 0 {
+				op.Throttle = &action.Throttle
+			}
 		case change.SetMetadata:
 			op := update(action.Topic)
 			op.Labels, op.RemoveLabels = before.Under(change.LabelPrefix)

@@ -26,16 +26,22 @@ var meaningDependsOn = map[string][]string{
 // update emits its actions in the order in which they will run.
 func (b *builder) update(op change.Operation, topic cluster.Topic) {
 	op = b.checkKeys(op, func(key string) bool { _, ok := topic.Configs.Get(key); return ok })
-	b.setConfigs(op, topic)
-	b.addPartitions(op, topic)
-	if have := topic.ReplicationFactor(); op.ReplicationFactor != nil && *op.ReplicationFactor != have && b.enoughBrokers(op, *op.ReplicationFactor) {
-		b.invalid(op, "/replication_factor", "%s has %s, and changing that is not supported; use kafka-reassign-partitions", op.Topic, count(int(have), "replica"))
+	b.checkTogether(op, topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Configs))
+	// Before Kafka 3.7, a min ISR above the replica count stops every acks=all write.
+	late := change.Operation{Topic: op.Topic}
+	if value, given := op.Configs[minISR]; given && op.ReplicationFactor != nil && *op.ReplicationFactor > topic.ReplicationFactor() {
+		late.Configs = map[string]string{minISR: value}
+		delete(op.Configs, minISR)
 	}
+	b.setConfigs(op, topic, false)
+	b.reassign(op, topic)
+	b.setConfigs(late, topic, true)
+	b.addPartitions(op, topic)
 	b.setMetadata(op, topic)
 }
 
-func (b *builder) setConfigs(op change.Operation, topic cluster.Topic) {
-	action := change.Action{Kind: change.SetConfigs, Topic: op.Topic, Target: change.Fields{}}
+func (b *builder) setConfigs(op change.Operation, topic cluster.Topic, afterMove bool) {
+	action := change.Action{Kind: change.SetConfigs, Topic: op.Topic, AfterMove: afterMove, Target: change.Fields{}}
 	for key, value := range op.Configs {
 		if have, overridden := topic.Configs.Overrides[key]; !overridden || !topicconfig.Equal(key, have, value) {
 			action.Target[change.ConfigPrefix+key] = &value
@@ -51,7 +57,6 @@ func (b *builder) setConfigs(op change.Operation, topic cluster.Topic) {
 	}
 	edit := action.ConfigEdit()
 	after := topic.Configs.With(edit.Set, edit.Remove, b.state.Defaults.Configs)
-	b.checkTogether(op, after)
 
 	var reliesOn []string
 	for _, name := range action.Target.Names() {
@@ -76,6 +81,9 @@ func configDiff(key string, before, after cluster.Configs) change.Diff {
 }
 
 func (b *builder) checkTogether(op change.Operation, configs cluster.Configs) {
+	if len(op.Configs)+len(op.RemoveConfigs) == 0 {
+		return
+	}
 	for _, err := range topicconfig.CheckTogether(configs.Value) {
 		b.invalid(op, "/configs", "%s: %s", op.Topic, err)
 	}
@@ -99,7 +107,7 @@ func (b *builder) addPartitions(op change.Operation, topic cluster.Topic) {
 }
 
 func movingReplicas(topic string) string {
-	return "replicas of " + topic + " are being moved, and new partitions would copy the inflated replica count; wait until the move has ended"
+	return "replicas of " + topic + " are being moved, which inflates their count; wait until the move has ended"
 }
 
 func (b *builder) setMetadata(op change.Operation, topic cluster.Topic) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
 )
 
 // Transition is what a plan does to one topic.
@@ -11,6 +12,10 @@ type Transition struct {
 	Before *Subject // nil: the plan creates the topic
 	After  *Subject // nil: the plan deletes it
 	Purged bool
+	// Usage is read for a topic that is deleted or purged.
+	Usage *cluster.Usage
+	// Drops is about how much a cut in retention would remove.
+	Drops *change.Stake
 }
 
 // Judge returns the findings that a plan introduces or worsens, the worst first.
@@ -45,6 +50,13 @@ func Judge(t Transition, env Env) []change.Finding {
 			v.message = "with this change, " + v.message
 			add(r, v)
 		}
+	}
+	if env.Policies != nil {
+		var before *cluster.Topic
+		if t.Before != nil {
+			before = &t.Before.Topic
+		}
+		findings = append(findings, env.Policies.Judge(before, t.After.Topic)...)
 	}
 	return worstFirst(findings)
 }

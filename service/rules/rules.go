@@ -27,7 +27,15 @@ type Env struct {
 	CleanersOff   []int32 // brokers whose log cleaner is off
 	CleanersKnown bool
 	Groups        []cluster.Group
-	CanReassign   bool // whether a fix may change the replication factor
+	CanReassign   bool     // whether a fix may change the replication factor
+	Policies      Policies // the cluster's own rules; may be nil
+}
+
+// Policies is rules that come from the config.
+type Policies interface {
+	Audit(topic cluster.Topic) (findings []change.Finding, undecided []string)
+	// Judge returns what a plan introduces or worsens. before is nil for a new topic.
+	Judge(before *cluster.Topic, after cluster.Topic) []change.Finding
 }
 
 // Audit returns a topic's findings, at most one for each code and the worst first. It also returns
@@ -43,6 +51,10 @@ func Audit(s Subject, env Env) (findings []change.Finding, undecided []string) {
 		case v.found():
 			findings = append(findings, v.finding(r.Code, s.Name))
 		}
+	}
+	if env.Policies != nil {
+		broken, unchecked := env.Policies.Audit(s.Topic)
+		findings, undecided = append(findings, broken...), append(undecided, unchecked...)
 	}
 	return worstFirst(findings), undecided
 }

@@ -1,0 +1,191 @@
+// Package baseline keeps each topic as the history last left it, and records what differs from that as done outside.
+// The observer calls it for what it notices, and the executor for the topics that it is about to write.
+package baseline
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/store"
+)
+
+const fieldsInSummary = 4
+
+// Seen is a topic as it was confirmed live.
+type Seen struct {
+	Name  string
+	State *cluster.Baseline // nil: Kafka says that it does not exist
+	// Moving says that its replicas may be on the move, so that their lists mean nothing yet.
+	Moving bool
+}
+
+// In returns what a view shows of a topic. It is false if the view does not say.
+func In(view cluster.View, name string, moving bool) (Seen, bool) {
+	seen := Seen{Name: name, Moving: moving}
+	if topic, exists := view.Topic(name); exists {
+		seen.State = topic.Baseline()
+	}
+	return seen, view.Unreadable[name] == nil
+}
+
+// Reconcile records how the topics differ from their baselines, and makes them the baselines.
+// Before the first sight of a cluster it records nothing.
+func Reconcile(ctx context.Context, tx *store.Tx, clusterName, clusterID string, topics []Seen) error {
+	sight, err := tx.LockBaselines(ctx, clusterName)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(topics))
+	for i, seen := range topics {
+		names[i] = seen.Name
+	}
+	known, err := tx.Baselines(ctx, clusterName, names)
+	if err != nil {
+		return err
+	}
+	updates, now := map[string]*cluster.Baseline{}, time.Now()
+	var gone []string
+	for _, seen := range topics {
+		before := known[seen.Name]
+		after, window := settle(before, seen, sight.ObservedAt), &change.Window{From: sight.ObservedAt, To: now}
+		if before == nil && after == nil || before != nil && after != nil && before.Fingerprint() == after.Fingerprint() {
+			continue
+		}
+		if updates[seen.Name] = after; sight.ClusterID != clusterID {
+			continue
+		}
+		if before != nil {
+			window.From = cmp.Or(before.Since, window.From)
+			if after == nil || after.ID != before.ID {
+				gone = append(gone, before.ID)
+			}
+		}
+		for _, event := range events(seen.Name, before, after) {
+			event.Cluster, event.Topics, event.Origin, event.Window = clusterName, []string{seen.Name}, change.OriginOutside, window
+			tx.Record(event)
+		}
+	}
+	if err := tx.ForgetTopics(ctx, clusterName, gone); err != nil {
+		return err
+	}
+	return tx.SaveBaselines(ctx, clusterName, updates)
+}
+
+// settle returns the new baseline. What could not be read, or is still moving, stays as it was.
+func settle(before *cluster.Baseline, seen Seen, observedAt *time.Time) *cluster.Baseline {
+	if before == nil || seen.State == nil || before.ID != seen.State.ID {
+		return seen.State
+	}
+	after := *seen.State
+	if after.Configs == nil {
+		after.Configs = before.Configs
+	}
+	if seen.Moving {
+		after.Replicas = slices.Clone(after.Replicas)
+		copy(after.Replicas, before.Replicas)
+		if !slices.EqualFunc(after.Replicas, seen.State.Replicas, slices.Equal) {
+			after.Since = cmp.Or(before.Since, observedAt)
+		}
+	}
+	return &after
+}
+
+func events(name string, before, after *cluster.Baseline) []change.Event {
+	event := func(kind change.EventType, summary string, diff []change.Diff) []change.Event {
+		return []change.Event{{Type: kind, Summary: name + ": " + summary, Diff: diff}}
+	}
+	switch {
+	case before == nil:
+		return event(change.TopicCreated, "created", plan.Compare(nil, fields(after, 0)))
+	case after == nil:
+		return event(change.TopicDeleted, "deleted", plan.Compare(fields(before, 0), nil))
+	case before.ID != after.ID:
+		return append(events(name, before, nil), events(name, nil, after)...)
+	}
+	diff := Diff(before, after)
+	if len(diff) == 0 {
+		return nil
+	}
+	phrases := plan.DescribeDiff(diff)
+	if len(phrases) > fieldsInSummary {
+		phrases = append(phrases[:fieldsInSummary], "and more")
+	}
+	return event(change.TopicUpdated, strings.Join(phrases, ", "), diff)
+}
+
+// Diff lists how one topic differs between two baselines.
+func Diff(before, after *cluster.Baseline) []change.Diff {
+	if before.Configs == nil { // the first sight of its configs is no change
+		before = &cluster.Baseline{Replicas: before.Replicas, Configs: after.Configs}
+	}
+	shared := min(len(before.Replicas), len(after.Replicas))
+	return plan.Compare(fields(before, shared), fields(after, shared))
+}
+
+// fields flattens a baseline, with the replicas of its first partitions.
+func fields(b *cluster.Baseline, partitions int) change.Fields {
+	topic := cluster.Topic{Configs: cluster.Configs{Overrides: b.Configs}}
+	for _, replicas := range b.Replicas {
+		topic.Partitions = append(topic.Partitions, cluster.Partition{Replicas: replicas})
+	}
+	flat := change.Flatten(topic)
+	for i, replicas := range b.Replicas[:partitions] {
+		flat[change.PartitionField(change.ReplicasPrefix, int32(i))] = change.BrokerList(replicas)
+	}
+	return flat
+}
+
+// Advance moves the baselines past actions that took effect. It takes from the view only what they
+// wrote, so that anything else that has changed meanwhile is still found.
+func Advance(ctx context.Context, tx *store.Tx, clusterName string, actions []change.Action, after cluster.View) error {
+	names := plan.TopicsWritten(actions)
+	if len(names) == 0 {
+		return nil
+	}
+	if _, err := tx.LockBaselines(ctx, clusterName); err != nil {
+		return err
+	}
+	baselines, err := tx.Baselines(ctx, clusterName, names)
+	if err != nil {
+		return err
+	}
+	var gone []string
+	for _, action := range actions {
+		topic, exists := after.Topic(action.Topic)
+		seen, b := topic.Baseline(), baselines[action.Topic]
+		switch {
+		case action.Kind == change.Delete:
+			baselines[action.Topic], gone = nil, append(gone, action.Removal().ID)
+		case !exists || !action.OnTopic():
+		case action.Kind == change.Create || b == nil:
+			baselines[action.Topic] = seen
+		case action.Kind == change.SetConfigs && b.Configs != nil:
+			for field := range action.Target {
+				key := strings.TrimPrefix(field, change.ConfigPrefix)
+				delete(b.Configs, key)
+				if value, set := seen.Configs[key]; set {
+					b.Configs[key] = value
+				}
+			}
+		case action.Kind == change.AddPartitions:
+			b.Replicas = append(b.Replicas, seen.Replicas[min(len(b.Replicas), len(seen.Replicas)):]...)
+		case action.Kind == change.Reassign && b.ID == seen.ID:
+			for partition := range maps.Keys(action.Target.Replicas()) {
+				if int(partition) < min(len(b.Replicas), len(seen.Replicas)) {
+					b.Replicas[partition] = seen.Replicas[partition]
+				}
+			}
+		}
+	}
+	if err := tx.ForgetTopics(ctx, clusterName, gone); err != nil {
+		return err
+	}
+	return tx.SaveBaselines(ctx, clusterName, baselines)
+}

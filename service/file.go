@@ -1,0 +1,75 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/store"
+)
+
+var errKeyTaken = errors.New("the idempotency key was taken meanwhile")
+
+// file stores a planned change. With a source, an open change with the same plan is returned instead, and the others are superseded.
+func (s *Service) file(ctx context.Context, c change.Change, settings config.Cluster, r Request) (change.Change, error) {
+	if c.State == change.Unchanged && c.Source == "" {
+		return c, nil
+	}
+	if c.State == change.Planned {
+		c.ID, c.State = "chg_"+ulid.Make().String(), change.Pending
+		if c.ApprovalsRequired == 0 {
+			c.State = change.Approved
+		}
+	}
+	var twin string
+	err := s.store.Transact(ctx, func(tx *store.Tx) (err error) {
+		if twin, err = supersede(ctx, tx, c); err != nil || c.ID == "" {
+			return err
+		}
+		if r.Key != "" {
+			won, err := tx.UseKey(ctx, c.RequestedBy, r.Key, store.KeyUse{Fingerprint: r.Fingerprint, ChangeID: cmp.Or(twin, c.ID)})
+			if err != nil || !won {
+				return cmp.Or(err, errKeyTaken)
+			}
+		}
+		if twin != "" {
+			return nil
+		}
+		tx.Record(c.Event(change.ChangeRequested, c.RequestedBy, ""))
+		return tx.InsertChange(ctx, &c, plan.Locks(c.Plan.Actions), settings.ChangeExpiry)
+	})
+	if err == nil && twin != "" {
+		c, _, err = s.store.Change(ctx, twin)
+	}
+	return c, err
+}
+
+// supersede ends the waiting changes from the same source, except one with the same plan, whose id it returns.
+func supersede(ctx context.Context, tx *store.Tx, c change.Change) (twin string, err error) {
+	if c.Source == "" {
+		return "", nil
+	}
+	open, err := tx.LockSource(ctx, c.Cluster, c.RequestedBy, c.Source)
+	if err != nil {
+		return "", err
+	}
+	for _, earlier := range open {
+		if earlier.Digest == c.Digest && earlier.BreakGlass == c.BreakGlass {
+			twin = earlier.ID
+		}
+	}
+	detail := "replaced by " + cmp.Or(twin, c.ID, "a request that changes nothing") + ", from the same source"
+	for _, earlier := range open {
+		if earlier.ID != twin && earlier.State.Waiting() {
+			if err := tx.EndChange(ctx, earlier, change.Superseded, c.RequestedBy, detail); err != nil {
+				return "", err
+			}
+		}
+	}
+	return twin, nil
+}

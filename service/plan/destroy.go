@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/topicconfig"
+)
+
+// delete relies on all that the approver is shown of the topic.
+func (b *builder) delete(topic cluster.Topic) {
+	fields, usage := change.Flatten(topic), b.state.Usage[topic.Name]
+	action := change.Action{Kind: change.Delete, Topic: topic.Name, Target: change.Fields{change.FieldID: nil}, Diff: Compare(fields, nil), Stake: stakeIn(usage)}
+	action.Stake.Bytes, action.Stake.Records = usage.Size.Ptr(), usage.Records.Ptr()
+	b.emit(action, append(fields.Names(), change.FieldOwner, change.EffectivePrefix+cleanupPolicy, change.EffectivePrefix+retentionMs)...)
+}
+
+// purge pins offsets, so that it removes nothing that is written after it was planned.
+func (b *builder) purge(op change.Operation, topic cluster.Topic) {
+	if policy, _ := topic.Configs.Value(cleanupPolicy); slices.Equal(topicconfig.List(policy), []string{"compact"}) {
+		b.invalid(op, nameField(op), "Kafka does not purge %s, whose cleanup.policy is compact alone; write tombstones for its keys, or first make the policy compact,delete", op.Topic)
+		return
+	}
+	if op.To = change.ToLatest; op.Time != nil {
+		op.To = change.ToTime
+	}
+	ends, ok := b.targetOffsets(op, []string{op.Topic})
+	if !ok {
+		return
+	}
+	usage := b.state.Usage[op.Topic]
+	action := change.Action{Kind: change.DeleteRecords, Topic: op.Topic, Target: change.Fields{}, Stake: stakeIn(usage)}
+	var records int64
+	for _, end := range ends.Offsets() {
+		start := b.state.Logs[cluster.TopicPartition{Topic: op.Topic, Partition: end.Partition}].Start.Value
+		if name := change.PartitionField(change.StartOffsetPrefix, end.Partition); end.Offset > start {
+			action.Target[name], records = change.Number(end.Offset), records+end.Offset-start
+			action.Diff = append(action.Diff, change.Diff{Field: name, Before: change.Number(start), After: action.Target[name]})
+		}
+	}
+	if records > 0 {
+		action.Stake.Records, action.Stake.Bytes = &records, share(usage.Size, records, usage.Records).Ptr()
+		b.emit(action, change.EffectivePrefix+cleanupPolicy)
+	}
+}
+
+// share estimates the bytes that some of a log's records take.
+func share(size cluster.Figure, records int64, all cluster.Figure) cluster.Figure {
+	if !size.Known || !all.Known {
+		return cluster.Figure{}
+	}
+	return cluster.Known(int64(float64(size.Value) * min(float64(records)/float64(max(all.Value, 1)), 1)))
+}
+
+func stakeIn(usage cluster.Usage) *change.Stake {
+	stake := &change.Stake{Applications: usage.Applications}
+	if !usage.LastWrite.IsZero() {
+		stake.LastWrite = new(usage.LastWrite.UTC())
+	}
+	for _, group := range usage.Groups {
+		stake.Groups = append(stake.Groups, group.Name)
+	}
+	for _, connector := range usage.Connectors {
+		stake.Connectors = append(stake.Connectors, connector.Name)
+	}
+	return stake
+}
+
+// newUsers names those who have begun to use a doomed topic since its deletion was planned. No override covers them.
+func (s *state) newUsers(action change.Action) []string {
+	if action.Kind != change.Delete || action.Stake == nil {
+		return nil
+	}
+	var reasons []string
+	note := func(noun string, now, then []string) {
+		for _, name := range now {
+			if !slices.Contains(then, name) {
+				reasons = append(reasons, fmt.Sprintf("the %s %s has begun to use %s", noun, problem.Quote(name), action.Topic))
+			}
+		}
+	}
+	now := stakeIn(s.Usage[action.Topic])
+	note("group", now.Groups, action.Stake.Groups)
+	note("connector", now.Connectors, action.Stake.Connectors)
+	return reasons
+}
+
+// purgedUpTo reads a partition's start offset, but no further than the action's target: retention may have gone beyond it.
+func (s *state) purgedUpTo(action change.Action, partition int32) (*string, error) {
+	start := s.Logs[cluster.TopicPartition{Topic: action.Topic, Partition: partition}].Start
+	if !start.Known {
+		return nil, fmt.Errorf("the offsets of partition %d of %s cannot be read", partition, action.Topic)
+	}
+	target, _ := topicconfig.Int(action.Target.Text(change.PartitionField(change.StartOffsetPrefix, partition)))
+	return change.Number(min(start.Value, target)), nil
+}

@@ -1,0 +1,138 @@
+package rules
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/units"
+)
+
+const recently = 24 * time.Hour
+
+// UsageUnknown is the code of a block that may pass by itself.
+const UsageUnknown = "usage-unknown"
+
+var usageRules = []rule{
+	{guard: onUsage(inUse), Rule: Rule{
+		Code: "topic-in-use", Severity: change.Error, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan deletes or purges a topic that has live consumers or a running connector.",
+		Why:     "They lose what they have not read, and a client can make a deleted topic anew with the brokers' defaults. For a purge it is a warning.",
+	}},
+	{guard: onUsage(useUnknown), Rule: Rule{
+		Code: UsageUnknown, Severity: change.Error, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan deletes or purges a topic whose consumers or connectors could not be read.",
+		Why:     "Not seeing a reader does not show that there is none. For a purge it is a warning.",
+	}},
+	{guard: onUsage(recentWrites), Rule: Rule{
+		Code: "recent-writes", Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan deletes or purges a topic that was written to in the last day.",
+		Why:     "Kafka does not list producers, so a recent record is the only sign of one.",
+	}},
+	{guard: onUsage(unreadRecords), Rule: Rule{
+		Code: "unread-records", Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan deletes or purges a topic that a group has not read to its end.",
+		Why:     "A group without members may be a job that runs now and then, and it would never get those records.",
+	}},
+	{guard: retentionDrops, Rule: Rule{
+		Code: "retention-drops-records", Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan cuts retention, and the topic holds records beyond the new limit.",
+		Why:     "The brokers remove them within minutes, a whole segment at a time, and raising retention again does not bring them back.",
+	}},
+}
+
+// onUsage makes a guard of a check on a doomed topic's use. What blocks a deletion only warns of a purge.
+func onUsage(check func(cluster.Usage) verdict) func(Transition, Env) verdict {
+	return func(t Transition, _ Env) verdict {
+		if t.Usage == nil {
+			return verdict{}
+		}
+		v := check(*t.Usage)
+		if t.After != nil && v.severity.Blocks() {
+			v.severity, v.remedy = change.Warning, "Make sure that its readers can do without the records."
+		}
+		return v
+	}
+}
+
+func inUse(usage cluster.Usage) verdict {
+	var groups, connectors, users []string
+	for _, group := range usage.Groups {
+		if group.Live {
+			groups = append(groups, strconv.Quote(group.Name))
+		}
+	}
+	for _, connector := range usage.Connectors {
+		if connector.Running() {
+			connectors = append(connectors, strconv.Quote(connector.Name))
+		}
+	}
+	if len(groups) > 0 {
+		users = append(users, "the live "+named("group", groups))
+	}
+	if len(connectors) > 0 {
+		users = append(users, "the running "+named("connector", connectors))
+	}
+	if len(users) == 0 {
+		return verdict{}
+	}
+	return verdict{severity: change.Error, message: "the topic is in use by " + strings.Join(users, " and ") + ".", remedy: "Stop them or move them to another topic, then ask again."}
+}
+
+func useUnknown(usage cluster.Usage) verdict {
+	for _, gap := range usage.Unknown {
+		if gap.Field == "consumer_groups" || gap.Field == "connectors" {
+			return verdict{
+				severity: change.Error, message: fmt.Sprintf("the topic's %s could not all be read: %s.", strings.ReplaceAll(gap.Field, "_", " "), strings.TrimSuffix(gap.Reason, ".")),
+				remedy: "Ask again when they can be, or check for readers by other means.",
+			}
+		}
+	}
+	return verdict{}
+}
+
+func recentWrites(usage cluster.Usage) verdict {
+	age := usage.AsOf.Sub(usage.LastWrite)
+	if usage.LastWrite.IsZero() || age > recently {
+		return verdict{}
+	}
+	return verdict{
+		severity: change.Warning, message: fmt.Sprintf("the topic's newest record is %s old, so a producer may still be at work.", units.FormatDuration(max(age, 0))),
+		remedy: "Check that its producers have stopped, or expect this.",
+	}
+}
+
+func unreadRecords(usage cluster.Usage) verdict {
+	var behind []string
+	for _, group := range usage.Groups {
+		if group.Lag.Value > 0 {
+			behind = append(behind, fmt.Sprintf("%q (%s)", group.Name, count(group.Lag.Value, "record")))
+		}
+	}
+	if len(behind) == 0 {
+		return verdict{}
+	}
+	return verdict{severity: change.Warning, message: "records are still unread by the " + named("group", behind) + ".", remedy: "Let them catch up first, if they need those records."}
+}
+
+func retentionDrops(t Transition, _ Env) verdict {
+	if t.Drops == nil {
+		return verdict{}
+	}
+	amount := "an amount that could not be measured"
+	switch records, bytes := t.Drops.Records, t.Drops.Bytes; {
+	case records != nil && *records == 0:
+		return verdict{}
+	case records != nil && bytes != nil:
+		amount = fmt.Sprintf("about %s (%s)", count(*records, "record"), units.FormatBytes(*bytes))
+	case records != nil:
+		amount = "about " + count(*records, "record")
+	}
+	return verdict{
+		severity: change.Warning, message: "the new retention would drop " + amount + " of what the topic holds now, a whole segment at a time.",
+		remedy: "Check that no reader still needs them.",
+	}
+}

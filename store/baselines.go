@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
+
+// Sight is how far a cluster has been observed.
+type Sight struct {
+	ClusterID  string // the Kafka cluster that the baselines are of; empty before its first sight
+	ObservedAt *time.Time
+}
+
+// Sight reads how far a cluster has been observed.
+func (q Queries) Sight(ctx context.Context, name string) (Sight, error) {
+	sight, _, err := first(ctx, q, pgx.RowToStructByPos[Sight], `SELECT baseline_of, observed_at FROM clusters WHERE name = $1`, name)
+	return sight, err
+}
+
+// LockBaselines keeps the observer from writing until the transaction ends. Changes do not hold each
+// other up: each has its own topics.
+func (tx *Tx) LockBaselines(ctx context.Context, name string) (Sight, error) {
+	sight, _, err := first(ctx, tx.Queries, pgx.RowToStructByPos[Sight], `SELECT baseline_of, observed_at FROM clusters WHERE name = $1 FOR SHARE`, name)
+	return sight, err
+}
+
+// StartBaselines notes the first sight of a Kafka cluster, and drops what was kept of another under that name.
+func (tx *Tx) StartBaselines(ctx context.Context, name, clusterID string) error {
+	_, err := tx.exec(ctx, `
+		WITH dropped AS (DELETE FROM topic_baselines WHERE cluster = $1 AND (SELECT baseline_of FROM clusters WHERE name = $1) <> '')
+		UPDATE clusters SET baseline_of = $2 WHERE name = $1`, name, clusterID)
+	return err
+}
+
+// Fingerprints returns that of each baseline, by topic name.
+func (q Queries) Fingerprints(ctx context.Context, clusterName string) (map[string]string, error) {
+	return byKey[string](ctx, q, `SELECT name, fingerprint FROM topic_baselines WHERE cluster = $1`, clusterName)
+}
+
+// Baselines returns those of the named topics that have one.
+func (q Queries) Baselines(ctx context.Context, clusterName string, names []string) (map[string]*cluster.Baseline, error) {
+	return byKey[*cluster.Baseline](ctx, q, `SELECT name, state FROM topic_baselines WHERE cluster = $1 AND name = ANY($2)`, clusterName, names)
+}
+
+func byKey[T any](ctx context.Context, q Queries, sql string, args ...any) (map[string]T, error) {
+	values := map[string]T{}
+	_, err := collect(ctx, q, func(row pgx.CollectableRow) (bool, error) {
+		var key string
+		var value T
+		err := row.Scan(&key, &value)
+		values[key] = value
+		return true, err
+	}, sql, args...)
+	return values, err
+}
+
+// SaveBaselines replaces baselines by topic name. A nil one is removed.
+func (tx *Tx) SaveBaselines(ctx context.Context, clusterName string, baselines map[string]*cluster.Baseline) error {
+	if len(baselines) == 0 {
+		return nil
+	}
+	fingerprints := map[string]string{}
+	for name, baseline := range baselines {
+		if baseline != nil {
+			fingerprints[name] = baseline.Fingerprint()
+		}
+	}
+	_, err := tx.exec(ctx, `
+		WITH given AS (SELECT key, value FROM jsonb_each($2)),
+		gone AS (DELETE FROM topic_baselines WHERE cluster = $1 AND name IN (SELECT key FROM given WHERE value = 'null'))
+		INSERT INTO topic_baselines SELECT $1, key, f.value, given.value FROM given JOIN jsonb_each_text($3) f USING (key)
+		ON CONFLICT (cluster, name) DO UPDATE SET fingerprint = excluded.fingerprint, state = excluded.state`, clusterName, baselines, fingerprints)
+	return err
+}
+
+// ForgetTopics removes what is kept about topics that no longer exist, by id.
+func (tx *Tx) ForgetTopics(ctx context.Context, clusterName string, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := tx.exec(ctx, `WITH classes AS (DELETE FROM topic_classes WHERE cluster = $1 AND topic_id = ANY($2))
+		DELETE FROM topic_metadata WHERE cluster = $1 AND topic_id = ANY($2)`, clusterName, ids)
+	return err
+}
+
+// TopicsInFlux names the topics that a change is writing now, or that have had an event since the position.
+func (q Queries) TopicsInFlux(ctx context.Context, clusterName string, since int64) (map[string]bool, error) {
+	return byKey[bool](ctx, q, `
+		SELECT unnest(topics), true FROM changes WHERE cluster = $1 AND state = 'applying'
+		UNION SELECT unnest(topics), true FROM history WHERE cluster = $1 AND position > $2 AND (type LIKE 'topic.%' OR type IN ('change.failed', 'change.cancelled'))`,
+		clusterName, since)
+}
