@@ -1,3 +1,160 @@
 package api
 
-func (s *Server) routeConnect(routeFunc) {}
+import (
+	"net/http"
+
+	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service"
+	"github.com/topicgate/topicgate/service/connectors"
+)
+
+func (s *Server) routeConnect(route routeFunc) {
+	const all = "/clusters/{cluster}/connect-clusters"
+	route(http.MethodGet, all, s.listConnectClusters)
+	route(http.MethodGet, all+"/{connect_cluster}", s.getConnectCluster)
+	route(http.MethodGet, all+"/{connect_cluster}/connectors", s.listConnectors)
+	route(http.MethodGet, all+"/{connect_cluster}/connectors/{connector}/offsets", s.getConnectorOffsets)
+}
+
+// ConnectorsQuery pages connectors.
+type ConnectorsQuery struct {
+	FormatQuery
+	PageQuery
+	// List the deleted connectors that have left offsets, in place of those that exist.
+	Orphaned bool `json:"orphaned,omitempty"`
+}
+
+// @Summary		List Connect clusters
+// @Description	Those in the config and those provisioned. No worker is asked. It takes a grant on all topics of the cluster.
+// @ID				listConnectClusters
+// @Tags			connect
+// @Produce		json,plain
+// @Param			cluster	path		string				true	"The cluster's name"
+// @Param			options	query		api.ClustersQuery	false	"-"
+// @Success		200		{object}	wire.List[wire.ConnectClusterSummary]
+// @Router			/api/v1/clusters/{cluster}/connect-clusters [get]
+func (s *Server) listConnectClusters(c *call) error {
+	query, fresh := service.NameQuery{After: readCursor[string](c.query, "connect-clusters"), Limit: c.query.limit()}, c.query.flag("fresh")
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	page, freshness, err := s.Service.ConnectClusters(c.ctx, c.caller, c.path("cluster"), query, fresh)
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, wire.List[wire.ConnectClusterSummary]{
+		Items: wire.Each(page.Items, wireConnectCluster), NextCursor: encodeCursor("connect-clusters", page.Next), Freshness: wireFreshness(freshness),
+	}, text.ConnectClusters)
+}
+
+func wireConnectCluster(c service.ConnectCluster) wire.ConnectClusterSummary {
+	summary := wire.ConnectClusterSummary{
+		Name: c.Name, GroupID: wire.Optional(c.GroupID), HasURL: c.HasURL, Provisioned: c.Provisioned,
+		StorageTopics: []wire.ConnectTopic{}, Findings: wire.FromFindings(c.Findings),
+	}
+	storage := c.Storage()
+	for _, kind := range []cluster.Kind{cluster.ConnectConfigs, cluster.ConnectOffsets, cluster.ConnectStatus} {
+		topic := wire.ConnectTopic{Kind: string(kind), Name: storage[kind]}
+		if entry := c.Topics[topic.Name]; entry != nil {
+			topic.Exists, topic.Partitions, topic.ReplicationFactor = true, new(int32(len(entry.Partitions))), new(entry.ReplicationFactor())
+		}
+		if topic.Name != "" {
+			summary.StorageTopics = append(summary.StorageTopics, topic)
+		}
+	}
+	return summary
+}
+
+// @Summary	Describe a Connect cluster
+// @ID			getConnectCluster
+// @Tags		connect
+// @Produce	json,plain
+// @Param		cluster			path		string			true	"The cluster's name"
+// @Param		connect_cluster	path		string			true	"The Connect cluster's name"
+// @Param		options			query		api.FreshQuery	false	"-"
+// @Success	200				{object}	wire.ConnectCluster
+// @Router		/api/v1/clusters/{cluster}/connect-clusters/{connect_cluster} [get]
+func (s *Server) getConnectCluster(c *call) error {
+	fresh := c.query.flag("fresh")
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	detail, err := s.Service.ConnectCluster(c.ctx, c.caller, c.path("cluster"), c.path("connect_cluster"), fresh)
+	if err != nil {
+		return err
+	}
+	body := wire.ConnectCluster{ConnectClusterSummary: wireConnectCluster(detail.ConnectCluster), Unknown: wire.FromUnknown(detail.Unknown)}
+	if l := detail.Listing; l != nil {
+		body.Source, body.SourceReason, body.Version, body.Connectors = new(string(l.Source)), wire.Optional(l.Reason), wire.Optional(l.Version), new(len(l.Connectors))
+	}
+	if detail.Workers != nil {
+		body.Workers = wire.Each(detail.Workers, func(w service.ConnectWorker) wire.ConnectWorker {
+			return wire.ConnectWorker{ID: w.ID, Connectors: w.Connectors.Ptr(), Tasks: w.Tasks.Ptr()}
+		})
+	}
+	return reply(c, http.StatusOK, body, c.links().ConnectCluster)
+}
+
+// @Summary		List connectors
+// @Description	From the workers, or from the storage topics when they are down or there is no url. Configs and traces are never shown.
+// @ID				listConnectors
+// @Tags			connect
+// @Produce		json,plain
+// @Param			cluster			path		string				true	"The cluster's name"
+// @Param			connect_cluster	path		string				true	"The Connect cluster's name"
+// @Param			options			query		api.ConnectorsQuery	false	"-"
+// @Success		200				{object}	wire.ConnectorList
+// @Router			/api/v1/clusters/{cluster}/connect-clusters/{connect_cluster}/connectors [get]
+func (s *Server) listConnectors(c *call) error {
+	query, orphaned := service.NameQuery{After: readCursor[string](c.query, "connectors"), Limit: c.query.limit()}, c.query.flag("orphaned")
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	page, listing, err := s.Service.Connectors(c.ctx, c.caller, c.path("cluster"), c.path("connect_cluster"), query, orphaned)
+	if err != nil {
+		return err
+	}
+	list := wire.ConnectorList{
+		Items: wire.Each(page.Items, wire.FromConnector), NextCursor: encodeCursor("connectors", page.Next),
+		Total: len(listing.Connectors), ConnectSource: wireConnectSource(listing.Origin, listing.Unknown),
+	}
+	for i := range list.Items {
+		list.Items[i].Orphaned = orphaned
+	}
+	return reply(c, http.StatusOK, list, text.Connectors)
+}
+
+func wireConnectSource(origin connectors.Origin, unknown []cluster.Unknown) wire.ConnectSource {
+	return wire.ConnectSource{Source: string(origin.Source), SourceReason: wire.Optional(origin.Reason), Unknown: wire.FromUnknown(unknown)}
+}
+
+// @Summary		Find a connector's offsets
+// @Description	Where they live and what they are, also when the workers are down or the connector was deleted.
+// @ID				getConnectorOffsets
+// @Tags			connect
+// @Produce		json,plain
+// @Param			cluster			path		string			true	"The cluster's name"
+// @Param			connect_cluster	path		string			true	"The Connect cluster's name"
+// @Param			connector		path		string			true	"The connector's name, percent-encoded"
+// @Param			options			query		api.FormatQuery	false	"-"
+// @Success		200				{object}	wire.ConnectorOffsets
+// @Router			/api/v1/clusters/{cluster}/connect-clusters/{connect_cluster}/connectors/{connector}/offsets [get]
+func (s *Server) getConnectorOffsets(c *call) error {
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	found, err := s.Service.ConnectorOffsets(c.ctx, c.caller, c.path("cluster"), c.path("connect_cluster"), c.path("connector"))
+	if err != nil {
+		return err
+	}
+	connector := wire.FromConnector(found.Connector)
+	return reply(c, http.StatusOK, wire.ConnectorOffsets{
+		Connector: connector.Name, Type: found.Connector.Type, State: connector.State, StoredIn: connector.StoredIn,
+		CopiedTo: wire.Optional(found.CopiedTo), Orphaned: found.Orphaned,
+		Offsets: wire.Each(found.Offsets, wire.FromConnectOffset), IgnoredOffsets: wire.Each(found.Ignored, wire.FromConnectOffset),
+		GroupOffsets: wire.Each(found.Positions, wire.FromPosition), Lag: cluster.TotalLag(found.Positions).Ptr(),
+		ConnectSource: wireConnectSource(found.Origin, found.Unknown),
+	}, text.ConnectorOffsets)
+}

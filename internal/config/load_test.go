@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/cluster"
 )
 
 const minimal = "clusters:\n  - name: prod\n    brokers: [kafka:9092]\n"
@@ -66,7 +67,7 @@ func TestDefaults(t *testing.T) {
 		Timing: Timing{Lease: 30 * time.Second, Poll: time.Second},
 		Clusters: []Cluster{{
 			Name: "prod", Brokers: []string{"kafka:9092"},
-			Refresh: 30 * time.Second, ChangeExpiry: 168 * time.Hour, Approvals: Approvals{1, 1, 1},
+			Refresh: 30 * time.Second, ChangeExpiry: 168 * time.Hour, Approvals: Approvals{1, 1, 1}, Sampling: true,
 		}},
 	}
 	mustEqual(t, minimal, want)
@@ -85,6 +86,7 @@ func TestTheManualsExample(t *testing.T) {
 	}
 	prod := DefaultCluster("prod", []string{"kafka-1:9092", "kafka-2:9092"})
 	prod.ClusterID, prod.Approvals = "4L6g3nShT-eMCtK--X86sw", Approvals{0, 1, 2}
+	prod.Kinds = map[string]cluster.Kind{"orders-ddl": cluster.DebeziumHistory}
 	want := defaults()
 	want.Listen, want.PublicURL = "0.0.0.0:8080", "https://topics.example.com"
 	want.DatabaseURL = "postgres://topicgate:hunter2@db/topicgate"
@@ -105,7 +107,7 @@ func TestTheManualsExample(t *testing.T) {
 func TestVariablesAndAnchors(t *testing.T) {
 	one := Cluster{
 		Name: "one", Brokers: []string{"a:1", "b:2", "[::1]:3", "d:4"}, ReadOnly: true,
-		Refresh: 2 * time.Second, ChangeExpiry: 36 * time.Hour, Approvals: Approvals{1, 1, 2},
+		Refresh: 2 * time.Second, ChangeExpiry: 36 * time.Hour, Approvals: Approvals{1, 1, 2}, Sampling: true,
 	}
 	two := one
 	two.Name, two.Brokers = "two", []string{"a:1", "b:2"}

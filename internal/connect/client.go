@@ -43,6 +43,7 @@ type Client struct {
 	authorize func(*http.Request)
 	// Bare transports follow no redirect, and these use no proxy, so the login goes to the url alone.
 	reads, writes *http.Transport
+	conflictTime  time.Duration
 }
 
 // New returns a client. It connects when it is first used.
@@ -56,7 +57,7 @@ func New(options Options) *Client {
 	}
 	writes := reads.Clone()
 	writes.DisableKeepAlives = true // on a kept connection that has died, a write's outcome would be open
-	return &Client{url: options.URL, reads: reads, writes: writes, authorize: func(request *http.Request) {
+	return &Client{url: options.URL, reads: reads, writes: writes, conflictTime: conflictTime, authorize: func(request *http.Request) {
 		if options.Username != "" {
 			request.SetBasicAuth(options.Username, options.Password)
 		}
@@ -78,7 +79,7 @@ func (c *Client) get(ctx context.Context, path string, into any) error {
 
 // call repeats a request for as long as the answer is 409, by which a worker says that it did nothing.
 func (c *Client) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
-	patience, cancel := context.WithTimeout(ctx, conflictTime)
+	patience, cancel := context.WithTimeout(ctx, c.conflictTime)
 	defer cancel()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		status, reply, err := c.send(ctx, method, path, body)

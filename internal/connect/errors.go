@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -19,6 +20,7 @@ var ErrNoConnector = errors.New("it has no such connector")
 // The codes of the refusals that callers tell apart.
 const (
 	CodeNoRoute       = "NO_SUCH_ROUTE"
+	CodeBadName       = "NAME_NOT_ADDRESSABLE"
 	CodeNotStopped    = "NOT_STOPPED"     // passes by itself just after a stop
 	CodeGroupNotEmpty = "GROUP_NOT_EMPTY" // likewise
 	CodeTrackingOff   = "TOPIC_TRACKING_OFF"
@@ -29,6 +31,9 @@ var (
 	errRebalancing = errors.New("its workers kept answering 409, as they do while they rebalance")
 	errSilent      = errors.New("it did not answer in time")
 )
+
+// jettyRefusal matches the page of the HTTP server inside a worker, which lets such names be created but never addressed.
+var jettyRefusal = regexp.MustCompile(`Ambiguous URI|Suspicious Path`)
 
 // knownRefusals puts into our own words the messages by which a worker says that it changed nothing.
 var knownRefusals = []struct {
@@ -57,6 +62,8 @@ func failure(status int, reply []byte) error {
 		return &cluster.Refusal{Code: fmt.Sprintf("HTTP_%d", status), Message: message}
 	}
 	switch {
+	case status == http.StatusBadRequest && said.Message == "" && jettyRefusal.Match(reply):
+		return &cluster.Refusal{Code: CodeBadName, Message: `its workers take no request about a connector with '/', '%' or '\' in its name`}
 	case status == http.StatusNotFound && strings.Contains(strings.ToLower(said.Message), "connector "):
 		return ErrNoConnector
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
@@ -69,6 +76,12 @@ func failure(status int, reply []byte) error {
 		return refusal("it refused the request; the worker's log has the reason")
 	}
 	return fmt.Errorf("it answered with HTTP %d; the worker's log has the reason", status)
+}
+
+// Refused reports whether err is a refusal with this code.
+func Refused(err error, code string) bool {
+	refusal := cluster.AsRefusal(err)
+	return refusal != nil && refusal.Code == code
 }
 
 // unreachable words a failure to connect.

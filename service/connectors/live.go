@@ -60,13 +60,12 @@ func (d *Directory) attachForOffsets(ctx context.Context, name string) (cluster.
 func (d *Directory) explain(err error, connectCluster, connector string) error {
 	_, isUnfit := errors.AsType[unfit](err)
 	_, isKafka := errors.AsType[kafkaError](err)
-	refusal := cluster.AsRefusal(err)
 	switch {
 	case err == nil || problem.As(err) != nil || errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, connect.ErrNoConnector):
 		return problem.ConnectorNotFound.New("the Connect cluster %s has no connector %s; list its connectors to see their names", connectCluster, problem.Quote(connector))
-	case isUnfit || refusal != nil && refusal.Code == connect.CodeNoRoute:
+	case isUnfit || connect.Refused(err, connect.CodeNoRoute) || connect.Refused(err, connect.CodeBadName):
 		return problem.Invalid.New("the Connect cluster %s cannot be used for this: %s", connectCluster, err)
 	case isKafka:
 		return problem.KafkaUnavailable.New("the Kafka cluster %s is not answering: %s; check the brokers and try again", d.settings.Name, err)

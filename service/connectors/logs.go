@@ -87,11 +87,13 @@ func (l *statusLog) apply(record cluster.Record) {
 	}
 }
 
+func (l *statusLog) used(name string) []string { return slices.Collect(maps.Keys(l.topics[name])) }
+
 // entries returns what the workers last reported of each connector that is not deleted.
 func (l *statusLog) entries() map[string]entry {
 	entries := map[string]entry{}
 	for name, said := range l.connectors {
-		e := entry{name: name, state: said.state, worker: said.worker, used: slices.Collect(maps.Keys(l.topics[name]))}
+		e := entry{name: name, state: said.state, worker: said.worker, used: l.used(name)}
 		for id, task := range l.tasks[name] {
 			e.tasks = append(e.tasks, cluster.Task{ID: id, State: task.state, Worker: task.worker})
 		}

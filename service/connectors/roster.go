@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +18,7 @@ import (
 const (
 	// patience is how long the workers get where the storage topics can answer instead.
 	patience     = 5 * time.Second
+	solePatience = 15 * time.Second // and where they cannot
 	callsAtOnce  = 8
 	unnamedTopic = "its %s is not known; set that or worker_config in the config"
 )
@@ -40,11 +42,8 @@ type roster struct {
 
 // fromWorkers asks the REST API. The topics that connectors have used cost a request each, and are read for those that track picks.
 func (d *Directory) fromWorkers(ctx context.Context, c cluster.ConnectCluster, track func(entry) bool) (roster, error) {
-	if c.ConfigTopic != "" || c.StatusTopic != "" {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
-		defer cancel()
-	}
+	ctx, cancel := withPatience(ctx, c)
+	defer cancel()
 	client, server, err := d.attach(ctx, c)
 	if err != nil {
 		return roster{}, err
@@ -57,24 +56,40 @@ func (d *Directory) fromWorkers(ctx context.Context, c cluster.ConnectCluster, t
 	for name, connector := range listed {
 		entries = append(entries, entryOf(name, connector))
 	}
-	calls, ctx := errgroup.WithContext(ctx)
+	var calls errgroup.Group
 	calls.SetLimit(callsAtOnce)
+	failures := make([]error, len(entries))
 	for i, e := range entries {
 		if track(e) {
-			calls.Go(func() (err error) {
-				entries[i].used, err = client.Topics(ctx, e.name)
-				return err
+			calls.Go(func() error {
+				if entries[i].used, failures[i] = client.Topics(ctx, e.name); cluster.AsRefusal(failures[i]) != nil {
+					return nil
+				}
+				return failures[i]
 			})
 		}
 	}
-	r := roster{entries: map[string]entry{}, version: server.Version, noTracking: calls.Wait()}
-	if r.noTracking != nil && cluster.AsRefusal(r.noTracking) == nil {
-		return roster{}, r.noTracking
+	if err := calls.Wait(); err != nil {
+		return roster{}, err
+	}
+	r := roster{entries: map[string]entry{}, version: server.Version}
+	for i, err := range failures {
+		if connect.Refused(err, connect.CodeBadName) && c.StatusTopic != "" {
+			err = d.statuses.read(ctx, d.kafka, c.StatusTopic, func(l *statusLog) { entries[i].used = l.used(entries[i].name) })
+		}
+		r.noTracking = cmp.Or(r.noTracking, err)
 	}
 	for _, e := range entries {
 		r.entries[e.name] = e
 	}
 	return r, nil
+}
+
+func withPatience(ctx context.Context, c cluster.ConnectCluster) (context.Context, context.CancelFunc) {
+	if c.ConfigTopic == "" && c.StatusTopic == "" {
+		return context.WithTimeout(ctx, solePatience)
+	}
+	return context.WithTimeout(ctx, patience)
 }
 
 func needsTracking(e entry) bool { return e.kind != cluster.SinkConnector || e.unresolved }
@@ -125,12 +140,19 @@ func (d *Directory) fromTopics(ctx context.Context, c cluster.ConnectCluster) (r
 }
 
 // fromEither prefers the topics, which are as current as the workers and do not hang with them.
+// With sampling off, records are read only as the last resort.
 func (d *Directory) fromEither(ctx context.Context, c cluster.ConnectCluster, track func(entry) bool) (roster, error) {
+	askWorkers := sync.OnceValues(func() (roster, error) { return d.fromWorkers(ctx, c, track) })
+	if !d.settings.Sampling {
+		if live, err := askWorkers(); err == nil {
+			return live, nil
+		}
+	}
 	stored, err := d.fromTopics(ctx, c)
 	if whole := err == nil && stored.noSettings == nil && stored.noStatus == nil; whole && len(stored.entries) > 0 {
 		return stored, nil
 	}
-	live, workersErr := d.fromWorkers(ctx, c, track)
+	live, workersErr := askWorkers()
 	switch {
 	case workersErr == nil:
 		return live, nil

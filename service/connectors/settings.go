@@ -99,6 +99,11 @@ func (s settings) groupOf(connector string) string {
 	return cmp.Or(s.group, defaultGroupPrefix+connector)
 }
 
+// formerGroup is where to look for a deleted connector's group. Its type is left aside, since task records need not tell it.
+func (s settings) formerGroup(connector string) string {
+	return cmp.Or(s.group, defaultGroupPrefix+connector)
+}
+
 const defaultGroupPrefix = "connect-"
 
 // subscribes applies topics.regex as a consumer does, which leaves the brokers' own topics out.

@@ -1,0 +1,72 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/connectors"
+)
+
+// Connectors lists a Connect cluster's connectors, or else the deleted ones that have left offsets. The listing holds all pages.
+func (s *Service) Connectors(ctx context.Context, caller access.Caller, clusterName, name string, q NameQuery, orphaned bool) (page Page[cluster.Connector, string], _ connectors.Listing, err error) {
+	inv, _, c, err := s.connectCluster(ctx, caller, clusterName, name, false)
+	if err != nil {
+		return page, connectors.Listing{}, err
+	}
+	list := inv.Connect.Connectors
+	if orphaned {
+		list = inv.Connect.Orphans
+	}
+	listing, err := list(ctx, c)
+	return pageByName(listing.Connectors, q, func(c cluster.Connector) string { return c.Name }), listing, err
+}
+
+// ConnectorOffsets is a connector's offsets; for a sink, with its group's positions.
+type ConnectorOffsets struct {
+	connectors.Location
+	Positions []cluster.Position
+}
+
+// ConnectorOffsets finds a connector's offsets, live. It may have been deleted.
+func (s *Service) ConnectorOffsets(ctx context.Context, caller access.Caller, clusterName, name, connector string) (ConnectorOffsets, error) {
+	inv, _, c, err := s.connectCluster(ctx, caller, clusterName, name, false)
+	if err != nil {
+		return ConnectorOffsets{}, err
+	}
+	location, err := inv.Connect.Locate(ctx, c, connector)
+	found := ConnectorOffsets{Location: location}
+	if err != nil || !found.InGroup {
+		return found, err
+	}
+	group, positions, err := readGroup(ctx, inv, found.Connector.Group)
+	if err != nil {
+		return found, err
+	}
+	if group.Unknown != "" {
+		return found, problem.KafkaUnavailable.New("cannot read the sink's group %s: %s; try again", problem.Quote(group.Name), group.Unknown)
+	}
+	// A group with members is not a deleted sink's: some other Connect cluster runs one of that name.
+	orphaned := found.Orphaned != nil && *found.Orphaned
+	if found.IfEmpty != nil && (len(group.Committed) == 0 || orphaned && len(group.Members) > 0) {
+		return found, found.IfEmpty
+	}
+	found.Positions = positions
+	for _, p := range positions {
+		if p.Committed.Known {
+			found.Offsets = append(found.Offsets, cluster.ConnectorOffset{
+				Partition: json.RawMessage(fmt.Sprintf(`{"kafka_topic":%s,"kafka_partition":%d}`, strconv.Quote(p.Topic), p.Partition)),
+				Offset:    json.RawMessage(fmt.Sprintf(`{"kafka_offset":%d}`, p.Committed.Value)),
+			})
+		}
+	}
+	if slices.ContainsFunc(positions, func(p cluster.Position) bool { return p.Committed.Known && !p.Lag.Known }) {
+		found.Unknown = append(found.Unknown, cluster.Unknown{Field: "lag", Reason: "the offsets of some partitions' logs could not be read"})
+	}
+	return found, nil
+}
