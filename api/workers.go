@@ -114,14 +114,14 @@ func wireWorker(w workerconfig.Worker) wire.Worker {
 		Target: change.Optional(w.Target), GroupID: change.Optional(w.GroupID), OffsetFile: change.Optional(w.OffsetFile),
 		Unknown: wire.Each(w.Unknown, func(u cluster.Unknown) wire.Unknown { return wire.Unknown(u) }),
 	}
-	if topics := wire.Each(w.Topics, wireStorageTopic); len(topics) > 0 {
+	if topics := wire.Each(w.Topics, wireWorkerTopic); len(topics) > 0 {
 		out.ConfigTopic, out.OffsetTopic, out.StatusTopic = topics[0], topics[1], topics[2]
 	}
 	return out
 }
 
-func wireStorageTopic(t workerconfig.Topic) *wire.StorageTopic {
-	out := &wire.StorageTopic{Name: change.Optional(t.Name), Configs: t.Configs}
+func wireWorkerTopic(t workerconfig.Topic) *wire.WorkerTopic {
+	out := &wire.WorkerTopic{Name: change.Optional(t.Name), Configs: t.Configs}
 	if t.Partitions != 0 {
 		out.Partitions = &t.Partitions
 	}

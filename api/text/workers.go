@@ -40,7 +40,7 @@ func (p *page) worker(w wire.Worker) {
 	p.storageTopic("status", w.StatusTopic)
 }
 
-func (p *page) storageTopic(store string, t *wire.StorageTopic) {
+func (p *page) storageTopic(store string, t *wire.WorkerTopic) {
 	count := func(n *int32) string {
 		if n != nil && *n < 0 {
 			return "default"

@@ -21,16 +21,16 @@ type Worker struct {
 	Target  *string `json:"target"`
 	GroupID *string `json:"group_id"`
 	// Null for a standalone worker, like the other two.
-	ConfigTopic *StorageTopic `json:"config_topic"`
-	OffsetTopic *StorageTopic `json:"offset_topic"`
-	StatusTopic *StorageTopic `json:"status_topic"`
+	ConfigTopic *WorkerTopic `json:"config_topic"`
+	OffsetTopic *WorkerTopic `json:"offset_topic"`
+	StatusTopic *WorkerTopic `json:"status_topic"`
 	// Where a standalone worker keeps its source offsets.
 	OffsetFile *string   `json:"offset_file"`
 	Unknown    []Unknown `json:"unknown"`
 }
 
-// StorageTopic is a topic as a worker would create it.
-type StorageTopic struct {
+// WorkerTopic is a topic as a worker would create it.
+type WorkerTopic struct {
 	Name *string `json:"name"`
 	// -1 is the brokers' default.
 	Partitions *int32 `json:"partitions"`

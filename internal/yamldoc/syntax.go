@@ -44,6 +44,11 @@ func syntaxFault(text string, err error) Fault {
 	if indent := faulty[:len(faulty)-len(strings.TrimLeft(faulty, " \t"))]; strings.Contains(indent, "\t") {
 		return Fault{Line: line, Message: "this line is indented with a tab, which YAML forbids; use spaces"}
 	}
+	for i := line; i >= max(line-1, 1); i-- { // the line after it is often the first to fail
+		if strings.Contains(lines[i-1], ":\u00a0") || strings.HasPrefix(strings.TrimLeft(lines[i-1], " "), "\u00a0") {
+			return Fault{Line: i, Message: "this line has a no-break space where YAML needs a plain one; type the space again"}
+		}
+	}
 	if strings.HasPrefix(faulty, "```") {
 		return Fault{Line: line, Message: "this is a Markdown fence, not YAML; remove the lines that start with ```"}
 	}

@@ -106,3 +106,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAForeignFileMayHaveTagsAndRepeatedKeys(t *testing.T) {
+	documents, repeats, faults := ParseForeign("a: first\nports: !reset []\na: |\n  last\n")
+	if len(faults) > 0 || len(repeats) != 1 || repeats[0] != 3 {
+		t.Fatalf("repeats %v, faults %v", repeats, faults)
+	}
+	if a := documents[0].Get("a"); a.Text != "last\n" || !a.Block || a.Get("b").Get("c") != nil {
+		t.Errorf("got %+v", a)
+	}
+}

@@ -2,6 +2,7 @@ package workerconfig
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,11 +44,18 @@ func (r *reader) readCompose(document *node) error {
 	return nil
 }
 
+var mountedFile = regexp.MustCompile(`(?:connect-(distributed|standalone)|kafka-connect|worker)\.properties`)
+
 func composeService(service yamldoc.Field) container {
 	n := service.Value
 	c := container{
 		name: service.Key, line: service.Line, image: interpolate(value{text: textOf(n.Get("image"))}, nil, 0).text,
 		command: wordsOf(n.Get("entrypoint"), n.Get("command")), variables: composeVariables(n.Get("environment")),
+	}
+	for _, volume := range itemsOf(n.Get("volumes")) {
+		if match := mountedFile.FindStringSubmatch(volume.Text + textOf(volume.Get("target"))); match != nil {
+			c.mounts = cmp.Or(match[1], Distributed)
+		}
 	}
 	for _, key := range []string{"env_file", "extends"} {
 		if n.Get(key) != nil {

@@ -12,11 +12,12 @@ import (
 )
 
 var (
-	yamlStart = regexp.MustCompile(`(?m)\A\s*[{\[]\s*["{]|^[ \t]*["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t]|$)|^[ \t]*(?:- |(?:CONNECT_[A-Z_]+|[A-Z]+_STORAGE_TOPIC): )`)
+	// yamlBlock shows that a file is YAML, and yamlPart that it may be a part cut from one.
+	yamlBlock = regexp.MustCompile(`(?m)\A\s*[{\[]\s*["{]|^[ \t]*["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t\x{a0}]|$)`)
+	yamlPart  = regexp.MustCompile(`(?m)^[ \t]*(?:- |(?:CONNECT_[A-Z_]+|[A-Z]+_STORAGE_TOPIC): )`)
 	envLine   = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?[A-Z][A-Z0-9_]*[ \t]*=`)
-	// Both are anchored, so a worker key inside a comment or a value does not count.
+	// Anchored, so a worker key inside a comment or a value does not count.
 	propertyLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(?:group\.id|clusters|bootstrap\.servers|(?:config|offset|status)\.storage[\w.]*)[ \t=:]`)
-	yamlBlock    = regexp.MustCompile(`(?m)\A\s*[{\[]\s*["{]|^[ \t]*["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t]|$)`)
 	assignment   = regexp.MustCompile(`(?i)(?:group.id|bootstrap.servers|storage.\w+(?:.factor|.filename)?|converter|services|image|kind|apiVersion)["']?\s*[=:]`)
 )
 
@@ -25,7 +26,7 @@ const noWorker = "no Connect worker was found: "
 // read tells the form of a file from its content.
 func (r *reader) read(data []byte, text string) error {
 	trimmed := strings.TrimSpace(text)
-	isProperties := propertyLine.MatchString(text) && !yamlBlock.MatchString(text)
+	isProperties := propertyLine.MatchString(text)
 	switch {
 	case trimmed == "":
 		return unreadable(0, "the file is empty; send it as the body, as in curl --data-binary @worker.properties")
@@ -33,7 +34,7 @@ func (r *reader) read(data []byte, text string) error {
 		return unreadable(1, noWorker+"the whole file is on one line. curl -d strips line breaks; use --data-binary @FILE")
 	case !strings.ContainsAny(trimmed, "\n=: \t"):
 		return unreadable(1, noWorker+"this looks like a file's name; send its content, as in curl --data-binary @FILE")
-	case !isProperties && yamlStart.MatchString(text):
+	case yamlBlock.MatchString(text), !isProperties && yamlPart.MatchString(text):
 		return r.readYAML(text)
 	case !isProperties && envLine.MatchString(text):
 		return r.readEnvFile(data, text)
@@ -149,16 +150,17 @@ func (r *reader) addProperties(s *settings, mode string) (bool, error) {
 
 // inferMode goes by the keys, since only the class that is started decides the mode. It is empty for what is no worker.
 func inferMode(s *settings) string {
-	var topics, storage, mirror bool
+	var topics, storage, flows, aliases bool
 	for key := range s.values {
 		store, suffix, ok := storeOf(key)
 		topics = topics || ok && suffix == "topic"
 		storage = storage || store.prefix != ""
-		mirror = mirror || strings.Contains(key, "->") || strings.HasSuffix(key, "."+keyServers)
+		flows = flows || strings.Contains(key, "->") && strings.HasSuffix(key, ".enabled")
+		aliases = aliases || strings.HasSuffix(key, "."+keyServers)
 	}
 	likeWorker := storage || s.has("key.converter") || s.has("value.converter") || s.has("plugin.path") || s.has("offset.storage")
 	switch {
-	case s.has(keyClusters) && mirror:
+	case flows, s.has(keyClusters) && aliases:
 		return MirrorMaker
 	case topics:
 		return Distributed

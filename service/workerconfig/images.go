@@ -15,6 +15,7 @@ type container struct {
 	line                 int
 	variables            []value
 	open                 doubt
+	mounts               string // the mode that the name of a mounted properties file suggests
 	// fileIsHere is set if it mounts a worker's properties that the same file holds.
 	fileIsHere bool
 }
@@ -59,14 +60,27 @@ func (c container) form() string {
 }
 
 func (r *reader) addContainer(c container) error {
+	if err := r.spend(len(c.variables), c.line); err != nil {
+		return err
+	}
 	s := newSettings(c.form(), shown(c.name), c.line)
 	s.open = c.open
-	started := launcher.FindStringSubmatch(c.command)
+	var started string
+	if match := launcher.FindStringSubmatch(c.command); match != nil {
+		started = match[1]
+	}
+	// Confluent's image writes the whole file from its variables; any other starts from the mounted one.
+	if c.mounts != "" && (s.form == formDebezium || !c.sets(confluentMark)) {
+		s.open = doubt{"may come from the mounted properties file", "Send that file."}
+		if s.form == "" && started == "" && strings.Contains(c.name+c.image, "connect") {
+			started = c.mounts
+		}
+	}
 	switch {
-	case started != nil && (s.form == "" || !generatedFile.MatchString(c.command)):
+	case started != "" && (s.form == "" || !generatedFile.MatchString(c.command)):
 		if !c.fileIsHere {
-			s.form, s.mode = formProperties, started[1]
-			s.open = doubt{"comes from the properties file that the command names", "Send that file."}
+			s.form, s.mode = formProperties, started
+			s.open = doubt{"comes from a properties file inside the container", "Send that file."}
 			r.found = append(r.found, s)
 		}
 		return nil
@@ -80,8 +94,8 @@ func (r *reader) addContainer(c container) error {
 		r.confluent(s, c.variables)
 	}
 	switch {
-	case started != nil:
-		s.mode = started[1]
+	case started != "":
+		s.mode = started
 	case r.mode == Standalone || r.mode == "" && c.image == "" && inferMode(s) == Standalone:
 		s.mode = Standalone
 	}

@@ -20,6 +20,20 @@ type configMaps map[string]*configMap
 func nameOf(object *node) string      { return textOf(object.Get("metadata").Get("name")) }
 func namespaceOf(object *node) string { return textOf(object.Get("metadata").Get("namespace")) }
 
+var (
+	wellFormedKind = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
+	kindsRead      = []string{"ConfigMap", "KafkaConnect", "KafkaMirrorMaker2"}
+)
+
+// checkKind keeps a resource with a mistyped kind from being passed over as somebody else's.
+func checkKind(object *node) error {
+	kind := textOf(object.Get("kind"))
+	if !wellFormedKind.MatchString(kind) || slices.ContainsFunc(kindsRead, func(known string) bool { return known != kind && strings.EqualFold(known, kind) }) {
+		return unreadable(cmp.Or(object.Get("kind"), object).Line, "this resource's kind is missing or misspelt; write it exactly, as in kind: KafkaConnect")
+	}
+	return nil
+}
+
 // podOf finds the pod's spec in any workload.
 func podOf(object *node) *node {
 	spec := object.Get("spec")
@@ -32,6 +46,9 @@ func (r *reader) readObjects(objects []*node) error {
 	modes := mountedModes(objects)
 	for _, object := range maps {
 		m, namespace := &configMap{data: object.Get("data")}, namespaceOf(object)
+		if len(fieldsOf(m.data)) > maxSettings {
+			return tooManySettings(object.Line)
+		}
 		if byNamespace[namespace] == nil {
 			byNamespace[namespace] = configMaps{}
 		}

@@ -27,6 +27,9 @@ func (r *reader) addFlows(file *settings) error {
 	if len(file.values) > maxSettings {
 		return tooManySettings(file.line)
 	}
+	if err := r.spend(len(aliases)*len(aliases)*len(file.values), clusters.line); err != nil {
+		return err
+	}
 	before := len(r.found)
 	for _, source := range aliases {
 		for _, target := range aliases {

@@ -114,6 +114,8 @@ func quoted(text string) bool {
 // slip explains the usual reasons why a value is not what its author meant.
 func slip(text string) string {
 	switch {
+	case strings.Contains(text, "\u00a0"):
+		return " It holds a no-break space, as pasted text often does."
 	case quoted(text):
 		return " The quotes are part of the value here."
 	case strings.Contains(text, "#"):

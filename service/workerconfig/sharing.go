@@ -18,7 +18,7 @@ func apart(a, b Worker) (seems, certain bool) {
 }
 
 func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a[:min(len(a), 100)], func(server string) bool { return slices.Contains(b, server) })
+	return slices.ContainsFunc(a, func(server string) bool { return slices.Contains(b, server) })
 }
 
 // join makes one entry of the workers of one Connect cluster.

@@ -11,6 +11,9 @@ import (
 	"github.com/topicgate/topicgate/internal/topicconfig"
 )
 
+// maxServers bounds the addresses by which workers are compared.
+const maxServers = 32
+
 // builder turns one worker's settings into what Connect would use.
 type builder struct {
 	*reader
@@ -25,6 +28,7 @@ func (r *reader) worker(s *settings) Worker {
 	}
 	if servers := s.values[keyServers]; !servers.doubt.exists() {
 		b.w.servers = topicconfig.List(strings.ToLower(servers.text))
+		b.w.servers = b.w.servers[:min(len(b.w.servers), maxServers)]
 		for i, server := range b.w.servers {
 			b.w.servers[i] = server[strings.LastIndex(server, "/")+1:] // less any PLAINTEXT://
 		}

@@ -78,6 +78,7 @@ func (w Worker) ConnectCluster() cluster.ConnectCluster {
 
 const (
 	maxWorkers  = 400
+	maxSpent    = 200_000
 	maxFindings = 1000
 )
 
@@ -91,8 +92,8 @@ func Parse(data []byte, mode string) (File, error) {
 	if err := r.read(data, text); err != nil {
 		return File{}, err
 	}
-	if len(r.found) > maxWorkers {
-		return File{}, unreadable(r.found[maxWorkers].line, "the file has more than %d workers; send it in parts", maxWorkers)
+	if err := r.spend(0, r.found[len(r.found)-1].line); err != nil {
+		return File{}, err
 	}
 	var workers []Worker
 	for _, s := range r.found {
@@ -109,6 +110,15 @@ type reader struct {
 	found    []*settings
 	template template
 	typos    map[string]string
+	spent    int
+}
+
+// spend bounds the work: through aliases, envFrom and flows, a small file can stand for very many settings.
+func (r *reader) spend(settings, line int) error {
+	if r.spent += settings; r.spent > maxSpent || len(r.found) > maxWorkers {
+		return unreadable(line, "the file comes to more than %d workers or %d settings; send it in parts", maxWorkers, maxSpent)
+	}
+	return nil
 }
 
 func unreadable(line int, format string, args ...any) error {

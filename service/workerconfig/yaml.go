@@ -51,7 +51,7 @@ func (r *reader) readYAML(text string) error {
 	text, r.template = maskTemplate(r.untab(text))
 	documents, repeats, faults := yamldoc.ParseForeign(text)
 	if len(faults) == 0 {
-		if err := r.readDocuments(documents); err != nil {
+		if err := r.readDocuments(documents); err != nil && (r.template.line == 0 || len(r.found) > 0) {
 			return err
 		}
 	}
@@ -111,8 +111,8 @@ func (r *reader) readDocuments(documents []*node) error {
 		switch {
 		case document.Get("items") != nil:
 			objects = append(objects, document.Get("items").Items...)
-		case document.Get("kind") != nil:
-			objects = append(objects, document)
+		case document.Get("kind") != nil || document.Get("apiVersion") != nil:
+			objects, err = append(objects, document), checkKind(document)
 		default:
 			err = r.readCompose(document)
 		}
