@@ -99,7 +99,7 @@ func TestWhatCannotBeResetIsRefusedWithTheReason(t *testing.T) {
 		kind               problem.Kind
 		phrase             string
 	}{
-		{"curent", "out", problem.ConnectClusterNotFound, "current"},
+		{"current2", "out", problem.ConnectClusterNotFound, "current"},
 		{"current", "in", problem.ConnectorNotFound, `"in"`},
 		{"current", "hidden", problem.Invalid, "placeholder"},
 		{"current", "away", problem.Invalid, "none of this cluster's brokers"},

@@ -62,10 +62,10 @@ func (d *Directory) fromWorkers(ctx context.Context, c cluster.ConnectCluster, t
 	for i, e := range entries {
 		if track(e) {
 			calls.Go(func() error {
-				if entries[i].used, failures[i] = client.Topics(ctx, e.name); cluster.AsRefusal(failures[i]) != nil {
-					return nil
+				if entries[i].used, failures[i] = client.Topics(ctx, e.name); cluster.AsRefusal(failures[i]) == nil {
+					return failures[i]
 				}
-				return failures[i]
+				return nil // a refusal leaves only this connector's topics unknown
 			})
 		}
 	}
