@@ -6,13 +6,18 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/store"
 )
+
+const groupEventsTimeout = 3 * time.Second
 
 // GroupState is a group with how far it has come.
 type GroupState struct {
@@ -66,6 +71,12 @@ func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName 
 	if err != nil {
 		return page, Freshness{}, err
 	}
+	if !q.Fresh && s.groupsChanged(ctx, store.Scopes{clusterName: scope}, activity) {
+		_, _ = inv.Activity(ctx, true) // a failure is in the activity, and marks it stale
+		if activity, err = inv.Activity(ctx, false); err != nil {
+			return page, Freshness{}, err
+		}
+	}
 	freshness := Freshness{AsOf: activity.AsOf, Stale: activity.Failure != nil}
 	var items []GroupState
 	for _, group := range activity.Groups {
@@ -82,6 +93,20 @@ func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName 
 		freshness.Unknown = append(freshness.Unknown, cluster.Unknown{Field: "items", Reason: activity.GroupsUnknown})
 	}
 	return pageOf(items, q.Limit, func(g GroupState) string { return g.Name }), freshness, nil
+}
+
+// groupsChanged reports whether any replica has reset or deleted a group since the activity was read.
+// While Kafka or Postgres is away, that read must do.
+func (s *Service) groupsChanged(ctx context.Context, visible store.Scopes, activity *inventory.Activity) bool {
+	if activity.Failure != nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, groupEventsTimeout)
+	defer cancel()
+	events, _ := s.store.Events(ctx, store.EventFilter{
+		Visible: visible, Types: []change.EventType{change.OffsetsReset, change.GroupDeleted}, After: &activity.Position, Limit: 1,
+	})
+	return len(events) > 0
 }
 
 // Group reads one group live.

@@ -3,6 +3,7 @@ package text
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/wire"
@@ -13,17 +14,20 @@ func Groups(groups wire.List[wire.Group]) string {
 	var p page
 	p.row("NAME", "TYPE", "STATE", "MEMBERS", "PARTITIONS", "LAG")
 	for _, g := range groups.Items {
-		p.row(g.Name, g.Type, g.State, len(g.Members), len(g.Offsets), groupLag(g))
+		p.row(g.Name, g.Type, g.State, unlessUnknown(g, "members", len(g.Members)), unlessUnknown(g, "offsets", len(g.Offsets)), groupLag(g))
 	}
 	p.footer(len(groups.Items), "groups", groups.Freshness, groups.NextCursor)
 	return p.String()
 }
 
-func groupLag(g wire.Group) string {
-	if len(g.Unknown) > 0 {
-		return or(g.Lag, unknown)
+func groupLag(g wire.Group) string { return unlessUnknown(g, "lag", or(g.Lag, none)) }
+
+// unlessUnknown keeps a field that could not be read from showing as 0 or none.
+func unlessUnknown(g wire.Group, field string, value any) string {
+	if slices.ContainsFunc(g.Unknown, func(u wire.Unknown) bool { return u.Field == field }) {
+		return unknown
 	}
-	return or(g.Lag, none)
+	return fmt.Sprint(value)
 }
 
 // Group shows one group.
@@ -31,7 +35,7 @@ func Group(g wire.Group) string {
 	var p page
 	p.field("Group", fmt.Sprintf("%s (%s)", g.Name, g.Type))
 	p.field("State", g.State)
-	p.field("Members", fmt.Sprint(len(g.Members)))
+	p.field("Members", unlessUnknown(g, "members", len(g.Members)))
 	p.field("Lag", groupLag(g))
 	p.field("Coordinator", fmt.Sprintf("broker %s, partition %s of __consumer_offsets", or(g.Coordinator, unknown), or(g.OffsetsPartition, unknown)))
 	p.gap()

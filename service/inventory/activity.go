@@ -22,6 +22,7 @@ type Activity struct {
 	GroupsUnknown, LogsUnknown string
 	AsOf                       time.Time
 	Failure                    error // why the latest read failed; the rest is then from the one before
+	Position                   int64 // of the history, before the read
 }
 
 // OffsetsPartition is the partition of __consumer_offsets that holds the group.
@@ -68,30 +69,61 @@ func (inv *Inventory) Activity(ctx context.Context, fresh bool) (*Activity, erro
 
 func (inv *Inventory) readActivity(ctx context.Context, previous *Activity) (*Activity, error) {
 	began := time.Now()
+	quick, cancel := context.WithTimeout(ctx, positionTimeout)
+	position, err := inv.store.Position(quick)
+	if cancel(); err != nil {
+		position = previous.Position
+	}
 	view, err := inv.kafka.Metadata(ctx, anyBroker, []string{})
 	if err != nil {
 		return nil, inv.unavailable(err)
 	}
 	groups := inv.readGroups(ctx, view.Brokers, everyGroup)
 	if groups.unknown != "" {
-		groups.list = withUnlisted(groups, previous.Groups)
+		groups.list = inv.withUnlisted(ctx, groups, previous)
 	}
-	return inv.measure(ctx, &Activity{Groups: groups.list, GroupsUnknown: groups.unknown, AsOf: began})
+	return inv.measure(ctx, &Activity{Groups: groups.list, GroupsUnknown: groups.unknown, AsOf: began, Position: position})
 }
 
-// withUnlisted keeps the groups whose coordinator may be away: they are unknown, not gone.
-func withUnlisted(groups groupList, earlier []cluster.Group) []cluster.Group {
-	all := slices.Clone(groups.list)
-	for _, group := range earlier {
-		i, listed := slices.BinarySearchFunc(groups.list, group.Name, cluster.CompareGroupName)
-		if !listed {
-			all = append(all, unreadable(group, groups.unknown))
-		} else if all[i].Unknown != "" && len(all[i].Topics) == 0 {
-			all[i].Topics = group.Topics
+// withUnlisted looks up the earlier groups that an incomplete list lacks. Those whose coordinator is away are unknown, not gone.
+func (inv *Inventory) withUnlisted(ctx context.Context, groups groupList, previous *Activity) []cluster.Group {
+	var unlisted []string
+	for _, group := range previous.Groups {
+		if !hasGroup(groups.list, group.Name) {
+			unlisted = append(unlisted, group.Name)
+		}
+	}
+	found, err := inv.kafka.Groups(ctx, unlisted)
+	all := slices.Concat(groups.list, found)
+	for _, name := range unlisted {
+		if last, _ := previous.group(name); err != nil && !hasGroup(found, name) {
+			all = append(all, unreadable(last, groups.unknown))
 		}
 	}
 	slices.SortFunc(all, func(a, b cluster.Group) int { return cluster.CompareGroupName(a, b.Name) })
+	previous.lendTopics(all)
 	return all
+}
+
+func hasGroup(sorted []cluster.Group, name string) bool {
+	_, found := slices.BinarySearchFunc(sorted, name, cluster.CompareGroupName)
+	return found
+}
+
+func (a *Activity) group(name string) (cluster.Group, bool) {
+	if i, found := slices.BinarySearchFunc(a.Groups, name, cluster.CompareGroupName); found {
+		return a.Groups[i], true
+	}
+	return cluster.Group{}, false
+}
+
+// lendTopics adds their last known topics to groups that were read only in part, since those decide who may see them.
+func (a *Activity) lendTopics(groups []cluster.Group) {
+	for i, group := range groups {
+		if last, known := a.group(group.Name); known && group.Unknown != "" {
+			groups[i].Topics = slices.Compact(slices.Sorted(slices.Values(slices.Concat(group.Topics, last.Topics))))
+		}
+	}
 }
 
 func unreadable(last cluster.Group, reason string) cluster.Group {
@@ -124,13 +156,14 @@ func (inv *Inventory) measure(ctx context.Context, activity *Activity) (*Activit
 func (inv *Inventory) Group(ctx context.Context, name string) (*Activity, error) {
 	began := time.Now()
 	groups, err := inv.kafka.Groups(ctx, []string{name})
+	previous := inv.activity.Load()
 	if err != nil {
-		known := inv.activity.Load().Groups
-		i, ok := slices.BinarySearchFunc(known, name, cluster.CompareGroupName)
-		if !ok {
+		last, known := previous.group(name)
+		if !known {
 			return nil, inv.unavailable(err)
 		}
-		groups = []cluster.Group{unreadable(known[i], err.Error())}
+		groups = []cluster.Group{unreadable(last, err.Error())}
 	}
+	previous.lendTopics(groups)
 	return inv.measure(ctx, &Activity{Groups: groups, AsOf: began})
 }

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -12,9 +13,8 @@ import (
 
 // Writes is when the topics of a snapshot were last written to.
 type Writes struct {
-	last    map[string]time.Time
-	emptied map[string]bool // they had records, and have none left
-	asOf    time.Time
+	quietSince map[string]time.Time // the zero time for a topic that never had a record
+	asOf       time.Time
 	// Unknown is why some topics are missing, or empty.
 	Unknown string
 }
@@ -34,27 +34,44 @@ func (inv *Inventory) Writes(ctx context.Context, snapshot *Snapshot) Writes {
 		for i, entry := range snapshot.Topics {
 			topics[i] = entry.Topic
 		}
-		w := Writes{asOf: time.Now(), emptied: map[string]bool{}}
-		var err error
-		w.last, err = inv.kafka.LastWrites(ctx, topics)
-		w.Unknown = reason(err)
-		logs, _ := inv.kafka.Offsets(ctx, slices.DeleteFunc(topics, func(t cluster.Topic) bool { last, ok := w.last[t.Name]; return !ok || !last.IsZero() }))
-		for partition, log := range logs {
-			w.emptied[partition.Topic] = w.emptied[partition.Topic] || log.End.Value > 0
+		asOf := time.Now()
+		last, writesErr := inv.kafka.LastWrites(ctx, topics)
+		empty := slices.DeleteFunc(topics, func(t cluster.Topic) bool { at, known := last[t.Name]; return !known || !at.IsZero() })
+		logs, logsErr := inv.kafka.Offsets(ctx, empty)
+		for _, topic := range empty {
+			if since, known := emptySince(snapshot.Topic(topic.Name), logs, asOf); known {
+				last[topic.Name] = since
+			} else {
+				delete(last, topic.Name)
+			}
 		}
-		snapshot.writes.writes = w
+		snapshot.writes.writes = Writes{quietSince: last, asOf: asOf, Unknown: reason(cmp.Or(writesErr, logsErr))}
 	})
 	return snapshot.writes.writes
 }
 
-// Idle reports whether the topic has provably had no write for that long. One that retention has
-// emptied proves that only as far back as its retention goes.
-func (w Writes) Idle(topic cluster.Topic, span time.Duration) bool {
-	last, known := w.last[topic.Name]
-	if w.emptied[topic.Name] {
-		value, _ := topic.Configs.Value("retention.ms")
-		retention, _ := topicconfig.Int(value)
-		return retention >= span.Milliseconds()
+// emptySince bounds the last write to a topic with no records. If retention removed them, it is at least that old.
+// A purge says nothing of their age, and shows by the files that it leaves for a while.
+func emptySince(topic *Entry, logs map[cluster.TopicPartition]cluster.Range, now time.Time) (since time.Time, known bool) {
+	written := false
+	for _, p := range topic.Partitions {
+		end := logs[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].End
+		if !end.Known {
+			return since, false
+		}
+		written = written || end.Value > 0
 	}
-	return known && w.asOf.Sub(last) >= span
+	if !written {
+		return since, true
+	}
+	value, _ := topic.Configs.Value("retention.ms")
+	retention, _ := topicconfig.Int(value)
+	purged := topic.Size.Leader.Known && topic.Size.Leader.Value > 0
+	return time.UnixMilli(now.UnixMilli() - retention), !purged && retention > 0 && retention < now.UnixMilli()
+}
+
+// Idle reports whether the topic is known to have had no write for that long.
+func (w Writes) Idle(topic cluster.Topic, span time.Duration) bool {
+	since, known := w.quietSince[topic.Name]
+	return known && w.asOf.Sub(since) >= span
 }

@@ -59,6 +59,13 @@ func (c ConnectorFacts) SinkTopics() []string {
 }
 
 func (b *builder) sinkTarget(op change.Operation, facts ConnectorFacts, action *change.Action) (ok bool) {
+	for _, name := range facts.SinkTopics() {
+		// Passing over a topic that cannot be read would reset the sink only in part.
+		if b.state.View.Unreadable[name] != nil && (op.Topic == "" || op.Topic == name) {
+			op.Topic = name
+			return b.readable(op)
+		}
+	}
 	topics := slices.DeleteFunc(facts.SinkTopics(), func(name string) bool { _, exists := b.state.View.Topic(name); return !exists })
 	switch {
 	case op.To == change.ToSourceOffsets:

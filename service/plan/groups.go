@@ -54,6 +54,9 @@ func committed(group cluster.Group) change.Fields {
 // existingTopic is false after a fault.
 func (b *builder) existingTopic(op change.Operation) bool {
 	b.topics = append(b.topics, op.Topic)
+	if b.state.View.Unreadable[op.Topic] != nil {
+		return b.readable(op)
+	}
 	_, exists := b.state.View.Topic(op.Topic)
 	if !exists {
 		b.add(problem.TopicNotFound, op, "/topic", "%s", NoSuchTopic(b.request.Cluster, op.Topic))
@@ -66,8 +69,8 @@ func (b *builder) resetGroup(op change.Operation) {
 	if !b.existingTopic(op) || !ok {
 		return
 	}
-	if group.Type == cluster.ShareGroup || op.To == change.ToSourceOffsets {
-		b.invalid(op, "/group", "%s has no offsets that can be reset this way; for a share group use kafka-share-groups", problem.Quote(op.Group))
+	if group.Type == cluster.ShareGroup {
+		b.invalid(op, "/group", "%s is a share group, whose offsets cannot be reset here; use kafka-share-groups", problem.Quote(op.Group))
 		return
 	}
 	target, ok := b.targetOffsets(op, []string{op.Topic})

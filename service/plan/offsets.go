@@ -25,7 +25,9 @@ func (f *faults) checkReset(op change.Operation) (change.Operation, bool) {
 		}
 	}
 	f.checkLength(op, "/group", "the name", op.Group+op.ConnectCluster+op.Connector, maxGroupName)
-	if err := cluster.CheckName(op.Topic); err != nil && (op.Topic != "" || op.Op == change.OpResetOffsets) {
+	if op.Topic == "" && op.Op == change.OpResetOffsets {
+		f.invalid(op, "/topic", "%s needs topic; give one operation for each topic of the group", op.Op)
+	} else if err := cluster.CheckName(op.Topic); err != nil && op.Topic != "" {
 		f.invalid(op, "/topic", "%s", err)
 	}
 	if op.Op == change.OpDeleteGroup {
@@ -34,8 +36,12 @@ func (f *faults) checkReset(op change.Operation) (change.Operation, bool) {
 	if op.To == change.ToOffsets && given[change.ToSourceOffsets] && !given[change.ToOffsets] {
 		op.To = change.ToSourceOffsets
 	}
+	targets := resetTargets
+	if op.Op == change.OpResetOffsets {
+		targets = targets[:len(targets)-1]
+	}
 	// These values of "to" are also the names of the fields that go with them.
-	for _, field := range resetTargets[2:] {
+	for _, field := range targets[2:] {
 		if given[field] {
 			op.To = cmp.Or(op.To, field)
 		}
@@ -45,8 +51,10 @@ func (f *faults) checkReset(op change.Operation) (change.Operation, bool) {
 			f.invalid(op, "/"+field, "\"to\": %q needs %s; add it", field, field)
 		}
 	}
-	if !slices.Contains(resetTargets, op.To) {
-		f.invalid(op, "/to", "to cannot be %s; %s", problem.Quote(op.To), suggest.Hint(op.To, resetTargets))
+	if op.To == "" {
+		f.invalid(op, "/to", "%s needs to; %s", op.Op, suggest.Hint("", targets))
+	} else if !slices.Contains(targets, op.To) {
+		f.invalid(op, "/to", "to cannot be %s; %s", problem.Quote(op.To), suggest.Hint(op.To, targets))
 	}
 	f.checkTime(op)
 	return op, len(*f) == before
