@@ -68,9 +68,10 @@ func substitute(expression string, set map[string]value, depth int) value {
 func closingBrace(text string) int {
 	depth := 0
 	for i := 0; i < len(text) && text[0] == '{'; i++ {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			depth++
-		} else if text[i] == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return i
 			}
