@@ -37,6 +37,9 @@ type Options struct {
 	TLS      *tls.Config
 }
 
+// Some routes say this with a 500, where others answer 409. Nothing was done either way.
+var rebalanceExpected = []byte("because a rebalance is expected")
+
 // Client calls one Connect cluster. It is safe for concurrent use.
 type Client struct {
 	url       string
@@ -88,7 +91,7 @@ func (c *Client) call(ctx context.Context, method, path string, body []byte) ([]
 			return nil, err
 		case status/100 == 2:
 			return reply, nil
-		case status != http.StatusConflict:
+		case status != http.StatusConflict && !bytes.Contains(reply, rebalanceExpected):
 			return nil, failure(status, reply)
 		}
 		select {

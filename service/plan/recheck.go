@@ -74,6 +74,16 @@ func (s *state) differences(action change.Action, want change.Fields) ([]string,
 			return []string{action.Topic + " was deleted and created again"}, nil
 		}
 	}
+	for _, name := range []string{change.FieldGroup, change.FieldConnector} {
+		if want[name] == nil {
+			continue
+		}
+		if have, err := s.field(action, name); err == nil && have == nil {
+			return []string{action.Subject() + " was deleted"}, nil
+		} else if err == nil && *have == change.GroupLive {
+			return []string{action.Subject() + " is live now"}, nil
+		}
+	}
 	var differences []string
 	reported := map[string]bool{}
 	for _, name := range want.Names() {

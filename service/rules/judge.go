@@ -63,10 +63,18 @@ func Judge(t Transition, env Env) []change.Finding {
 
 // earlier is the rule's verdict on the topic before the plan.
 func (t Transition) earlier(r rule, env Env) verdict {
-	if t.Before == nil || !r.covers(t.Before.Class.Kind) {
+	if t.Before == nil {
 		return verdict{}
 	}
-	return r.audit(*t.Before, env)
+	// Recording what a topic is reveals its flaws, but does not bring them about.
+	before := *t.Before
+	if !before.Class.Kind.Special() || before.Class.Tentative {
+		before.Class = t.After.Class
+	}
+	if !r.covers(before.Class.Kind) {
+		return verdict{}
+	}
+	return r.audit(before, env)
 }
 
 func (t Transition) updates() bool { return t.Before != nil && t.After != nil }
