@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -14,7 +13,7 @@ import (
 
 	"github.com/go-chi/chi/v5/middleware"
 
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/problem"
 )
 
@@ -87,13 +86,21 @@ func (s *Server) authenticated(h handler) http.HandlerFunc {
 		if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
 			return problem.Unauthenticated.New("the request has no token; send the header 'Authorization: Bearer TOKEN', and check that the shell variable holding it is set")
 		}
-		who, err := s.Authenticator.Authenticate(c.ctx, token)
-		if problem.As(err) != nil || errors.Is(err, context.Canceled) {
-			return err
-		} else if err != nil {
-			return problem.Unauthenticated.New("%s; ask an admin for one, or see tokens.env in the data folder of a local service", err)
+		credentials := auth.Credentials{Bearer: token, OnBehalfOf: strings.Join(c.r.Header.Values("On-Behalf-Of"), "\n")}
+		for group := range strings.SplitSeq(c.r.Header.Get("On-Behalf-Of-Groups"), ",") {
+			if group = strings.TrimSpace(group); group != "" {
+				credentials.OnBehalfOfGroups = append(credentials.OnBehalfOfGroups, group)
+			}
 		}
-		c.caller, c.trace.subject = access.Resolve(who, s.Grants), who.Subject
+		// A portal that lost its user's name must not fall back on its own rights.
+		if _, sent := c.r.Header["On-Behalf-Of"]; sent && credentials.OnBehalfOf == "" {
+			return problem.BadRequest.New("On-Behalf-Of is empty; name the person, or leave the header out")
+		}
+		caller, err := s.Gate.Admit(c.ctx, credentials)
+		if err != nil {
+			return err
+		}
+		c.caller, c.trace.subject = caller, caller.Subject
 		if err := c.checkPath(); err != nil {
 			return err
 		}

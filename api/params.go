@@ -92,7 +92,7 @@ type HistoryQuery struct {
 	After int64 `json:"after,omitempty" minimum:"0"`
 }
 
-// CatalogueQuery pages the rules and the kinds.
+// CatalogueQuery pages a list that has no filters.
 type CatalogueQuery struct {
 	FormatQuery
 	PageQuery

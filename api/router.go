@@ -12,24 +12,24 @@ import (
 
 	"github.com/topicgate/topicgate/api/swaggerui"
 	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service"
 )
 
 const prefix = "/api/v1"
 
-// Authenticator finds out who a bearer token stands for.
-type Authenticator interface {
-	Authenticate(ctx context.Context, bearer string) (access.Identity, error)
+// Gate turns a request's credentials into a caller.
+type Gate interface {
+	Admit(ctx context.Context, credentials auth.Credentials) (access.Caller, error)
 }
 
 // Server holds what the handlers need.
 type Server struct {
-	Service       *service.Service
-	Authenticator Authenticator
-	Grants        []access.Grant
-	PublicURL     string // empty: links use the address that the caller used
-	Log           *slog.Logger
+	Service   *service.Service
+	Gate      Gate
+	PublicURL string // empty: links use the address that the caller used
+	Log       *slog.Logger
 }
 
 // routeFunc adds a route under the API's prefix, for authenticated callers.
@@ -75,6 +75,10 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodPost, "/changes/{id}/reject", s.rejectChange)
 	route(http.MethodPost, "/changes/{id}/cancel", s.cancelChange)
 	route(http.MethodGet, "/history", s.listHistory)
+	route(http.MethodGet, "/tokens", s.listTokens)
+	route(http.MethodPost, "/tokens", s.createToken)
+	route(http.MethodDelete, "/tokens/{id}", s.revokeToken)
+	s.routeWebhooks(route)
 	s.routeConnect(route)
 	s.routeWorkers(route)
 	s.routeManifests(route)

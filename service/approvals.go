@@ -18,10 +18,10 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		return c, err
 	}
 	switch {
-	case c.RequestedBy == caller.Subject:
+	case askedFor(caller, c):
 		return c, problem.OwnChange.New("%s asked for this change, and nobody approves their own; send its link to another approver", caller.Subject)
 	case !caller.IsPerson():
-		return c, problem.Forbidden.New("only a person can approve; use your own credential")
+		return c, problem.Forbidden.New("approving takes a person's own credential: not a service's, a minted token or a call on their behalf")
 	case !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics):
 		return c, lacksRole(caller, access.Approver)
 	case len(c.Overrides) > 0 && !caller.Scope(access.Admin, c.Cluster).HasAll(c.Topics):
@@ -47,7 +47,7 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		if staleness != "" {
 			return change.Stale, tx.EndChange(ctx, c, change.Stale, change.System, change.StaleDetail(staleness))
 		}
-		if slices.Contains(c.ApprovedBy(), caller.Subject) {
+		if slices.ContainsFunc(c.ApprovedBy(), caller.Is) {
 			return "", nil
 		}
 		c.Approvals = append(c.Approvals, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
@@ -82,7 +82,7 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment 
 	if err != nil {
 		return c, err
 	}
-	if c.RequestedBy != caller.Subject && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
+	if own := askedFor(caller, c) && caller.Scope(access.Requester, c.Cluster).HasAll(c.Topics); !own && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
 		return c, problem.Forbidden.New("only %s, who asked for this change, or an approver of its topics can cancel it", c.RequestedBy)
 	}
 	movesReplicas := slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), func(a change.Action) bool { return a.Kind == change.Reassign })
@@ -122,6 +122,10 @@ func (s *Service) decide(ctx context.Context, caller access.Caller, id string, a
 		err = notPending(c)
 	}
 	return c, err
+}
+
+func askedFor(caller access.Caller, c change.Change) bool {
+	return caller.Is(c.RequestedBy) || caller.Is(c.MintedBy)
 }
 
 func isPending(state change.State) bool { return state == change.Pending }

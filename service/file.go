@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/service/plan"
@@ -16,7 +18,7 @@ import (
 var errKeyTaken = errors.New("the idempotency key was taken meanwhile")
 
 // file stores a planned change. With a source, an open change with the same plan is returned instead, and the others are superseded.
-func (s *Service) file(ctx context.Context, c change.Change, settings config.Cluster, r Request) (change.Change, error) {
+func (s *Service) file(ctx context.Context, caller access.Caller, c change.Change, settings config.Cluster, r Request) (change.Change, error) {
 	if c.State == change.Unchanged && c.Source == "" {
 		return c, nil
 	}
@@ -28,7 +30,7 @@ func (s *Service) file(ctx context.Context, c change.Change, settings config.Clu
 	}
 	var twin string
 	err := s.store.Transact(ctx, func(tx *store.Tx) (err error) {
-		if twin, err = supersede(ctx, tx, c); err != nil || c.ID == "" {
+		if twin, err = supersede(ctx, tx, caller, c); err != nil || c.ID == "" {
 			return err
 		}
 		if r.Key != "" {
@@ -50,7 +52,7 @@ func (s *Service) file(ctx context.Context, c change.Change, settings config.Clu
 }
 
 // supersede ends the waiting changes from the same source, except one with the same plan, whose id it returns.
-func supersede(ctx context.Context, tx *store.Tx, c change.Change) (twin string, err error) {
+func supersede(ctx context.Context, tx *store.Tx, caller access.Caller, c change.Change) (twin string, err error) {
 	if c.Source == "" {
 		return "", nil
 	}
@@ -58,6 +60,10 @@ func supersede(ctx context.Context, tx *store.Tx, c change.Change) (twin string,
 	if err != nil {
 		return "", err
 	}
+	// A subject's credentials can differ in their rights.
+	open = slices.DeleteFunc(open, func(earlier change.Change) bool {
+		return !caller.Scope(access.Requester, c.Cluster).HasAll(earlier.Topics)
+	})
 	for _, earlier := range open {
 		if earlier.Digest == c.Digest && earlier.BreakGlass == c.BreakGlass {
 			twin = earlier.ID

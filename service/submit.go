@@ -42,7 +42,7 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 	}
 	c, err := s.plan(ctx, caller, inv, r)
 	if err == nil && !r.DryRun {
-		if c, err = s.file(ctx, c, inv.Config, r); err == nil && c.ID != "" {
+		if c, err = s.file(ctx, caller, c, inv.Config, r); err == nil && c.ID != "" {
 			return c, nil
 		}
 	}
@@ -101,7 +101,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 		return change.Change{}, blocked(result)
 	}
 	c := change.Change{
-		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Reason: r.Reason, Source: r.Source, BreakGlass: r.BreakGlass,
+		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Via: caller.Via, MintedBy: caller.Minter(), Reason: r.Reason, Source: r.Source, BreakGlass: r.BreakGlass,
 		Overrides: result.Overrides, Digest: result.Digest, Risk: result.Risk, ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
 		Topics: result.Topics, Findings: result.Findings, CreatedAt: time.Now(), Plan: result.Plan, Steps: change.NewSteps(result.Plan),
 	}

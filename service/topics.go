@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -117,9 +118,28 @@ func (s *Service) Topic(ctx context.Context, caller access.Caller, clusterName, 
 	return onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*inventory.Detail, error) { return inv.Topic(ctx, name, fresh) })
 }
 
-// Usage reads live who uses a topic.
+// Usage reads live who uses a topic. Users outside the caller's scope are counted, not named: the topic must not look unused.
 func (s *Service) Usage(ctx context.Context, caller access.Caller, clusterName, name string) (*cluster.Usage, error) {
-	return onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*cluster.Usage, error) { return inv.Usage(ctx, name) })
+	usage, err := onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*cluster.Usage, error) { return inv.Usage(ctx, name) })
+	scope := caller.Scope(access.Viewer, clusterName)
+	if err != nil || scope.Everything() {
+		return usage, err
+	}
+	hide := func(field string, n int) {
+		if n > 0 {
+			usage.Unknown = append(usage.Unknown, cluster.Unknown{Field: field, Reason: fmt.Sprintf("%d more lie outside your scope", n)})
+		}
+	}
+	all := len(usage.Groups)
+	usage.Groups = slices.DeleteFunc(usage.Groups, func(g cluster.GroupUse) bool {
+		hidden := !scope.HasAll(g.Topics)
+		usage.Applications = slices.DeleteFunc(usage.Applications, func(application string) bool { return hidden && application == g.Name })
+		return hidden
+	})
+	hide("consumer_groups", all-len(usage.Groups))
+	hide("connectors", len(usage.Connectors))
+	usage.Connectors = nil
+	return usage, nil
 }
 
 // onTopic reads something of a topic that the caller may see. read returns nil if the topic does not exist.

@@ -10,11 +10,11 @@ import (
 )
 
 const changeColumns = `id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
-	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before, cancellation`
+	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before, cancellation, minted_by`
 
 func changeTargets(c *change.Change) []any {
 	return []any{&c.ID, &c.Cluster, &c.State, &c.Summary, &c.RequestedBy, &c.Via, &c.Reason, &c.Source, &c.Overrides, &c.BreakGlass,
-		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore, &c.Cancellation}
+		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore, &c.Cancellation, &c.MintedBy}
 }
 
 func scanChange(row pgx.CollectableRow) (c change.Change, err error) {
@@ -29,12 +29,12 @@ func (tx *Tx) InsertChange(ctx context.Context, c *change.Change, locks []string
 	_, _, err := first(ctx, tx.Queries, scan, `
 		WITH indexed AS (INSERT INTO change_topics SELECT unnest($14::text[]), $1)
 		INSERT INTO changes (id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
-			approvals_required, topics, locks, findings, plan_version, plan, created_at, expires_at)
+			approvals_required, topics, locks, findings, plan_version, plan, created_at, expires_at, minted_by)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13, $14, $15, coalesce($16::json, '[]'), $17, $18,
-			now(), now() + $19::interval)
+			now(), now() + $19::interval, $20)
 		RETURNING created_at, expires_at`,
 		c.ID, c.Cluster, c.State, c.Summary, c.RequestedBy, c.Via, c.Reason, c.Source, c.Overrides, c.BreakGlass, c.Digest, c.Risk,
-		c.ApprovalsRequired, c.Topics, locks, c.Findings, c.Plan.Version, c.Plan, lifetime)
+		c.ApprovalsRequired, c.Topics, locks, c.Findings, c.Plan.Version, c.Plan, lifetime, c.MintedBy)
 	return err
 }
 
@@ -160,7 +160,7 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 	c.addText("requested_by = ?", f.RequestedBy)
 	c.addText(id+" < ?", f.Before)
 	if a := f.Awaiting; a != nil {
-		c.add(`state = 'pending' AND expires_at > now() AND requested_by <> ?
+		c.add(`state = 'pending' AND expires_at > now() AND requested_by <> ? AND minted_by <> ?
 			AND NOT approvals @> jsonb_build_array(jsonb_build_object('by', ?::text))`, a.Subject)
 		c.parts = append(c.parts, c.inScope(a.Approver), "(overrides = '{}' OR "+c.inScope(a.Admin)+")")
 	}

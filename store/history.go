@@ -13,6 +13,7 @@ import (
 // EventFilter selects events: newest first, or oldest first when After is set.
 type EventFilter struct {
 	Visible  Scopes
+	Own      string // events of no cluster are visible to their actor too
 	Cluster  string
 	Topic    string
 	Actor    string
@@ -53,7 +54,11 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 		addOneOf(&c, "position IN (SELECT position FROM history_terms WHERE term", fields)
 		c.parts[len(c.parts)-1] += ")"
 	}
-	c.parts = append(c.parts, c.inScope(f.Visible))
+	visible := c.inScope(f.Visible)
+	if f.Own != "" {
+		visible = "(" + visible + " OR cluster = '' AND actor = " + c.param(f.Own) + ")"
+	}
+	c.parts = append(c.parts, visible)
 	c.addText("cluster = ?", f.Cluster)
 	c.addText("actor = ?", f.Actor)
 	c.addText("change_id = ?", f.ChangeID)

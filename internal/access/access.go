@@ -4,7 +4,6 @@ package access
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/topicgate/topicgate/internal/suggest"
 )
@@ -20,15 +19,20 @@ const (
 	Admin     Role = "admin"
 )
 
-// BreakGlass stands apart: it lets a person skip approvals and grace, but no block.
-const BreakGlass Role = "break-glass"
+// These roles stand apart.
+const (
+	// BreakGlass lets a person skip approvals and grace, but no block.
+	BreakGlass Role = "break-glass"
+	// Delegate lets a portal act on behalf of a person.
+	Delegate Role = "delegate"
+)
 
 var ladder = []Role{Viewer, Requester, Approver, Admin}
 
 // ParseRole reads a role's name.
 func ParseRole(name string) (Role, error) {
 	var names []string
-	for _, role := range append(slices.Clone(ladder), BreakGlass) {
+	for _, role := range append(slices.Clone(ladder), Delegate, BreakGlass) {
 		if name == string(role) {
 			return role, nil
 		}
@@ -55,48 +59,4 @@ type Grant struct {
 	Role     Role
 	Clusters Patterns
 	Topics   Patterns
-}
-
-// Identity is who a credential stands for.
-type Identity struct {
-	Subject string
-	Groups  []string
-}
-
-// Caller is an identity with the grants that apply to it.
-type Caller struct {
-	Identity
-	Grants []Grant
-}
-
-// Resolve picks the grants that name the identity or one of its groups.
-func Resolve(who Identity, grants []Grant) Caller {
-	caller := Caller{Identity: who}
-	for _, grant := range grants {
-		if slices.ContainsFunc(grant.To, who.is) {
-			caller.Grants = append(caller.Grants, grant)
-		}
-	}
-	return caller
-}
-
-func (who Identity) is(name string) bool {
-	if group, ok := strings.CutPrefix(name, GroupPrefix); ok {
-		return slices.Contains(who.Groups, group)
-	}
-	return name == who.Subject
-}
-
-// IsPerson reports whether the caller may stand as the second pair of eyes.
-func (c Caller) IsPerson() bool { return !strings.HasPrefix(c.Subject, ServicePrefix) }
-
-// Scope returns the topics of a cluster on which the caller has a role.
-func (c Caller) Scope(role Role, cluster string) Scope {
-	var scope Scope
-	for _, grant := range c.Grants {
-		if grant.Role.Includes(role) && grant.Clusters.Match(cluster) {
-			scope.any = append(scope.any, grant.Topics)
-		}
-	}
-	return scope
 }

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -90,18 +91,25 @@ func (p Patterns) Globs() []string {
 
 // Scope is a set of topics in one cluster. The zero value is empty.
 type Scope struct {
-	any []Patterns
+	all [][]Patterns // a topic must match some pattern of each
 }
 
 // Empty reports whether no grant reaches the cluster.
-func (s Scope) Empty() bool { return len(s.any) == 0 }
+func (s Scope) Empty() bool {
+	return len(s.all) == 0 || slices.ContainsFunc(s.all, func(granted []Patterns) bool { return len(granted) == 0 })
+}
 
 // Everything reports whether the scope is the whole cluster.
 func (s Scope) Everything() bool { return s.Has(WholeCluster) }
 
 // Has reports whether the topic is in the scope.
 func (s Scope) Has(topic string) bool {
-	return slices.ContainsFunc(s.any, func(p Patterns) bool { return p.Match(topic) })
+	for _, granted := range s.all {
+		if !slices.ContainsFunc(granted, func(p Patterns) bool { return p.Match(topic) }) {
+			return false
+		}
+	}
+	return len(s.all) > 0
 }
 
 // HasAll reports whether the scope reaches the cluster and holds every one of the topics.
@@ -109,14 +117,32 @@ func (s Scope) HasAll(topics []string) bool {
 	return !s.Empty() && !slices.ContainsFunc(topics, func(topic string) bool { return !s.Has(topic) })
 }
 
-// Regexp matches what Has does, in SQL. It is meant for a scope that is neither empty nor everything.
+// Regexp matches what Has does, in PostgreSQL. It is meant for a scope that is not empty.
 func (s Scope) Regexp() string {
-	alternatives := make([]string, 0, len(s.any))
-	for _, p := range s.any {
-		if p.regexp == nil {
-			return ".*"
+	var required []string
+	for _, granted := range s.all {
+		alternatives := make([]string, len(granted))
+		for i, p := range granted {
+			if alternatives[i] = ".*"; p.regexp != nil {
+				alternatives[i] = p.regexp.String()
+			}
 		}
-		alternatives = append(alternatives, p.regexp.String())
+		required = append(required, strings.Join(alternatives, "|"))
 	}
-	return strings.Join(alternatives, "|")
+	if len(required) == 1 {
+		return required[0]
+	}
+	return "^(?=" + strings.Join(required, ")(?=") + ")"
+}
+
+// MarshalJSON stores the patterns as they were written.
+func (p Patterns) MarshalJSON() ([]byte, error) { return json.Marshal(p.Globs()) }
+
+// UnmarshalJSON compiles stored patterns.
+func (p *Patterns) UnmarshalJSON(data []byte) (err error) {
+	var globs []string
+	if err = json.Unmarshal(data, &globs); err == nil {
+		*p, err = ParsePatterns(globs...)
+	}
+	return err
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/api"
-	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/kafka"
 	"github.com/topicgate/topicgate/service"
@@ -61,12 +60,15 @@ func Start(ctx context.Context, o Options) (_ *App, err error) {
 	if err != nil {
 		return nil, err
 	}
-	access, err := a.loadAuth(&o)
+	gate, err := a.newGate(&o, db)
 	if err != nil {
 		return nil, err
 	}
 	svc, err := a.startLoops(o, db)
 	if err != nil {
+		return nil, err
+	}
+	if err := a.startWebhooks(ctx, o, db); err != nil {
 		return nil, err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Config.Listen)
@@ -75,7 +77,7 @@ func Start(ctx context.Context, o Options) (_ *App, err error) {
 	}
 	a.URL = "http://" + listener.Addr().String()
 
-	server := &api.Server{Service: svc, Authenticator: auth.NewStatic(access.Tokens), Grants: access.Grants, PublicURL: o.Config.PublicURL, Log: o.Log}
+	server := &api.Server{Service: svc, Gate: gate, PublicURL: o.Config.PublicURL, Log: o.Log}
 	a.serve(listener, server.Handler(), svc, o.Log)
 	return a, nil
 }
@@ -111,7 +113,11 @@ func (a *App) startLoops(o Options, db *store.Store) (*service.Service, error) {
 	var inventories []*inventory.Inventory
 	writable := map[string]executor.Cluster{}
 	for _, settings := range o.Config.Clusters {
-		client := kafka.New(kafka.Options{Brokers: settings.Brokers, ClusterID: settings.ClusterID, ReadOnly: settings.ReadOnly})
+		options, err := KafkaOptions(settings)
+		if err != nil {
+			return nil, err
+		}
+		client := kafka.New(options)
 		a.onStop(client.Close)
 		connect, err := connectors.New(settings, client, o.Log)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/store"
 )
 
 // checkExposure keeps a service that nobody has secured off the network.
@@ -15,10 +16,15 @@ func checkExposure(c config.Config) error {
 	if err != nil {
 		return fmt.Errorf("cannot listen on %q; write the address as HOST:PORT, such as 127.0.0.1:8080", c.Listen)
 	}
-	if c.Auth == nil && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if c.Auth == nil && !config.IsLoopback(host) {
 		return fmt.Errorf("with no auth section the service listens on loopback only, not on %s; use 127.0.0.1, or add auth to a config file", c.Listen)
 	}
 	return nil
+}
+
+func (a *App) newGate(o *Options, db *store.Store) (*auth.Gate, error) {
+	settings, err := a.loadAuth(o)
+	return auth.NewGate(settings, auth.Minted{Store: db}), err
 }
 
 func (a *App) loadAuth(o *Options) (config.Auth, error) {

@@ -51,6 +51,7 @@ type Change struct {
 	State             State
 	Summary           string
 	RequestedBy       string
+	MintedBy          string // who minted the token that asked; they count as its requester too
 	Via               string
 	Reason            string
 	Source            string

@@ -15,6 +15,8 @@ const (
 	TopicPurged     EventType = "topic.purged"
 	OffsetsReset    EventType = "offsets.reset"
 	GroupDeleted    EventType = "group.deleted"
+	TokenCreated    EventType = "token.created"
+	TokenRevoked    EventType = "token.revoked"
 	FindingOpened   EventType = "finding.opened"
 	FindingResolved EventType = "finding.resolved"
 )
@@ -22,7 +24,7 @@ const (
 // EventTypes lists every type of event.
 var EventTypes = []EventType{
 	ChangeRequested, ChangeApproved, Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired),
-	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, TopicPurged, OffsetsReset, GroupDeleted, FindingOpened, FindingResolved,
+	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, TopicPurged, OffsetsReset, GroupDeleted, FindingOpened, FindingResolved, TokenCreated, TokenRevoked,
 }
 
 // Ended is the type of the event that records a change's end.
@@ -59,6 +61,7 @@ type Event struct {
 	Digest      string   `json:"digest,omitempty"`
 	Risk        Risk     `json:"risk,omitempty"`
 	RequestedBy string   `json:"requested_by,omitempty"`
+	MintedBy    string   `json:"minted_by,omitempty"`
 	Via         string   `json:"via,omitempty"`
 	ApprovedBy  []string `json:"approved_by,omitempty"`
 	Reason      string   `json:"reason,omitempty"`
@@ -78,7 +81,7 @@ type Window struct {
 func (c Change) Event(kind EventType, actor, detail string) Event {
 	return Event{
 		Type: kind, Actor: actor, Cluster: c.Cluster, Topics: c.Topics, Origin: OriginChange, Summary: c.Summary, Detail: detail,
-		ChangeID: c.ID, Digest: c.Digest, Risk: c.Risk, RequestedBy: c.RequestedBy, Via: c.Via, ApprovedBy: c.ApprovedBy(),
+		ChangeID: c.ID, Digest: c.Digest, Risk: c.Risk, RequestedBy: c.RequestedBy, Via: c.Via, MintedBy: c.MintedBy, ApprovedBy: c.ApprovedBy(),
 		Reason: c.Reason, Overrides: c.Overrides, BreakGlass: c.BreakGlass,
 	}
 }

@@ -75,10 +75,11 @@ type Usage struct {
 
 // GroupUse is a group's use of one topic.
 type GroupUse struct {
-	Name  string
-	State string
-	Live  bool // a member is reading the topic now
-	Lag   Figure
+	Name   string
+	Topics []string // all that the group reads
+	State  string
+	Live   bool // a member is reading the topic now
+	Lag    Figure
 }
 
 // Commit sets a group's offsets in one topic.

@@ -85,3 +85,23 @@ func isHost(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil || hostName.MatchString(host)
 }
+
+var origin = scalar[string]{"an origin such as https://portal.example.com, with no path or wildcard", func(text string) (string, error) {
+	text = strings.ToLower(strings.TrimSuffix(text, "/"))
+	address, err := url.Parse(text)
+	return accept(text, err == nil && (address.Scheme == "http" || address.Scheme == "https") && isHost(address.Hostname()) && text == address.Scheme+"://"+address.Host)
+}}
+
+// secureURL is an address that is trusted with secrets, or to vouch for callers.
+var secureURL = scalar[string]{"an https:// URL; http:// is taken for loopback only", func(text string) (string, error) {
+	return accept(text, IsSecureURL(text))
+}}
+
+// IsSecureURL reports whether nobody on the network can read or answer a request to the address.
+func IsSecureURL(text string) bool {
+	address, err := url.Parse(text)
+	return err == nil && address.Hostname() != "" && (address.Scheme == "https" || address.Scheme == "http" && IsLoopback(address.Hostname()))
+}
+
+// IsLoopback reports whether the host is this machine.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

@@ -58,12 +58,17 @@ func readAuth(section value, clusters []Cluster) *Auth {
 	var auth Auth
 	section.mapping(keys{
 		"tokens": func(v value) { auth.Tokens = readTokens(v) },
+		"oidc":   func(v value) { auth.OIDC = readOIDC(v) },
+		"people": func(v value) { auth.People = readPeople(v) },
 		"grants": func(v value) {
 			for _, entry := range v.entries("grant") {
 				auth.Grants = append(auth.Grants, readGrant(entry, clusters))
 			}
 		},
-	}, "tokens", "grants")
+	}, "grants")
+	if section.node.Get("tokens") == nil && section.node.Get("oidc") == nil {
+		section.fail(`lacks the key "tokens" or "oidc", so nobody could call the service; add one`)
+	}
 	return &auth
 }
 
@@ -85,17 +90,18 @@ func readTokens(list value) []Token {
 func readToken(entry value) Token {
 	var token Token
 	required := []string{"subject"}
-	if entry.node.Get("sha256") == nil {
+	if entry.node.Get("sha256") == nil && entry.node.Get("token_file") == nil {
 		required = append(required, "token")
-	} else if entry.node.Get("token") != nil {
+	} else if entry.node.Get("sha256") != nil && (entry.node.Get("token") != nil || entry.node.Get("token_file") != nil) {
 		entry.fail(`has both "token" and "sha256"; keep one`)
 	}
 	entry.secrets = true
 	entry.mapping(keys{
-		"subject": subject.into(&token.Subject),
-		"groups":  func(v value) { token.Groups = readNames(v, group) },
-		"token":   plainToken.into(&token.SHA256),
-		"sha256":  hashedToken.into(&token.SHA256),
+		"subject":    subject.into(&token.Subject),
+		"groups":     func(v value) { token.Groups = readNames(v, group) },
+		"token":      plainToken.into(&token.SHA256),
+		"token_file": plainToken.fromFile("token", entry, &token.SHA256),
+		"sha256":     hashedToken.into(&token.SHA256),
 	}, required...)
 	return token
 }

@@ -15,6 +15,10 @@ type Config struct {
 	DatabaseURL Secret // empty, "embedded", or a URL or DSN
 	Clusters    []Cluster
 	Auth        *Auth // nil with no auth section
+	HTTPS       *TLS  // the server's certificate and key; nil for plain HTTP
+	CORSOrigins []string
+	RateLimit   int // requests a second for each subject; 0 for no limit
+	Webhooks    []Webhook
 	Timing      Timing
 }
 
@@ -22,6 +26,8 @@ type Config struct {
 type Cluster struct {
 	Name         string
 	Brokers      []string
+	TLS          *TLS // nil for plaintext
+	SASL         *SASL
 	ClusterID    string // if set, any other cluster is refused
 	ReadOnly     bool
 	Refresh      time.Duration
@@ -39,6 +45,8 @@ type Approvals struct{ Low, Medium, High int }
 // Auth is who may call the service, and with which rights.
 type Auth struct {
 	Tokens []Token
+	OIDC   []OIDC
+	People access.People
 	Grants []access.Grant
 }
 
@@ -53,7 +61,7 @@ type Token struct {
 type Timing struct{ Lease, Poll time.Duration }
 
 func defaults() Config {
-	return Config{Listen: "127.0.0.1:8080", Timing: Timing{Lease: 30 * time.Second, Poll: time.Second}}
+	return Config{Listen: "127.0.0.1:8080", RateLimit: 500, Timing: Timing{Lease: 30 * time.Second, Poll: time.Second}}
 }
 
 // DefaultCluster returns a cluster with every default.

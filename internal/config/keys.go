@@ -16,11 +16,18 @@ func readConfig(file value) Config {
 	config := defaults()
 	var auth *value
 	file.mapping(keys{
-		"listen":       listenAddress.into(&config.Listen),
-		"public_url":   publicURL.into(&config.PublicURL),
-		"database_url": databaseURL.into(&config.DatabaseURL),
-		"clusters":     func(v value) { config.Clusters = readClusters(v) },
-		"auth":         func(v value) { auth = &v },
+		"tls": func(v value) { config.HTTPS = readHTTPS(v) },
+		"cors": func(v value) {
+			v.mapping(keys{"origins": func(v value) { config.CORSOrigins = origin.list(v) }}, "origins")
+		},
+		"rate_limit":        integer(0, 1_000_000).into(&config.RateLimit),
+		"webhooks":          func(v value) { config.Webhooks = readWebhooks(v) },
+		"database_url_file": databaseURL.fromFile("database_url", file, &config.DatabaseURL),
+		"listen":            listenAddress.into(&config.Listen),
+		"public_url":        publicURL.into(&config.PublicURL),
+		"database_url":      databaseURL.into(&config.DatabaseURL),
+		"clusters":          func(v value) { config.Clusters = readClusters(v) },
+		"auth":              func(v value) { auth = &v },
 		"executor": func(v value) {
 			v.mapping(keys{
 				"lease": duration(time.Second).into(&config.Timing.Lease),
@@ -52,6 +59,8 @@ func readClusters(list value) []Cluster {
 func readCluster(entry value) Cluster {
 	cluster := DefaultCluster("", nil)
 	entry.mapping(keys{
+		"tls":           func(v value) { cluster.TLS = readOptionalTLS(v) },
+		"sasl":          func(v value) { cluster.SASL = readSASL(v) },
 		"name":          clusterName.into(&cluster.Name),
 		"brokers":       func(v value) { cluster.Brokers = readBrokers(v) },
 		"cluster_id":    clusterID.into(&cluster.ClusterID),

@@ -29,3 +29,5 @@ func (s Secret) LogValue() slog.Value { return slog.StringValue(s.String()) }
 
 // MarshalText masks the secret in JSON and YAML.
 func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+var secretText = scalar[Secret]{"some text", func(text string) (Secret, error) { return accept(Secret(text), text != "") }}

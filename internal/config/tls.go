@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+
+	"github.com/topicgate/topicgate/internal/yamldoc"
 )
 
 var pemBlock = regexp.MustCompile(`-----BEGIN `)
@@ -57,4 +59,21 @@ func (r *reader) path() scalar[string] {
 		}
 		return accept(text, valid)
 	}}
+}
+
+// readOptionalTLS also takes true, for a server that the system's authorities vouch for.
+func readOptionalTLS(v value) *TLS {
+	if v.node.Kind != yamldoc.Scalar {
+		return new(readTLS(v))
+	}
+	if on, _ := boolean.read(v); on {
+		return &TLS{}
+	}
+	return nil
+}
+
+func readHTTPS(v value) *TLS {
+	var files TLS
+	v.mapping(keys{"cert_file": v.path().into(&files.CertFile), "key_file": v.path().into(&files.KeyFile)}, "cert_file", "key_file")
+	return &files
 }

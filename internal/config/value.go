@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/suggest"
+	"github.com/topicgate/topicgate/internal/textfile"
 	"github.com/topicgate/topicgate/internal/yamldoc"
 )
 
@@ -147,4 +148,53 @@ func (s scalar[T]) list(v value) []T {
 		}
 	}
 	return all
+}
+
+// fromFile reads the key's twin, which names a file that holds the value: the usual way to hand a container a secret.
+func (s scalar[T]) fromFile(twin string, section value, field *T) func(value) {
+	return func(v value) {
+		if section.node.Get(twin) != nil {
+			v.fail("cannot stand beside %q; keep one", twin)
+		}
+		path, ok := v.path().read(v)
+		if !ok {
+			return
+		}
+		data, err := ReadFile(path)
+		if err != nil {
+			// The message leaves the path out, in case the secret itself was written there.
+			v.fail("names a file that cannot be read; check its path, which starts at the config file, and its permissions")
+			return
+		}
+		text, err := textfile.Decode(data)
+		if err == nil {
+			*field, err = s.parse(strings.TrimSpace(text))
+		}
+		if err != nil || strings.TrimSpace(text) == "" {
+			v.fail("names a file that must hold %s", s.want)
+		}
+	}
+}
+
+// needs asks for a key, or its twin that names a file.
+func (v value) needs(names ...string) {
+	for _, name := range names {
+		if v.node.Get(name) == nil && v.node.Get(name+"_file") == nil {
+			v.fail("lacks the key %q; add it", name)
+		}
+	}
+}
+
+// readPairs reads a mapping whose keys are the user's own.
+func readPairs[T any](v value, read func(value) (T, bool)) map[string]T {
+	if v.node.Kind != yamldoc.Mapping && v.node.Kind != yamldoc.Null {
+		v.fail("must hold key: value pairs")
+	}
+	pairs := map[string]T{}
+	for _, field := range v.node.Fields {
+		if parsed, ok := read(value{reader: v.reader, node: field.Value, key: field.Key, line: field.Line}); ok {
+			pairs[field.Key] = parsed
+		}
+	}
+	return pairs
 }

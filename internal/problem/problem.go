@@ -34,6 +34,7 @@ var (
 	GroupNotFound          = Kind{"group-not-found", 404}
 	ConnectClusterNotFound = Kind{"connect-cluster-not-found", 404}
 	ConnectorNotFound      = Kind{"connector-not-found", 404}
+	TokenNotFound          = Kind{"token-not-found", 404}
 	MethodNotAllowed       = Kind{"method-not-allowed", 405}
 	TopicExists            = Kind{"topic-exists", 409}
 	GroupLive              = Kind{"group-live", 409}
@@ -45,10 +46,12 @@ var (
 	Invalid                = Kind{"invalid-request", 422}
 	Blocked                = Kind{"blocked", 422}
 	KeyReused              = Kind{"idempotency-key-reused", 422}
+	RateLimited            = Kind{"rate-limited", 429}
 	Internal               = Kind{"internal", 500}
 	KafkaUnavailable       = Kind{"kafka-unavailable", 503}
 	WrongCluster           = Kind{"wrong-cluster", 503}
 	ConnectUnavailable     = Kind{"connect-unavailable", 503}
+	IdentityUnavailable    = Kind{"identity-provider-unavailable", 503}
 	DatabaseUnavailable    = Kind{"database-unavailable", 503}
 )
 

@@ -9,14 +9,16 @@ type ChangeSummary struct {
 	URL     *string `json:"url"`
 	Cluster string  `json:"cluster"`
 	// planned, unchanged, pending, approved, applying, applied, rejected, cancelled, superseded, expired, stale or failed.
-	State       string   `json:"state"`
-	Summary     string   `json:"summary"`
-	RequestedBy string   `json:"requested_by"`
-	Via         *string  `json:"via"`
-	Reason      string   `json:"reason"`
-	Source      *string  `json:"source"`
-	Override    []string `json:"override"`
-	BreakGlass  bool     `json:"break_glass"`
+	State       string  `json:"state"`
+	Summary     string  `json:"summary"`
+	RequestedBy string  `json:"requested_by"`
+	Via         *string `json:"via"`
+	// Who minted the token that asked. They cannot approve it either.
+	MintedBy   *string  `json:"minted_by"`
+	Reason     string   `json:"reason"`
+	Source     *string  `json:"source"`
+	Override   []string `json:"override"`
+	BreakGlass bool     `json:"break_glass"`
 	// Names the plan. An approval must repeat it.
 	Digest            string     `json:"digest"`
 	Risk              string     `json:"risk" enums:"low,medium,high"`

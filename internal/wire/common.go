@@ -66,6 +66,12 @@ type Me struct {
 	Subject string   `json:"subject"`
 	Groups  []string `json:"groups"`
 	Grants  []Grant  `json:"grants"`
+	// The portal or plugin that acts for you.
+	Via *string `json:"via"`
+	// Who minted the token. Its rights are also bounded by theirs, as those of a call through a portal are by the portal's.
+	MintedBy *string `json:"minted_by"`
+	// This credential is a person's own, as approving takes.
+	Personal bool `json:"personal"`
 }
 
 // Grant is a role on the clusters and topics that its patterns match.

@@ -50,9 +50,15 @@ func FromUnknown(unknown []cluster.Unknown) []Unknown {
 
 // FromCaller publishes a caller.
 func FromCaller(c access.Caller) Me {
-	return Me{Subject: c.Subject, Groups: Array(c.Groups), Grants: Each(c.Grants, func(g access.Grant) Grant {
-		return Grant{Role: string(g.Role), Clusters: g.Clusters.Globs(), Topics: g.Topics.Globs()}
-	})}
+	return Me{
+		Subject: c.Subject, Groups: Array(c.Groups), Grants: Each(c.Grants, FromGrant),
+		Via: change.Optional(c.Via), MintedBy: change.Optional(c.Minter()), Personal: c.IsPerson(),
+	}
+}
+
+// FromGrant publishes a grant.
+func FromGrant(g access.Grant) Grant {
+	return Grant{Role: string(g.Role), Clusters: g.Clusters.Globs(), Topics: g.Topics.Globs()}
 }
 
 // FromFindings publishes findings.
@@ -128,7 +134,7 @@ func (op Operation) Core(origin change.Origin) (change.Operation, []problem.Faul
 // FromChangeSummary publishes a change for a list.
 func FromChangeSummary(c change.Change, url string) ChangeSummary {
 	out := ChangeSummary{
-		Cluster: c.Cluster, State: string(c.State), Summary: c.Summary, RequestedBy: c.RequestedBy, Via: change.Optional(c.Via),
+		Cluster: c.Cluster, State: string(c.State), Summary: c.Summary, RequestedBy: c.RequestedBy, Via: change.Optional(c.Via), MintedBy: change.Optional(c.MintedBy),
 		Reason: c.Reason, Source: change.Optional(c.Source), Override: Array(c.Overrides), BreakGlass: c.BreakGlass,
 		Digest: c.Digest, Risk: string(c.Risk), ApprovalsRequired: c.ApprovalsRequired,
 		Approvals: Each(c.Approvals, func(a change.Approval) Approval { return Approval{By: a.By, At: a.At.UTC(), Comment: a.Comment} }),

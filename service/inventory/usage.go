@@ -67,7 +67,7 @@ func (u *use) of(topic cluster.Topic) cluster.Usage {
 	}
 	for _, group := range u.groups[topic.Name] {
 		positions := slices.DeleteFunc(group.Positions(u.logs), func(p cluster.Position) bool { return p.Topic != topic.Name })
-		usage.Groups = append(usage.Groups, cluster.GroupUse{Name: group.Name, State: group.State, Live: group.Reads(topic.Name), Lag: cluster.TotalLag(positions)})
+		usage.Groups = append(usage.Groups, cluster.GroupUse{Name: group.Name, Topics: group.Topics, State: group.State, Live: group.Reads(topic.Name), Lag: cluster.TotalLag(positions)})
 		if group.IsStreams() && !slices.Contains(usage.Applications, group.Name) {
 			usage.Applications = append(usage.Applications, group.Name)
 		}

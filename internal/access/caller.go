@@ -1,0 +1,119 @@
+package access
+
+import (
+	"slices"
+	"strings"
+)
+
+// Identity is who a credential stands for.
+type Identity struct {
+	Subject string
+	Groups  []string
+	// Aliases is the person's other names.
+	Aliases []string
+	// Via is the portal or plugin that acts for the subject.
+	Via string
+	// Secondhand says that the credential is not the person's own, or is one that many share.
+	Secondhand bool
+	// Minted is set for a token that the service made.
+	Minted *Minted
+}
+
+// Minted is what bounds a minted token.
+type Minted struct {
+	By     Identity
+	Grants []Grant // asked for at minting; may be none
+}
+
+// Caller is an identity with its rights.
+type Caller struct {
+	Identity
+	Grants []Grant
+	// Within holds others' grants: the caller has a right only if each of them gives it too.
+	Within [][]Grant
+	// delegation is where a portal may act for the caller, if one does.
+	delegation *Caller
+}
+
+// Resolve picks the grants that name the identity or one of its groups. A minted token never has more
+// than its minter has now.
+func Resolve(who Identity, grants []Grant) Caller {
+	caller := Caller{Identity: who}
+	for _, grant := range grants {
+		if slices.ContainsFunc(grant.To, who.isNamed) {
+			caller.Grants = append(caller.Grants, grant)
+		}
+	}
+	if minted := who.Minted; minted != nil {
+		caller.Within = [][]Grant{Resolve(minted.By, grants).Grants}
+		if who.Subject != minted.By.Subject {
+			caller.Grants = append(caller.Grants, minted.Grants...)
+		}
+		if len(minted.Grants) > 0 {
+			caller.Within = append(caller.Within, minted.Grants)
+		}
+	}
+	return caller
+}
+
+// OnBehalfOf returns the person as a portal's call makes them: with the rights that both have, where the portal is a delegate.
+func (c Caller) OnBehalfOf(person Caller) Caller {
+	person.Via, person.Secondhand, person.Minted = c.Subject, true, c.Minted
+	person.Within, person.delegation = append(slices.Clone(c.Within), c.Grants), &c
+	return person
+}
+
+func (who Identity) isNamed(name string) bool {
+	if group, ok := strings.CutPrefix(name, GroupPrefix); ok {
+		return slices.Contains(who.Groups, group)
+	}
+	return who.Is(name)
+}
+
+// Is reports whether the subject is this identity's, under any of its names.
+func (who Identity) Is(subject string) bool {
+	return subject == who.Subject || slices.Contains(who.Aliases, subject)
+}
+
+// IsService reports whether the subject is a program.
+func (who Identity) IsService() bool { return strings.HasPrefix(who.Subject, ServicePrefix) }
+
+// IsPerson reports whether this is a person with their own credential, which approving takes.
+func (who Identity) IsPerson() bool { return !who.IsService() && !who.Secondhand && who.Minted == nil }
+
+// Minter names who minted the credential, or is empty.
+func (who Identity) Minter() string {
+	if who.Minted == nil {
+		return ""
+	}
+	return who.Minted.By.Subject
+}
+
+// Scope returns the topics of a cluster on which the caller has a role.
+func (c Caller) Scope(role Role, cluster string) Scope {
+	var scope Scope
+	for _, grants := range append([][]Grant{c.Grants}, c.Within...) {
+		var granted []Patterns
+		for _, grant := range grants {
+			if grant.Role.Includes(role) && grant.Clusters.Match(cluster) {
+				granted = append(granted, grant.Topics)
+			}
+		}
+		scope.all = append(scope.all, granted)
+	}
+	if c.delegation != nil {
+		delegated := c.delegation.Scope(Delegate, cluster)
+		scope.all = append(scope.all, delegated.all...)
+	}
+	return scope
+}
+
+// Holds reports whether the caller has the role anywhere.
+func (c Caller) Holds(role Role) bool {
+	return !slices.ContainsFunc(append([][]Grant{c.Grants}, c.Within...), func(grants []Grant) bool {
+		return !slices.ContainsFunc(grants, func(g Grant) bool { return g.Role.Includes(role) })
+	})
+}
+
+// RunsTheService reports whether the caller is an admin of every cluster and topic, as what belongs to no cluster takes.
+func (c Caller) RunsTheService() bool { return c.Scope(Admin, WholeCluster).Everything() }

@@ -1,0 +1,44 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/store"
+)
+
+// mintedPrefix lets secret scanners, and the service, tell a minted token at a glance.
+const mintedPrefix = "tgm_"
+
+// NewSecret returns a token's secret, and the hash under which it is stored.
+func NewSecret() (secret string, hash []byte) {
+	secret = mintedPrefix + rand.Text() + rand.Text()
+	sum := sha256.Sum256([]byte(secret))
+	return secret, sum[:]
+}
+
+// Minted knows the tokens that the service has made.
+type Minted struct{ Store *store.Store }
+
+// Authenticate returns the identity of a minted token.
+func (m Minted) Authenticate(ctx context.Context, bearer string) (access.Identity, error) {
+	if !strings.HasPrefix(bearer, mintedPrefix) {
+		return access.Identity{}, ErrInvalid
+	}
+	hash := sha256.Sum256([]byte(bearer))
+	token, found, err := m.Store.TokenByHash(ctx, hash[:])
+	if err != nil {
+		return access.Identity{}, err
+	} else if !found {
+		return access.Identity{}, fmt.Errorf("%w: it has expired or was revoked", ErrInvalid)
+	}
+	who := access.Identity{Subject: token.Subject, Minted: &access.Minted{By: access.Identity{Subject: token.MintedBy, Groups: token.MinterGroups}, Grants: token.Grants}}
+	if token.Subject == token.MintedBy {
+		who.Groups = token.MinterGroups
+	}
+	return who, nil
+}
