@@ -31,6 +31,12 @@ var publicURL = scalar[string]{"a URL such as https://topics.example.com, with n
 	return accept(strings.TrimRight(text, "/"), valid || text == "")
 }}
 
+var changeLink = scalar[string]{"a URL with {id} in it, such as https://backstage.example.com/kafka-topics/{id}", func(text string) (string, error) {
+	address, err := url.Parse(strings.ReplaceAll(text, "{id}", "id"))
+	return accept(text, err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" && address.User == nil &&
+		strings.Contains(text, "{id}") && !strings.ContainsAny(text, " <>|"))
+}}
+
 var databaseURL = scalar[Secret]{`"embedded", a postgres:// URL, or a string like "host=db dbname=topicgate"`, func(text string) (Secret, error) {
 	if strings.EqualFold(text, "embedded") {
 		return "embedded", nil

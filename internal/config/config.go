@@ -12,6 +12,7 @@ import (
 type Config struct {
 	Listen      string
 	PublicURL   string // with no '/' at its end; empty if not set
+	ChangeLink  string // where people see a change, with {id} for its id; empty if not set
 	DatabaseURL Secret // empty, "embedded", or a URL or DSN
 	Clusters    []Cluster
 	Auth        *Auth // nil with no auth section

@@ -24,6 +24,7 @@ func readConfig(file value) Config {
 		"webhooks":          func(v value) { config.Webhooks = readWebhooks(v) },
 		"database_url_file": databaseURL.fromFile("database_url", file, &config.DatabaseURL),
 		"listen":            listenAddress.into(&config.Listen),
+		"change_link":       changeLink.into(&config.ChangeLink),
 		"public_url":        publicURL.into(&config.PublicURL),
 		"database_url":      databaseURL.into(&config.DatabaseURL),
 		"clusters":          func(v value) { config.Clusters = readClusters(v) },
