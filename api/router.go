@@ -83,6 +83,7 @@ func (s *Server) Handler() http.Handler {
 	s.routeWorkers(route)
 	s.routeManifests(route)
 	s.routeVerify(route)
+	s.routeBackstage(route)
 	return r
 }
 

@@ -28,6 +28,8 @@ Usage:
   topicgate --brokers HOST:PORT[,HOST:PORT]   serve one cluster, named "default"
   topicgate --config FILE                     serve the clusters of a config file
   topicgate demo                              serve a simulated cluster, and keep nothing
+  topicgate check-config --config FILE        check the file, and try each cluster
+  topicgate verify-history                    check the history's chain of hashes
   topicgate openapi                           print the OpenAPI document
   topicgate version                           print the version
 
@@ -39,11 +41,13 @@ Set DATABASE_URL to use your own PostgreSQL.
 `
 
 var commands = map[string]func(ctx context.Context, args []string) error{
-	"serve":   serve,
-	"demo":    runDemo,
-	"openapi": printing(func() string { return string(docs.OpenAPI) }),
-	"version": printing(func() string { return "topicgate " + buildVersion() + "\n" }),
-	"help":    printing(func() string { return usage }),
+	"serve":          serve,
+	"demo":           runDemo,
+	"check-config":   checkConfig,
+	"verify-history": verifyHistory,
+	"openapi":        printing(func() string { return string(docs.OpenAPI) }),
+	"version":        printing(func() string { return "topicgate " + buildVersion() + "\n" }),
+	"help":           printing(func() string { return usage }),
 }
 
 // usageError is a mistake on the command line.

@@ -14,6 +14,21 @@ import (
 	"github.com/topicgate/topicgate/internal/yamldoc"
 )
 
+// Auth is who may call the service, and with which rights.
+type Auth struct {
+	Tokens []Token
+	OIDC   []OIDC
+	People access.People
+	Grants []access.Grant
+}
+
+// Token is a static bearer token, of which only the hash is kept.
+type Token struct {
+	Subject string
+	Groups  []string
+	SHA256  [32]byte
+}
+
 type hash = [sha256.Size]byte
 
 var (

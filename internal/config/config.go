@@ -4,7 +4,6 @@ package config
 import (
 	"time"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/cluster"
 )
 
@@ -42,21 +41,6 @@ type Cluster struct {
 
 // Approvals is how many people must approve a change of each risk.
 type Approvals struct{ Low, Medium, High int }
-
-// Auth is who may call the service, and with which rights.
-type Auth struct {
-	Tokens []Token
-	OIDC   []OIDC
-	People access.People
-	Grants []access.Grant
-}
-
-// Token is a static bearer token, of which only the hash is kept.
-type Token struct {
-	Subject string
-	Groups  []string
-	SHA256  [32]byte
-}
 
 // Timing paces the executor.
 type Timing struct{ Lease, Poll time.Duration }

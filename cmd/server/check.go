@@ -1,0 +1,5 @@
+package main
+
+import "context"
+
+func checkConfig(context.Context, []string) error { return nil }
