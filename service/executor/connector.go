@@ -8,6 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/connect"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/plan"
@@ -15,8 +16,9 @@ import (
 )
 
 const (
-	stopTimeout  = time.Minute      // for a connector's tasks to end
-	leaveTimeout = 60 * time.Second // for a sink's consumers to leave their group; one that died takes its session timeout
+	stopTimeout    = time.Minute      // for a connector's tasks to end
+	leaveTimeout   = 60 * time.Second // for a sink's consumers to leave their group; one that died takes its session timeout
+	catchUpTimeout = 15 * time.Second // for the workers' leader to see that it has stopped
 )
 
 // Connect changes connectors. Errors are as those of Writer.
@@ -52,8 +54,8 @@ func (r *run) resetConnector(ctx context.Context, steps []change.Step) error {
 			step.Saved.Outcome, step.Error = change.StepFailed, failure
 		}
 	}
-	if err := r.setState(ctx, step, reset, step.Saved.ConnectorState); err != nil && !problem.ConnectorNotFound.Is(err) {
-		return connectAway(err)
+	if err := r.restoreConnector(ctx, step, reset); err != nil {
+		return err
 	}
 	// Only so that a read straight afterwards shows it: the state is stored, and workers follow when they can.
 	_, _ = r.awaitConnector(ctx, reset, settleTime*3, func(c cluster.Connector) bool {
@@ -61,6 +63,22 @@ func (r *run) resetConnector(ctx context.Context, steps []change.Step) error {
 	})
 	step.State = step.Saved.Outcome
 	return r.conclude(ctx, []change.Step{step}, plan.Facts{})
+}
+
+// restoreConnector puts the connector back in its state. An error means that it should be tried again later.
+func (r *run) restoreConnector(ctx context.Context, step change.Step, reset change.ConnectorReset) error {
+	want := step.Saved.ConnectorState
+	err := r.setState(ctx, step, reset, want)
+	if err == nil || problem.ConnectorNotFound.Is(err) {
+		return nil
+	} else if cluster.AsRefusal(err) == nil {
+		return connectAway(err)
+	}
+	// Whatever refuses this may have refused the stop too, and then there is nothing to put back.
+	if state, readErr := r.Connect.TargetState(ctx, reset.Cluster, reset.Name); readErr == nil && state == want {
+		return nil
+	}
+	return problem.ConnectUnavailable.New("%s cannot be put back in the state %s: %s; mend that, or set the state through Connect", reset.Name, want, err)
 }
 
 // setState saves the step, which also proves the lease, and then sets the connector's state.
@@ -94,18 +112,18 @@ func (r *run) stopAndReset(ctx context.Context, step *change.Step, reset change.
 			return refusalOr(reset, err)
 		}
 		step.Saved.Sent = true
-		deadline, err := r.intend(ctx, *step)
-		if err != nil {
+		// A leader that has yet to see the tasks go refuses the reset, so another try is not a second write.
+		if _, err := inventory.Poll(ctx, catchUpTimeout, func() (bool, error) {
+			deadline, err := r.intend(ctx, *step)
+			if err != nil {
+				return false, err
+			}
+			answer = r.sendReset(ctx, deadline, reset)
+			refusal := cluster.AsRefusal(answer)
+			return refusal == nil || refusal.Code != connect.CodeNotStopped && refusal.Code != connect.CodeGroupNotEmpty, nil
+		}); err != nil {
 			return "", err
 		}
-		call, cancel := context.WithDeadline(ctx, deadline)
-		defer cancel()
-		if len(reset.Offsets) == 0 {
-			answer = r.Connect.ResetOffsets(call, reset.Cluster, reset.Name)
-		} else {
-			answer = r.Connect.AlterOffsets(call, reset.Cluster, reset.Name, reset.Offsets)
-		}
-		r.noteUnanswered(deadline, answer)
 	}
 	if answer == nil {
 		return "", nil
@@ -122,6 +140,18 @@ func (r *run) stopAndReset(ctx context.Context, step *change.Step, reset change.
 	return fmt.Sprintf("the offsets of %s do not show the reset (%s); it is not sent twice, so check them and ask again", reset.Name, answer), nil
 }
 
+func (r *run) sendReset(ctx context.Context, deadline time.Time, reset change.ConnectorReset) (answer error) {
+	call, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	if len(reset.Offsets) == 0 {
+		answer = r.Connect.ResetOffsets(call, reset.Cluster, reset.Name)
+	} else {
+		answer = r.Connect.AlterOffsets(call, reset.Cluster, reset.Name, reset.Offsets)
+	}
+	r.noteUnanswered(deadline, answer)
+	return answer
+}
+
 // stopConnector returns once nothing of the connector can commit any more.
 func (r *run) stopConnector(ctx context.Context, step change.Step, reset change.ConnectorReset) (failure string, err error) {
 	if err := r.setState(ctx, step, reset, cluster.ConnectorStopped); err != nil {
@@ -132,11 +162,12 @@ func (r *run) stopConnector(ctx context.Context, step change.Step, reset change.
 		group = c.Group
 		return c.State == cluster.ConnectorStopped && len(c.Tasks) == 0
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return refusalOr(reset, err)
-	} else if !stopped {
+	case !stopped:
 		return fmt.Sprintf("%s did not stop within %s, so its offsets were left alone", reset.Name, stopTimeout), nil
-	} else if group == "" {
+	case group == "":
 		return "", nil
 	}
 	left, err := inventory.Poll(ctx, leaveTimeout, func() (bool, error) {
@@ -153,7 +184,7 @@ func (r *run) stopConnector(ctx context.Context, step change.Step, reset change.
 // refusalOr turns a definite "no" into the step's failure. Any other error is a reason to wait.
 func refusalOr(reset change.ConnectorReset, err error) (failure string, _ error) {
 	if p := problem.As(err); cluster.AsRefusal(err) != nil || p != nil && p.Status < problem.Internal.Status {
-		return fmt.Sprintf("Connect did not reset %s: %s", reset.Name, err), nil
+		return fmt.Sprintf("Connect did not reset %s: %s", reset.Name, err), nil //nolint:nilerr // the refusal is the step's failure
 	}
 	return "", connectAway(err)
 }
