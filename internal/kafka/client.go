@@ -19,6 +19,10 @@ type Options struct {
 	Brokers   []string // host:port of one or more brokers
 	ClusterID string   // if set, any other cluster gives cluster.ErrWrongCluster
 	ReadOnly  bool     // the Writer refuses everything
+
+	// Observe, if set, is called once for each request, pings apart, with Kafka's name for it. Its error
+	// says that no reply came; an error code inside a reply is none. It must not block.
+	Observe func(api string, took time.Duration, err error)
 }
 
 // timing holds the client's time limits.

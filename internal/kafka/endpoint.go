@@ -47,7 +47,10 @@ func newEndpoint(c *Client, address string) *endpoint {
 }
 
 // send is the one way in which a request leaves. Its errors are of type *brokerError.
-func (e *endpoint) send(ctx context.Context, c *call) (kmsg.Response, error) {
+func (e *endpoint) send(ctx context.Context, c *call) (_ kmsg.Response, err error) {
+	if observe := e.client.options.Observe; observe != nil {
+		defer func(start time.Time) { observe(kmsg.NameForKey(c.request.Key()), time.Since(start), err) }(time.Now())
+	}
 	limit := e.client.timing.request
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w within %s", errStalled, limit))
 	defer cancel()
