@@ -1,0 +1,4 @@
+export * from './database.ts';
+export * from './environment.ts';
+export * from './program.ts';
+export * from './service.ts';
