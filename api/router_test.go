@@ -2,9 +2,8 @@ package api
 
 import (
 	"bytes"
-	"context"
+	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -17,20 +16,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/topicgate/topicgate/docs"
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/auth"
+	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
 const token = "s3cret-token"
-
-type oneToken struct{}
-
-func (oneToken) Authenticate(_ context.Context, bearer string) (access.Identity, error) {
-	if bearer != token {
-		return access.Identity{}, errors.New("the token is not known")
-	}
-	return access.Identity{Subject: "alice"}, nil
-}
 
 // bare is a server with no service behind it: a request that gets that far panics.
 type bare struct {
@@ -40,7 +31,8 @@ type bare struct {
 
 func newBare() *bare {
 	b := &bare{}
-	b.Handler = (&Server{Authenticator: oneToken{}, Log: slog.New(slog.NewJSONHandler(&b.log, nil))}).Handler()
+	gate := auth.NewGate(config.Auth{Tokens: []config.Token{{Subject: "alice", SHA256: sha256.Sum256([]byte(token))}}})
+	b.Handler = (&Server{Gate: gate, Log: slog.New(slog.NewJSONHandler(&b.log, nil))}).Handler()
 	return b
 }
 

@@ -65,18 +65,30 @@ func (c Caller) OnBehalfOf(person Caller) Caller {
 
 func (who Identity) isNamed(name string) bool {
 	if group, ok := strings.CutPrefix(name, GroupPrefix); ok {
-		return slices.Contains(who.Groups, group)
+		return slices.Contains(who.Groups, group) || slices.Contains(who.Groups, strings.TrimPrefix(group, DefaultNamespace))
 	}
-	return who.Is(name)
+	return name == who.Subject || slices.Contains(who.Aliases, name)
 }
 
-// Is reports whether the subject is this identity's, under any of its names.
+// Is reports whether the subject is this identity's, under any of its names. Unlike a grant it ignores case,
+// so that Alice cannot approve what alice asked for.
 func (who Identity) Is(subject string) bool {
-	return subject == who.Subject || slices.Contains(who.Aliases, subject)
+	return slices.Contains(who.Names(), Fold(subject))
+}
+
+// Names returns all the identity's names, folded.
+func (who Identity) Names() []string {
+	names := []string{Fold(who.Subject)}
+	for _, alias := range who.Aliases {
+		names = append(names, Fold(alias))
+	}
+	return names
 }
 
 // IsService reports whether the subject is a program.
-func (who Identity) IsService() bool { return strings.HasPrefix(who.Subject, ServicePrefix) }
+func (who Identity) IsService() bool { return isService(who.Subject) }
+
+func isService(subject string) bool { return strings.HasPrefix(Fold(subject), ServicePrefix) }
 
 // IsPerson reports whether this is a person with their own credential, which approving takes.
 func (who Identity) IsPerson() bool { return !who.IsService() && !who.Secondhand && who.Minted == nil }
@@ -114,6 +126,9 @@ func (c Caller) Holds(role Role) bool {
 		return !slices.ContainsFunc(grants, func(g Grant) bool { return g.Role.Includes(role) })
 	})
 }
+
+// CanApprove reports whether this credential may approve anything at all.
+func (c Caller) CanApprove() bool { return c.IsPerson() && c.Holds(Approver) }
 
 // RunsTheService reports whether the caller is an admin of every cluster and topic, as what belongs to no cluster takes.
 func (c Caller) RunsTheService() bool { return c.Scope(Admin, WholeCluster).Everything() }

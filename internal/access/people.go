@@ -6,33 +6,57 @@ import (
 	"strings"
 )
 
+// DefaultNamespace is the part of a Backstage reference that a subject or a group goes without.
+const DefaultNamespace = "default/"
+
+const backstageUser = "user:" + DefaultNamespace
+
+// guests are the users as whom Backstage signs in anybody.
+var guests = []string{"user:development/guest", "user:default/guest"}
+
 // People knows which names are one person's. The zero value knows nobody.
 type People struct {
-	byName map[string][]string // by each name in lower case: all of them, the subject first
+	byName map[string][]string // by each name, folded: all of them, the subject first
 }
 
-// Add makes the names one person's. No name can be two people's.
+// Fold puts ASCII letters in lower case. Unicode's folding would make the Kelvin sign a k, and one name another's.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, name)
+}
+
+// Add makes the names one person's, or one service's. No name can be two people's.
 func (p *People) Add(subject string, aliases []string) error {
 	if p.byName == nil {
 		p.byName = map[string][]string{}
 	}
 	names := append([]string{subject}, aliases...)
 	for _, name := range names {
-		if other, taken := p.byName[strings.ToLower(name)]; taken && other[0] != subject {
+		if other, taken := p.byName[Fold(name)]; taken && other[0] != subject {
 			return fmt.Errorf("%q is a name of both %s and %s; keep it under one", name, other[0], subject)
 		}
-		p.byName[strings.ToLower(name)] = names
+		if isService(name) && !isService(subject) {
+			return fmt.Errorf("%q is a service, and as a name of %s it could approve; remove it", name, subject)
+		}
+		p.byName[Fold(name)] = names
 	}
 	return nil
 }
 
-// Knows reports whether the name is listed.
-func (p People) Knows(name string) bool { return p.byName[strings.ToLower(name)] != nil }
-
 // Name returns the identity under its person's one subject, with their other names.
+// Backstage's user:default/NAME is NAME unless it is listed.
 func (p People) Name(who Identity) Identity {
-	if names := p.byName[strings.ToLower(who.Subject)]; names != nil {
-		who.Subject, who.Aliases = names[0], slices.Clone(names[1:])
+	given := Fold(who.Subject)
+	who.Secondhand = who.Secondhand || slices.Contains(guests, given)
+	if short, ok := strings.CutPrefix(given, backstageUser); ok && p.byName[given] == nil && short != "" && !strings.Contains(short, ":") {
+		who.Subject, who.Aliases = short, []string{given}
+	}
+	if names := p.byName[Fold(who.Subject)]; names != nil {
+		who.Subject, who.Aliases = names[0], slices.Concat(names[1:], who.Aliases)
 	}
 	if who.Minted != nil {
 		who.Minted = &Minted{By: p.Name(who.Minted.By), Grants: who.Minted.Grants}

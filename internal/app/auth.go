@@ -24,7 +24,14 @@ func checkExposure(c config.Config) error {
 
 func (a *App) newGate(o *Options, db *store.Store) (*auth.Gate, error) {
 	settings, err := a.loadAuth(o)
-	return auth.NewGate(settings, auth.Minted{Store: db}), err
+	if err != nil {
+		return nil, err
+	}
+	providers, err := auth.Providers(settings)
+	if err != nil {
+		return nil, err
+	}
+	return auth.NewGate(settings, append([]auth.Source{auth.Minted{Store: db}}, providers...)...), nil
 }
 
 func (a *App) loadAuth(o *Options) (config.Auth, error) {

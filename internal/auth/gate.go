@@ -40,6 +40,23 @@ func NewGate(settings config.Auth, others ...Source) *Gate {
 	return &Gate{settings: settings, sources: append([]Source{NewStatic(settings.Tokens)}, others...)}
 }
 
+// Providers returns the sources for the config's Backstage and OIDC providers.
+func Providers(settings config.Auth) ([]Source, error) {
+	var sources []Source
+	if settings.Backstage != nil {
+		backstage, err := NewBackstage(*settings.Backstage)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, backstage)
+	}
+	oidc, err := NewOIDC(settings.OIDC)
+	if err != nil {
+		return nil, err
+	}
+	return append(sources, oidc), nil
+}
+
 // Admit returns the caller, or a problem.
 func (g *Gate) Admit(ctx context.Context, credentials Credentials) (access.Caller, error) {
 	who, err := g.identify(ctx, credentials.Bearer)

@@ -16,10 +16,11 @@ import (
 
 // Auth is who may call the service, and with which rights.
 type Auth struct {
-	Tokens []Token
-	OIDC   []OIDC
-	People access.People
-	Grants []access.Grant
+	Tokens    []Token
+	OIDC      []OIDC
+	Backstage *Backstage // nil if its tokens are not taken
+	People    access.People
+	Grants    []access.Grant
 }
 
 // Token is a static bearer token, of which only the hash is kept.
@@ -72,17 +73,18 @@ func parseOwnName(text string) (string, error) {
 func readAuth(section value, clusters []Cluster) *Auth {
 	var auth Auth
 	section.mapping(keys{
-		"tokens": func(v value) { auth.Tokens = readTokens(v) },
-		"oidc":   func(v value) { auth.OIDC = readOIDC(v) },
-		"people": func(v value) { auth.People = readPeople(v) },
+		"tokens":    func(v value) { auth.Tokens = readTokens(v) },
+		"oidc":      func(v value) { auth.OIDC = readOIDC(v) },
+		"backstage": func(v value) { auth.Backstage = readBackstage(v) },
+		"people":    func(v value) { auth.People = readPeople(v) },
 		"grants": func(v value) {
 			for _, entry := range v.entries("grant") {
 				auth.Grants = append(auth.Grants, readGrant(entry, clusters))
 			}
 		},
 	}, "grants")
-	if section.node.Get("tokens") == nil && section.node.Get("oidc") == nil {
-		section.fail(`lacks the key "tokens" or "oidc", so nobody could call the service; add one`)
+	if section.node.Get("tokens") == nil && section.node.Get("oidc") == nil && section.node.Get("backstage") == nil {
+		section.fail(`lacks the key "tokens", "oidc" or "backstage", so nobody could call the service; add one`)
 	}
 	return &auth
 }

@@ -1,6 +1,10 @@
 package config
 
-import "github.com/topicgate/topicgate/internal/access"
+import (
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/access"
+)
 
 // OIDC is a provider whose tokens are taken.
 type OIDC struct {
@@ -11,12 +15,17 @@ type OIDC struct {
 	CAFile       string
 }
 
+// issuerURL is an address that paths are added to, and that messages may show.
+var issuerURL = scalar[string]{"an https:// URL with no password, query or fragment; http:// is taken for loopback only", func(text string) (string, error) {
+	return accept(text, IsSecureURL(text) && !strings.ContainsAny(text, "@?# "))
+}}
+
 func readOIDC(list value) []OIDC {
 	var providers []OIDC
 	for _, entry := range list.entries("provider") {
 		provider := OIDC{SubjectClaim: "sub", GroupsClaim: "groups"}
 		entry.mapping(keys{
-			"issuer":        secureURL.into(&provider.Issuer),
+			"issuer":        issuerURL.into(&provider.Issuer),
 			"audience":      anyName.into(&provider.Audience),
 			"subject_claim": anyName.into(&provider.SubjectClaim),
 			"groups_claim":  anyName.into(&provider.GroupsClaim),

@@ -72,6 +72,8 @@ type Me struct {
 	MintedBy *string `json:"minted_by"`
 	// This credential is a person's own, as approving takes.
 	Personal bool `json:"personal"`
+	// It is personal, and has the approver role somewhere. The changes that it may approve are those of awaiting=me.
+	CanApprove bool `json:"can_approve"`
 }
 
 // Grant is a role on the clusters and topics that its patterns match.
