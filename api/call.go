@@ -19,27 +19,25 @@ import (
 	"github.com/topicgate/topicgate/internal/textfile"
 )
 
-const (
-	maxBody     = 8 << 20
-	bodyTimeout = 30 * time.Second
-)
-
 // call is one request with its reply.
 type call struct {
-	ctx     context.Context
-	w       http.ResponseWriter
-	r       *http.Request
-	trace   *trace
-	query   *query
-	caller  access.Caller
-	baseURL string
-	asText  bool
+	ctx    context.Context
+	w      http.ResponseWriter
+	r      *http.Request
+	trace  *trace
+	query  *query
+	caller access.Caller
+	asText bool
+
+	addresses Addresses
+	limits    *limits
+	leaveSlot func()
 }
 
-func newCall(w http.ResponseWriter, r *http.Request, publicURL string) *call {
-	c := &call{ctx: r.Context(), w: w, r: r, trace: r.Context().Value(traceKey{}).(*trace), query: parseQuery(r.URL.RawQuery), baseURL: publicURL}
-	if c.baseURL == "" {
-		c.baseURL = "http://" + r.Host
+func (s *Server) newCall(w http.ResponseWriter, r *http.Request) *call {
+	c := &call{
+		ctx: r.Context(), w: w, r: r, trace: r.Context().Value(traceKey{}).(*trace), query: parseQuery(r.URL.RawQuery),
+		addresses: s.Addresses.seenBy(r), limits: s.limits, leaveSlot: func() {},
 	}
 	format := c.query.oneOf("format", "json", "text")
 	c.asText = format == "text" || format == "" && prefersText(r.Header.Get("Accept"))
@@ -72,17 +70,15 @@ func (c *call) rawBody() ([]byte, error) {
 	if c.r.ContentLength > maxBody {
 		return nil, tooLarge
 	}
-	// A deadline for the whole server would also end a long wait.
-	control := http.NewResponseController(c.w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	data, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBody))
-	if err == nil {
-		_ = control.SetReadDeadline(time.Time{})
-	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge
 	} else if err != nil {
 		return nil, problem.BadRequest.New("the body was cut off or came too slowly; send it again").Because(err)
+	}
+	_ = http.NewResponseController(c.w).SetReadDeadline(time.Time{})
+	if len(data) > largeBody {
+		return data, c.takeSlot()
 	}
 	return data, nil
 }
@@ -111,5 +107,5 @@ func (c *call) decode(target any) error {
 
 // links returns the text views that print commands for the cluster in the path.
 func (c *call) links() text.Links {
-	return text.Links{Changes: c.baseURL + prefix + "/clusters/" + c.path("cluster") + "/changes"}
+	return text.Links{Changes: c.addresses.PublicURL + prefix + "/clusters/" + c.path("cluster") + "/changes"}
 }

@@ -153,12 +153,23 @@ func (s *Server) endChange(c *call, end func(ctx context.Context, caller access.
 	return s.replyChange(c, ended, nil)
 }
 
-func (c *call) changeURL(id string) string { return c.baseURL + prefix + "/changes/" + id }
+func (c *call) changeURL(id string) string { return c.addresses.Change(id) }
+
+func (c *call) changeLink(id string) *string {
+	if id == "" {
+		return nil
+	}
+	return change.Optional(c.addresses.ChangePage(id))
+}
 
 func (c *call) wireChangeSummary(in change.Change) wire.ChangeSummary {
-	return wire.FromChangeSummary(in, c.changeURL(in.ID))
+	out := wire.FromChangeSummary(in, c.changeURL(in.ID))
+	out.Link = c.changeLink(in.ID)
+	return out
 }
 
 func (c *call) wireChange(in change.Change) wire.Change {
-	return wire.FromChange(in, c.changeURL(in.ID), plan.Undo(in))
+	out := wire.FromChange(in, c.changeURL(in.ID), plan.Undo(in))
+	out.Link = c.changeLink(in.ID)
+	return out
 }

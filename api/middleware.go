@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -8,9 +9,11 @@ import (
 	"net/http"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
 	"github.com/topicgate/topicgate/internal/auth"
@@ -30,7 +33,7 @@ type trace struct {
 
 type traceKey struct{}
 
-// observe gives each request an id and one line in the log.
+// observe gives each request an id, one line in the log and its place in the metrics.
 func (s *Server) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		t := &trace{id: r.Header.Get(requestIDHeader)}
@@ -41,6 +44,9 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		recorder, began := middleware.NewWrapResponseWriter(w, r.ProtoMajor), time.Now()
 		next.ServeHTTP(recorder, r.WithContext(context.WithValue(r.Context(), traceKey{}, t)))
+		if s.Metrics != nil {
+			s.Metrics.Request(routeOf(r), recorder.Status(), time.Since(began))
+		}
 
 		level := slog.LevelInfo
 		attrs := []slog.Attr{
@@ -53,11 +59,19 @@ func (s *Server) observe(next http.Handler) http.Handler {
 			level, attrs = slog.LevelError, append(attrs, slog.Any("error", t.err))
 		case p != nil:
 			attrs = append(attrs, slog.String("code", p.Code))
-		case !strings.HasPrefix(r.URL.Path, prefix):
+		case !strings.Contains(r.URL.Path, prefix):
 			level = slog.LevelDebug
 		}
 		s.Log.LogAttrs(r.Context(), level, "request", attrs...)
 	})
+}
+
+// routeOf names a request that has been routed by one of a fixed set of names.
+func routeOf(r *http.Request) string {
+	if pattern := chi.RouteContext(r.Context()).RoutePattern(); pattern != "" && slices.Contains(methods, r.Method) {
+		return r.Method + " " + pattern
+	}
+	return "other"
 }
 
 // handler answers a call, or returns the problem to answer it with.
@@ -66,8 +80,9 @@ type handler func(*call) error
 // open serves a route that anyone may call.
 func (s *Server) open(h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		c := newCall(w, r, s.PublicURL)
+		c := s.newCall(w, r)
 		defer func() {
+			c.leaveSlot()
 			if value := recover(); value != nil {
 				c.fail(fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
 			}
@@ -101,7 +116,7 @@ func (s *Server) authenticated(h handler) http.HandlerFunc {
 			return err
 		}
 		c.caller, c.trace.subject = caller, caller.Subject
-		if err := c.checkPath(); err != nil {
+		if err := cmp.Or(c.checkRate(), c.checkPath()); err != nil {
 			return err
 		}
 		return h(c)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/topicgate/topicgate/api/text"
 	"github.com/topicgate/topicgate/internal/problem"
@@ -60,6 +61,8 @@ func (c *call) sendJSON(status int, contentType string, value any) error {
 }
 
 func (c *call) send(status int, contentType string, body []byte) error {
+	c.leaveSlot()
+	_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(replyTimeout))
 	c.w.Header().Set("Content-Type", contentType)
 	c.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	c.w.WriteHeader(status)

@@ -8,9 +8,12 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
-// The location is relative, so that it holds under a path prefix.
+// With no path in public_url the location is relative, so that it holds behind any proxy.
 func redirectToDocs(c *call) error {
 	c.w.Header().Set("Location", "docs")
+	if base := c.addresses.basePath(); base != "" {
+		c.w.Header().Set("Location", base+"/docs")
+	}
 	return c.send(http.StatusFound, plainText, nil)
 }
 

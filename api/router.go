@@ -4,8 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -24,12 +24,24 @@ type Gate interface {
 	Admit(ctx context.Context, credentials auth.Credentials) (access.Caller, error)
 }
 
+// Metrics counts requests, and serves the figures.
+type Metrics interface {
+	Request(route string, status int, took time.Duration)
+	Handler() http.Handler
+}
+
 // Server holds what the handlers need.
 type Server struct {
-	Service   *service.Service
-	Gate      Gate
-	PublicURL string // empty: links use the address that the caller used
-	Log       *slog.Logger
+	DefaultOwner string // in Backstage, of topics that have none
+	Service      *service.Service
+	Gate         Gate
+	Addresses    Addresses
+	CORSOrigins  []string
+	RateLimit    int     // requests a second for each subject; 0 for no limit
+	Metrics      Metrics // nil for none
+	Log          *slog.Logger
+
+	limits *limits
 }
 
 // routeFunc adds a route under the API's prefix, for authenticated callers.
@@ -37,8 +49,9 @@ type routeFunc func(method, path string, h handler)
 
 // Handler returns the router.
 func (s *Server) Handler() http.Handler {
+	s.limits = newLimits(s.RateLimit)
 	r := chi.NewRouter()
-	r.Use(s.observe, middleware.GetHead)
+	r.Use(dropSlowClients, s.observe, allowOrigins(s.CORSOrigins), stripBasePath(s.Addresses.basePath(), r), middleware.GetHead)
 	r.NotFound(s.open(notFound))
 	r.MethodNotAllowed(s.open(methodNotAllowed(r)))
 
@@ -46,6 +59,9 @@ func (s *Server) Handler() http.Handler {
 	r.Get("/healthz", s.open(healthz))
 	r.Get("/readyz", s.open(s.readyz))
 	r.Get("/openapi.json", s.open(openAPI))
+	if s.Metrics != nil {
+		r.Method(http.MethodGet, "/metrics", s.Metrics.Handler())
+	}
 	docs := swaggerui.Handler()
 	r.Get("/docs", docs.ServeHTTP)
 	r.Get("/docs/*", docs.ServeHTTP)
@@ -60,7 +76,7 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodGet, "/clusters/{cluster}/topics/{topic}/usage", s.getUsage)
 	route(http.MethodGet, "/clusters/{cluster}/consumer-groups", s.listGroups)
 	route(http.MethodGet, "/clusters/{cluster}/consumer-groups/{group}", s.getGroup)
-	route(http.MethodGet, "/rules", listRules)
+	route(http.MethodGet, "/rules", s.listRules)
 	route(http.MethodGet, "/kinds", listKinds)
 
 	route(http.MethodPost, "/clusters/{cluster}/changes", s.createChange)
@@ -78,7 +94,7 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodGet, "/tokens", s.listTokens)
 	route(http.MethodPost, "/tokens", s.createToken)
 	route(http.MethodDelete, "/tokens/{id}", s.revokeToken)
-	s.routeWebhooks(route)
+	route(http.MethodGet, "/webhooks", s.listWebhooks)
 	s.routeConnect(route)
 	s.routeWorkers(route)
 	s.routeManifests(route)
@@ -93,9 +109,7 @@ func notFound(c *call) error {
 
 func methodNotAllowed(router chi.Routes) handler {
 	return func(c *call) error {
-		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete}, func(method string) bool {
-			return !router.Match(chi.NewRouteContext(), method, c.r.URL.EscapedPath())
-		})
+		allowed := methodsOf(router, c.r.URL.EscapedPath())
 		if len(allowed) == 0 {
 			return notFound(c)
 		}

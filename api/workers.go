@@ -73,7 +73,7 @@ func (s *Server) checkWorkerConfig(c *call) error {
 	check := wire.WorkerCheck{Workers: wire.Each(file.Workers, wireWorker), Findings: wire.FromFindings(findings), Operations: wire.Each(operations, wire.FromOperation)}
 	var links text.Links
 	if query.Cluster != "" {
-		links.Changes = c.baseURL + prefix + "/clusters/" + query.Cluster + "/changes"
+		links.Changes = c.addresses.PublicURL + prefix + "/clusters/" + query.Cluster + "/changes"
 	}
 	return reply(c, http.StatusOK, check, links.WorkerCheck)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/suggest"
 	"github.com/topicgate/topicgate/service/inventory"
@@ -17,6 +18,7 @@ import (
 type Service struct {
 	store    *store.Store
 	clusters []*inventory.Inventory
+	webhooks []config.Webhook
 	poll     time.Duration
 
 	drain    sync.Once
@@ -24,8 +26,8 @@ type Service struct {
 }
 
 // New returns the service. poll is how often it looks for what other replicas have done.
-func New(db *store.Store, clusters []*inventory.Inventory, poll time.Duration) *Service {
-	return &Service{store: db, clusters: clusters, poll: poll, draining: make(chan struct{})}
+func New(db *store.Store, clusters []*inventory.Inventory, webhooks []config.Webhook, poll time.Duration) *Service {
+	return &Service{store: db, clusters: clusters, webhooks: webhooks, poll: poll, draining: make(chan struct{})}
 }
 
 // Ready fails while the database is away.

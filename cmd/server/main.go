@@ -29,7 +29,8 @@ Usage:
   topicgate --config FILE                     serve the clusters of a config file
   topicgate demo                              serve a simulated cluster, and keep nothing
   topicgate check-config --config FILE        check the file, and try each cluster
-  topicgate verify-history                    check the history's chain of hashes
+  topicgate verify-history [--config FILE]    check the history; with --position N --hash HASH,
+                                              also that it extends an earlier head
   topicgate openapi                           print the OpenAPI document
   topicgate version                           print the version
 

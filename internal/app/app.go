@@ -3,17 +3,13 @@ package app
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"sync"
-	"time"
 
 	"github.com/topicgate/topicgate/api"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/kafka"
+	"github.com/topicgate/topicgate/internal/metrics"
 	"github.com/topicgate/topicgate/service"
 	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/service/executor"
@@ -21,8 +17,6 @@ import (
 	"github.com/topicgate/topicgate/service/observer"
 	"github.com/topicgate/topicgate/store"
 )
-
-const drainTimeout = 15 * time.Second
 
 // Options is how to run the service.
 type Options struct {
@@ -64,21 +58,24 @@ func Start(ctx context.Context, o Options) (_ *App, err error) {
 	if err != nil {
 		return nil, err
 	}
-	svc, err := a.startLoops(o, db)
+	server, listener, err := a.listen(ctx, o)
 	if err != nil {
 		return nil, err
 	}
 	if err := a.startWebhooks(ctx, o, db); err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Config.Listen)
+	figures := metrics.New()
+	svc, err := a.startLoops(o, db, figures)
 	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %s: %w; choose another address with --listen", o.Config.Listen, err)
+		return nil, err
 	}
-	a.URL = "http://" + listener.Addr().String()
-
-	server := &api.Server{Service: svc, Gate: gate, PublicURL: o.Config.PublicURL, Log: o.Log}
-	a.serve(listener, server.Handler(), svc, o.Log)
+	figures.Watch(svc, o.Config.Timing.Poll)
+	server.Handler = (&api.Server{
+		Service: svc, Gate: gate, DefaultOwner: o.Config.DefaultOwner(), Addresses: api.Addresses{PublicURL: o.Config.PublicURL, ChangeLink: o.Config.ChangeLink},
+		CORSOrigins: o.Config.CORSOrigins, RateLimit: o.Config.RateLimit, Metrics: figures, Log: o.Log,
+	}).Handler()
+	a.serve(server, listener, svc.Drain)
 	return a, nil
 }
 
@@ -109,7 +106,7 @@ func (a *App) background(loops ...func(context.Context)) {
 	})
 }
 
-func (a *App) startLoops(o Options, db *store.Store) (*service.Service, error) {
+func (a *App) startLoops(o Options, db *store.Store, figures *metrics.Metrics) (*service.Service, error) {
 	var inventories []*inventory.Inventory
 	writable := map[string]executor.Cluster{}
 	for _, settings := range o.Config.Clusters {
@@ -117,6 +114,7 @@ func (a *App) startLoops(o Options, db *store.Store) (*service.Service, error) {
 		if err != nil {
 			return nil, err
 		}
+		options.Observe = figures.Kafka(settings.Name)
 		client := kafka.New(options)
 		a.onStop(client.Close)
 		connect, err := connectors.New(settings, client, o.Log)
@@ -129,25 +127,5 @@ func (a *App) startLoops(o Options, db *store.Store) (*service.Service, error) {
 		writable[settings.Name] = executor.Cluster{Inventory: inv, Writer: client.Writer(), Connect: connect.Controller()}
 	}
 	a.background(executor.New(db, writable, o.Config.Timing, o.Log).Run)
-	return service.New(db, inventories, o.Config.Timing.Poll), nil
-}
-
-func (a *App) serve(listener net.Listener, handler http.Handler, svc *service.Service, log *slog.Logger) {
-	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-	go func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			a.failed <- err
-		}
-	}()
-	a.onStop(func() {
-		svc.Drain()
-		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
-		defer cancel()
-		if server.Shutdown(ctx) != nil {
-			_ = server.Close()
-		}
-	})
+	return service.New(db, inventories, o.Config.Webhooks, o.Config.Timing.Poll), nil
 }

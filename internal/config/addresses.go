@@ -31,7 +31,7 @@ var publicURL = scalar[string]{"a URL such as https://topics.example.com, with n
 	return accept(strings.TrimRight(text, "/"), valid || text == "")
 }}
 
-var changeLink = scalar[string]{"a URL with {id} in it, such as https://backstage.example.com/kafka-topics/{id}", func(text string) (string, error) {
+var changeLink = scalar[string]{"a URL with {id} in it, such as https://backstage.example.com/kafka-topics/changes/{id}", func(text string) (string, error) {
 	address, err := url.Parse(strings.ReplaceAll(text, "{id}", "id"))
 	return accept(text, err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" && address.User == nil &&
 		strings.Contains(text, "{id}") && !strings.ContainsAny(text, " <>|"))

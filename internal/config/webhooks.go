@@ -2,10 +2,12 @@ package config
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
 )
@@ -20,7 +22,21 @@ type Webhook struct {
 	Types  []change.EventType // none: all
 }
 
+const keyPrefix = "whsec_"
+
+// Key is the signing key. As in the receivers' libraries a secret is base64, with or without whsec_; other text is the key itself.
+func (w Webhook) Key() []byte {
+	if key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(w.Secret.Reveal(), keyPrefix)); err == nil {
+		return key
+	}
+	return []byte(w.Secret)
+}
+
 var (
+	signingSecret = scalar[Secret]{"a secret such as whsec_ followed by the output of: openssl rand -base64 32", func(text string) (Secret, error) {
+		key := Webhook{Secret: Secret(text)}.Key()
+		return accept(Secret(text), len(key) > 0 && !strings.HasPrefix(string(key), keyPrefix))
+	}}
 	webhookURL = scalar[Secret]{secureURL.want, func(text string) (Secret, error) { return accept(Secret(text), IsSecureURL(text)) }}
 	isSlack    = scalar[bool]{"json or slack", func(text string) (bool, error) { return accept(text == "slack", text == "slack" || text == "json") }}
 	eventTypes = scalar[[]change.EventType]{`an event's type or a pattern, such as "change.*"`, func(text string) ([]change.EventType, error) {
@@ -41,8 +57,8 @@ func readWebhooks(list value) []Webhook {
 			"name":        clusterName.into(&hook.Name),
 			"url":         webhookURL.into(&hook.URL),
 			"url_file":    webhookURL.fromFile("url", entry, &hook.URL),
-			"secret":      secretText.into(&hook.Secret),
-			"secret_file": secretText.fromFile("secret", entry, &hook.Secret),
+			"secret":      signingSecret.into(&hook.Secret),
+			"secret_file": signingSecret.fromFile("secret", entry, &hook.Secret),
 			"format":      isSlack.into(&hook.Slack),
 			"types": func(v value) {
 				if hook.Types = slices.Concat(eventTypes.list(v)...); v.isEmpty() {

@@ -5,8 +5,10 @@ import "time"
 // ChangeSummary is a change in a list.
 type ChangeSummary struct {
 	// Null for a dry run and for a request that changes nothing: neither is stored.
-	ID      *string `json:"id"`
-	URL     *string `json:"url"`
+	ID  *string `json:"id"`
+	URL *string `json:"url"`
+	// Where people see the change: the config's change_link, if it has one.
+	Link    *string `json:"link"`
 	Cluster string  `json:"cluster"`
 	// planned, unchanged, pending, approved, applying, applied, rejected, cancelled, superseded, expired, stale or failed.
 	State       string  `json:"state"`

@@ -68,10 +68,13 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 		Config: settings, Connect: connect, activityReads: newRounds(), kafka: kafka, store: db, log: log.With("cluster", settings.Name),
 		publishing: make(chan struct{}, 1), published: make(chan struct{}, 1), reads: newRounds(), sampler: newSampler(kafka, settings.Sampling),
 	}
-	inv.snapshot.Store(&Snapshot{})
+	inv.snapshot.Store(&Snapshot{env: inv.bareEnv()})
 	inv.activity.Store(&Activity{})
 	return inv
 }
+
+// Last returns the snapshot as it is, without waiting for a first read or for other replicas' writes.
+func (inv *Inventory) Last() *Snapshot { return inv.snapshot.Load() }
 
 // Published signals, to one listener, that there is a snapshot with new topics.
 func (inv *Inventory) Published() <-chan struct{} { return inv.published }
