@@ -61,7 +61,7 @@ func (b *builder) build(from *yaml.Node, depth int) built {
 	if !b.foreign && from.Style&yaml.TaggedStyle != 0 && (!strings.HasPrefix(from.Tag, "!!") || from.Tag == "!!binary") {
 		b.fault(from.Line, "a value that starts with '!' is a YAML tag, which is not supported; put the value in quotes")
 	}
-	result := built{node: &Node{Line: from.Line}, weight: 1 + len(from.Value)/bytesPerNode}
+	result := built{node: &Node{Line: from.Line, Anchor: from.Anchor != ""}, weight: 1 + len(from.Value)/bytesPerNode}
 	switch {
 	case from.Kind == yaml.SequenceNode:
 		result.node.Kind, result.height = List, 1

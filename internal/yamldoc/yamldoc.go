@@ -1,4 +1,4 @@
-// Package yamldoc reads YAML into a tree that knows its lines, with anchors and merges
+// Package yamldoc reads YAML or JSON into a tree that knows its lines, with anchors and merges
 // resolved and limits on what a small text can expand to. It does no I/O.
 package yamldoc
 
@@ -28,6 +28,7 @@ type Node struct {
 	Line   int
 	Text   string  // of a scalar, as written: a number keeps every digit
 	Block  bool    // a scalar after "|": its lines are those of the file, from the next one on
+	Anchor bool    // it has a name for aliases
 	Items  []*Node // of a list
 	Fields []Field // of a mapping: its own in order, then those merged in; no key is there twice
 }
@@ -73,9 +74,12 @@ func ParseForeign(text string) (documents []*Node, repeats []int, faults []Fault
 }
 
 func parse(text string, b *builder) ([]*Node, []Fault) {
-	roots, err := decode(text)
-	if err != nil {
-		return nil, []Fault{syntaxFault(text, err)}
+	roots, isJSON := decodeJSON(text)
+	if !isJSON {
+		var err error
+		if roots, err = decode(text); err != nil {
+			return nil, []Fault{syntaxFault(text, err)}
+		}
 	}
 	b.anchors = map[*yaml.Node]built{}
 	var documents []*Node
