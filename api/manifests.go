@@ -1,3 +1,100 @@
 package api
 
-func (s *Server) routeManifests(routeFunc) {}
+import (
+	"net/http"
+	"slices"
+
+	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service"
+	"github.com/topicgate/topicgate/service/manifest"
+)
+
+func (s *Server) routeManifests(route routeFunc) {
+	route(http.MethodPost, "/clusters/{cluster}/manifest/apply", s.applyManifest)
+	route(http.MethodGet, "/clusters/{cluster}/manifest", s.exportManifest)
+}
+
+// @Summary		Ask for the topics of a manifest
+// @Description	One change that creates or updates each topic. What the file leaves out stays as it is, and no topic is deleted.
+// @ID				applyManifest
+// @Tags			manifests
+// @Accept			plain
+// @Produce		json,plain
+// @Param			cluster			path		string				true	"The cluster's name"
+// @Param			Idempotency-Key	header		string				false	"Repeating the request with this key answers with the same change"
+// @Param			file			body		string				true	"Topicgate's, Strimzi's, topicctl's or Jikkou's format, in YAML or JSON"
+// @Param			options			query		wire.ChangeOptions	false	"-"
+// @Param			view			query		api.FormatQuery		false	"-"
+// @Success		200				{object}	wire.Change			"Applied, unchanged, or a dry run"
+// @Success		202				{object}	wire.Change			"Open"
+// @Router			/api/v1/clusters/{cluster}/manifest/apply [post]
+func (s *Server) applyManifest(c *call) error {
+	data, err := c.rawBody()
+	if err != nil {
+		return err
+	}
+	file := manifest.Parse(data)
+	o := file.Options
+	options := wire.ChangeOptions{Reason: o.Reason, DryRun: o.DryRun, Override: o.Override, BreakGlass: o.BreakGlass, Source: o.Source, Wait: o.Wait}
+	// A file that reads the same is the same request, unless it has faults: then the operations are only a part of it.
+	return s.submit(c, service.ManifestRequest(file), options, []any{file.Operations, len(file.Faults)})
+}
+
+// ExportQuery selects what a manifest holds. Its filters are those of the list of topics.
+type ExportQuery struct {
+	FormatQuery
+	// Changes nothing: an export always reads Kafka first.
+	Fresh bool `json:"fresh,omitempty"`
+	// Part of the name, in any case.
+	Q string `json:"q,omitempty"`
+	// Only application topics are exported.
+	Kind []string `json:"kind,omitempty"`
+	// Only false: special topics belong to the systems that create them.
+	Special     bool   `json:"special,omitempty"`
+	Application string `json:"application,omitempty"`
+	Owner       string `json:"owner,omitempty"`
+	Unowned     bool   `json:"unowned,omitempty"`
+	// KEY or KEY=VALUE. A topic must have all that are given.
+	Label []string `json:"label,omitempty"`
+	// Topics with a replica on this broker.
+	Broker int32 `json:"broker,omitempty" minimum:"0"`
+	// Topics with an offline or under-replicated partition.
+	Unhealthy bool `json:"unhealthy,omitempty"`
+	// Topics with no write for this long, such as 30d.
+	Idle string `json:"idle,omitempty"`
+	// Fields to leave out: partitions, replication_factor, configs, owner, description or labels.
+	Omit []string `json:"omit,omitempty"`
+}
+
+// @Summary		Export topics as a manifest
+// @Description	The application topics, read afresh, as a manifest that plans as no change. format=text gives YAML. If Kafka answers only in part, the call fails.
+// @ID				exportManifest
+// @Tags			manifests
+// @Produce		json,plain
+// @Param			cluster	path		string			true	"The cluster's name"
+// @Param			options	query		api.ExportQuery	false	"-"
+// @Success		200		{object}	wire.Manifest
+// @Router			/api/v1/clusters/{cluster}/manifest [get]
+func (s *Server) exportManifest(c *call) error {
+	q := c.query
+	query := service.ExportQuery{TopicFilter: readTopicFilter(q), Idle: q.duration("idle"), Omit: anyOf(q, "omit", manifest.Omittable)}
+	q.flag("fresh")
+	const onlyApplication = "a manifest holds only application topics, since special ones belong to the systems that create them; leave out %s"
+	if query.Special != nil && *query.Special {
+		q.fault("special", onlyApplication, "special")
+	}
+	if slices.ContainsFunc(query.Kinds, cluster.Kind.Special) {
+		q.fault("kind", onlyApplication, "kind")
+	}
+	if err := q.err(); err != nil {
+		return err
+	}
+	export, err := s.Service.Export(c.ctx, c.caller, c.path("cluster"), query)
+	if err != nil {
+		return err
+	}
+	body := wire.Manifest{Topics: wire.Each(export.Operations, wire.ManifestTopicOf), Unknown: wire.FromUnknown(export.Unknown)}
+	return reply(c, http.StatusOK, body, text.Manifest)
+}

@@ -61,6 +61,7 @@ func (s *Server) replyChange(c *call, current change.Change, patience *time.Dura
 		c.w.Header().Set("Location", c.changeURL(current.ID))
 	}
 	if patience != nil {
+		c.leaveSlot()
 		if current, err = s.Service.Wait(c.ctx, c.caller, current, *patience); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/manifest"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
@@ -22,6 +23,7 @@ type Request struct {
 	Operations []change.Operation
 	Faults     []problem.Fault  // found while reading the request; reported together with the plan's own
 	Findings   []change.Finding // on the file that the operations came from; they block like the plan's own
+	Manifest   *manifest.File   // if that file is one, it knows the line of every field
 	Reason     string
 	DryRun     bool
 	BreakGlass bool
@@ -29,6 +31,23 @@ type Request struct {
 	Overrides  []string // code:topic
 	// Key makes the request idempotent, and Fingerprint tells a repeat from another request with that key.
 	Key, Fingerprint string
+}
+
+// refusal reports the request's own faults with the planner's: for a manifest, at their places and in its order.
+func (r Request) refusal(planners []problem.Fault) *problem.Problem {
+	faults := slices.Clone(r.Faults)
+	for _, fault := range planners {
+		faults = append(faults, r.locate(fault))
+	}
+	slices.SortStableFunc(faults, func(a, b problem.Fault) int { return cmp.Compare(a.Line, b.Line) })
+	return problem.Of(faults)
+}
+
+func (r Request) locate(fault problem.Fault) problem.Fault {
+	if r.Manifest == nil {
+		return fault
+	}
+	return r.Manifest.Locate(fault)
 }
 
 // Submit plans a request and, unless it is a dry run or changes nothing, files it.
@@ -72,20 +91,26 @@ func (s *Service) replay(ctx context.Context, caller access.Caller, r Request) (
 // plan is all that a dry run and a real request share.
 func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory.Inventory, r Request) (change.Change, error) {
 	operations, faults := plan.Prepare(r.Operations)
-	faults = append(slices.Clone(r.Faults), faults...)
-	if err := authoriseRequest(caller, inv.Config, operations); err != nil {
+	if err := authoriseRequest(caller, inv.Config, r, operations); err != nil {
 		return change.Change{}, err
 	}
-	if len(operations) == 0 && len(faults) > 0 {
-		return change.Change{}, problem.Of(faults)
+	if len(operations) == 0 && len(r.Faults)+len(faults) > 0 {
+		return change.Change{}, r.refusal(faults)
+	}
+	operations, err := s.withoutFinishedDeletes(ctx, caller, inv, operations)
+	if err != nil {
+		return change.Change{}, err
 	}
 	result, err := assess(ctx, inv, plan.Request{Cluster: r.Cluster, Operations: operations, Overrides: r.Overrides, Findings: r.Findings, Visible: caller.Scope(access.Viewer, r.Cluster).Has})
 	// Only the facts say which topics a group has.
 	if !caller.Scope(access.Requester, r.Cluster).HasAll(result.Topics) {
 		return change.Change{}, problem.Forbidden.New("%s lacks the requester role for some topics of that group; ask an admin for a grant", caller.Subject)
 	}
-	if faults = append(faults, result.Faults...); len(faults) > 0 {
-		refusal := problem.Of(faults)
+	if r.Manifest != nil {
+		r.Manifest.AddLines(result.Findings)
+	}
+	if faults = append(faults, result.Faults...); len(r.Faults)+len(faults) > 0 {
+		refusal := r.refusal(faults)
 		refusal.Findings = result.Findings
 		return change.Change{}, refusal
 	}
@@ -140,57 +165,22 @@ func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request)
 			byTopic[op.Topic] = op
 		}
 	}
+	type place struct {
+		pointer string
+		line    int
+	}
+	faulty := map[place]bool{}
+	for _, fault := range result.Faults {
+		faulty[place{fault.Pointer, fault.Line}] = true
+	}
 	for _, i := range slices.Sorted(maps.Keys(refusals)) {
 		action := result.Plan.Actions[i]
 		fault := plan.Refused(byTopic[action.Topic], action, refusals[i])
-		if !slices.ContainsFunc(result.Faults, func(f problem.Fault) bool { return f.Pointer == fault.Pointer && f.Line == fault.Line }) {
-			result.Faults = append(result.Faults, fault)
+		if at := (place{fault.Pointer, fault.Line}); !faulty[at] {
+			result.Faults, faulty[at] = append(result.Faults, fault), true
 		}
 	}
 	return result, err
-}
-
-// authoriseRequest runs before Kafka is read, so its answer cannot depend on what exists outside the caller's scope.
-func authoriseRequest(caller access.Caller, settings config.Cluster, operations []change.Operation) error {
-	visible, allowed := caller.Scope(access.Viewer, settings.Name), caller.Scope(access.Requester, settings.Name)
-	var faults []problem.Fault
-	for _, op := range operations {
-		fault := problem.Fault{Kind: problem.Forbidden, Pointer: op.Origin.Pointer, Line: op.Origin.Line}
-		switch {
-		case op.Op == change.OpResetConnector && !allowed.Everything():
-			fault.Detail = fmt.Sprintf("a connector takes the requester role on every topic of cluster %s, which %s lacks; ask an admin", settings.Name, caller.Subject)
-		case op.Topic == "" || allowed.Has(op.Topic):
-			continue
-		case visible.Has(op.Topic) || op.Op == change.OpCreate || op.Op == change.OpEnsure:
-			fault.Detail = fmt.Sprintf("%s lacks the requester role for %s on cluster %s; ask an admin for a grant", caller.Subject, op.Topic, settings.Name)
-		default:
-			fault.Kind, fault.Detail = problem.TopicNotFound, plan.NoSuchTopic(settings.Name, op.Topic)
-		}
-		faults = append(faults, fault)
-	}
-	switch {
-	case len(faults) > 0:
-		refusal := problem.Of(faults)
-		if refusal.Kind != problem.TopicNotFound {
-			refusal.Kind = problem.Forbidden
-		}
-		return refusal
-	case allowed.Empty():
-		return problem.Forbidden.New("%s lacks the requester role on cluster %s; ask an admin for a grant", caller.Subject, settings.Name)
-	case settings.ReadOnly:
-		return problem.ReadOnly.New("the cluster %s is read-only here; to change it, take read_only out of its config", settings.Name)
-	}
-	return nil
-}
-
-func authoriseBreakGlass(caller access.Caller, clusterName string, result plan.Result) error {
-	switch {
-	case !caller.IsPerson() || !caller.Scope(access.BreakGlass, clusterName).HasAll(result.Topics):
-		return problem.Forbidden.New("break_glass takes a person with the break-glass role for these topics, which %s is not; ask without it, and have the change approved", caller.Subject)
-	case len(result.Overrides) > 0 && !caller.Scope(access.Admin, clusterName).HasAll(result.Topics):
-		return problem.Forbidden.New("break_glass with an override takes the admin role too; ask without break_glass, and have an admin approve")
-	}
-	return nil
 }
 
 func blocked(result plan.Result) error {

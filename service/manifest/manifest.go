@@ -1,0 +1,89 @@
+// Package manifest reads topic manifests (Topicgate's, Strimzi's, topicctl's and Jikkou's) into ensure
+// operations, and writes topics out as one. It is pure: no context, clock or I/O.
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/textfile"
+	"github.com/topicgate/topicgate/internal/yamldoc"
+)
+
+// File is a manifest that has been read. Nothing may be filed from one with faults. Its operations
+// are then those that can still be planned, so that the planner's faults are reported in the same answer.
+type File struct {
+	Operations []change.Operation
+	Findings   []change.Finding
+	Faults     []problem.Fault
+	Options    Options
+
+	places [][]place // of each operation; the first is the topic itself
+}
+
+// place is where a field of an operation was written.
+type place struct {
+	field   string // as the planner points at it, such as /configs/retention.ms
+	pointer string // within its document
+	line    int
+}
+
+// operationPointer starts the origin of an operation, whatever the format. Its index follows.
+const operationPointer = "/topics/"
+
+// Parse reads a manifest as it was saved.
+func Parse(data []byte) *File {
+	r := &reader{File: &File{}, configMaps: map[string][]value{}}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		r.fault(problem.UnreadableFile, value{}, "%s", err)
+		return r.File
+	}
+	documents, flaws := yamldoc.Parse(text)
+	resources, flaws := r.sort(documents, flaws)
+	if len(flaws) > 0 {
+		return &File{Faults: syntaxFaults(text, flaws)}
+	}
+	for _, resource := range resources {
+		resource.read(r, resource.value)
+	}
+	if len(resources) == 0 && len(r.Faults) == 0 {
+		r.noTopics(text, documents)
+	}
+	r.finish()
+	slices.SortStableFunc(r.Faults, func(a, b problem.Fault) int { return cmp.Compare(a.Line, b.Line) })
+	return r.File
+}
+
+// Locate turns the planner's fault with one of the operations into one at the field's place in the file.
+func (f *File) Locate(fault problem.Fault) problem.Fault {
+	rest, ours := strings.CutPrefix(fault.Pointer, operationPointer)
+	number, _, _ := strings.Cut(rest, "/")
+	index, err := strconv.Atoi(number)
+	if !ours || err != nil || index >= len(f.places) {
+		return fault
+	}
+	field, nearest := rest[len(number):], f.places[index][0]
+	for _, p := range f.places[index] {
+		if len(p.field) >= len(nearest.field) && (field == p.field || strings.HasPrefix(field, p.field+"/")) {
+			nearest = p
+		}
+	}
+	fault.Pointer, fault.Line = nearest.pointer, nearest.line
+	return fault
+}
+
+// AddLines gives each finding that has no line the one where its topic is named.
+func (f *File) AddLines(findings []change.Finding) {
+	lines := make(map[string]int, len(f.Operations))
+	for _, op := range slices.Backward(f.Operations) {
+		lines[op.Topic] = op.Origin.Line
+	}
+	for i, finding := range findings {
+		findings[i].Line = cmp.Or(finding.Line, lines[finding.Topic])
+	}
+}

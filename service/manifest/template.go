@@ -1,0 +1,53 @@
+package manifest
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/yamldoc"
+)
+
+const renderFirst = "this is a template that has not been rendered; post the output of helm template, jikkou prepare, envsubst or whatever fills it in"
+
+var (
+	placeholder = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>|\$\{.+\}|\$\(.+\)|^\$[A-Z_][A-Z0-9_]*$`)
+	// bareExpression is outside quotes and comments, where it breaks the YAML.
+	bareExpression = regexp.MustCompile(`^[^"'#]*(?:\{\{|\{%|<%)|^\s*"[^"]*":\s*(?:\{\{|\{%|<%|\$\{)`)
+)
+
+// hasPlaceholder spares nearly every value the regular expression.
+func hasPlaceholder(text string) bool {
+	return strings.ContainsAny(text, "{$<") && placeholder.MatchString(text)
+}
+
+// unrendered records a fault if a value holds a placeholder.
+func (r *reader) unrendered(v value) bool {
+	found := hasPlaceholder(v.text())
+	if found {
+		r.fault(problem.UnreadableFile, v, "%s holds %s: %s", v.label(), problem.Quote(v.text()), renderFirst)
+	}
+	return found
+}
+
+// syntaxFaults names a template as the cause where it is one: what the parser makes of it would only mislead.
+func syntaxFaults(text string, flaws []yamldoc.Fault) []problem.Fault {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if bareExpression.MatchString(line) || number == flaws[0].Line && hasPlaceholder(line) {
+			return []problem.Fault{{Kind: problem.UnreadableFile, Line: number, Detail: renderFirst}}
+		}
+	}
+	faults := make([]problem.Fault, min(len(flaws), problem.MaxFaults))
+	for i := range faults {
+		faults[i] = problem.Fault{Kind: problem.UnreadableFile, Line: flaws[i].Line, Detail: flaws[i].Message}
+		if strings.Contains(flaws[i].Message, `"apiVersion" is already set`) || strings.Contains(flaws[i].Message, `"meta" is already set`) {
+			faults[i].Detail += ", or put a line with --- between the two documents"
+		}
+	}
+	if number == 1 && !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		faults[0].Detail += ". " + oneLine
+	}
+	return faults
+}

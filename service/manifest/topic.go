@@ -1,0 +1,174 @@
+package manifest
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+// topic is an operation being read, in any format.
+type topic struct {
+	*reader
+	strict bool
+	op     change.Operation
+	places []place
+}
+
+// begin starts on the topic that v declares. Without a name its fields are still checked.
+func (r *reader) begin(l layout, v, name value) *topic {
+	t := &topic{reader: r, strict: l.strict, op: change.Operation{Op: change.OpEnsure}}
+	t.places = append(make([]place, 0, 8), place{"", v.pointer, name.line}, place{"/name", name.pointer, name.line})
+	switch {
+	case name.kind() == yamldoc.Null || name.kind() == yamldoc.Scalar && name.text() == "":
+		r.fault(problem.Invalid, name, "this topic has no name; give it one under %s", name.label())
+	case r.is(yamldoc.Scalar, name) && !r.unrendered(name):
+		t.op.Topic = name.text()
+	}
+	return t
+}
+
+func (t *topic) end() {
+	switch {
+	case t.op.Topic == "" || t.full:
+	case len(t.Operations) == plan.MaxOperations:
+		t.Faults = append(t.Faults, problem.Fault{
+			Kind: problem.Invalid, Line: t.places[0].line, Detail: fmt.Sprintf("the file has more than %d topics, the most that a change holds; split it", plan.MaxOperations),
+		})
+		t.full, t.Operations = true, nil
+	default:
+		t.op.Origin = change.Origin{Pointer: operationPointer + strconv.Itoa(len(t.Operations)), NameField: "name", Line: t.places[0].line}
+		t.Operations, t.File.places = append(t.Operations, t.op), append(t.File.places, t.places)
+	}
+}
+
+// subject is the topic of a finding: none, if the name is not fit to be shown.
+func (t *topic) subject() string {
+	if cluster.CheckName(t.op.Topic) != nil {
+		return ""
+	}
+	return t.op.Topic
+}
+
+func (t *topic) note(field string, v value) {
+	t.places = append(t.places, place{field, v.pointer, v.line})
+}
+
+// number is nil for a value that is absent or at fault.
+func (t *topic) number(field string, v value, lowest, highest int64) *int64 {
+	switch {
+	case !v.present():
+		return nil
+	// An empty value is what an unset variable leaves behind, so it must not pass for the default unseen.
+	case v.kind() == yamldoc.Null && t.strict:
+		t.fault(problem.Invalid, v, "%s is empty; give a number, or leave it out", v.label())
+	case v.kind() == yamldoc.Null:
+		t.warn(fieldIgnored, t.subject(), v, v.label()+" is empty, so it is ignored.", "Give a number, or leave it out.")
+	case t.is(yamldoc.Scalar, v) && !t.unrendered(v):
+		if n, ok := topicconfig.Int(v.text()); ok && n >= lowest && n <= highest {
+			t.note(field, v)
+			return &n
+		}
+		t.fault(problem.Invalid, v, "%s cannot be %s; give a whole number within range, in digits alone", v.label(), problem.Quote(v.text()))
+	}
+	return nil
+}
+
+func (t *topic) counts(partitions, replicas value) {
+	if n := t.number("/partitions", partitions, math.MinInt32, math.MaxInt32); n != nil {
+		t.op.Partitions = new(int32(*n))
+	}
+	if n := t.number("/replication_factor", replicas, math.MinInt32, math.MaxInt32); n != nil {
+		t.op.ReplicationFactor = new(int32(*n))
+	}
+}
+
+// storable reports whether Postgres can hold a value and its key. An escape in quotes can yield a NUL.
+func (t *topic) storable(v value) bool {
+	if strings.ContainsRune(v.key, 0) || strings.ContainsRune(v.text(), 0) {
+		t.fault(problem.Invalid, v, "%s holds a NUL character; remove it", v.label())
+		return false
+	}
+	return true
+}
+
+// freeText may hold anything, so a placeholder in it is only pointed out.
+func (t *topic) freeText(field string, v value) *string {
+	if !t.is(yamldoc.Scalar, v) || !t.storable(v) {
+		return nil
+	}
+	if hasPlaceholder(v.text()) {
+		t.warn(placeholderKept, t.subject(), v, v.label()+" looks like a placeholder, and is stored as it is written.", "If the file is a template, render it first.")
+	}
+	t.note(field, v)
+	return new(v.text())
+}
+
+func (t *topic) describe(owner, description value) {
+	if !t.unrendered(owner) {
+		t.op.Owner = t.freeText("/owner", owner)
+	}
+	t.op.Description = t.freeText("/description", description)
+}
+
+// labels reads those that keep accepts.
+func (t *topic) labels(v value, keep func(key string) bool) {
+	if !t.is(yamldoc.Mapping, v) {
+		return
+	}
+	t.note("/labels", v)
+	for label := range v.fields() {
+		if !keep(label.key) {
+			continue
+		}
+		text := t.freeText(problem.Pointer("/labels", label.key), label)
+		if label.kind() == yamldoc.Null && t.storable(label) {
+			text = new("")
+		}
+		if text != nil && t.op.Labels == nil {
+			t.op.Labels = map[string]string{label.key: *text}
+		} else if text != nil {
+			t.op.Labels[label.key] = *text
+		}
+	}
+}
+
+func anyLabel(string) bool { return true }
+
+// texts reads a list of names. A single one may stand alone.
+func (t *topic) texts(field string, v value) (texts []string) {
+	if v.kind() == yamldoc.Scalar {
+		v.node = &yamldoc.Node{Kind: yamldoc.List, Items: []*yamldoc.Node{v.node}}
+	}
+	if !t.is(yamldoc.List, v) {
+		return nil
+	}
+	t.note(field, v)
+	for item := range v.items() {
+		if t.is(yamldoc.Scalar, item) && t.storable(item) && !t.unrendered(item) {
+			t.note(field+"/"+strconv.Itoa(len(texts)), item)
+			texts = append(texts, item.text())
+		}
+	}
+	return texts
+}
+
+// meantFor notes the cluster that another tool would apply the topic to.
+func (t *topic) meantFor(v value) {
+	switch name := v.text(); {
+	case name == "" || t.mixed:
+	case t.cluster == "":
+		t.cluster = name
+	case name != t.cluster:
+		t.mixed = true
+		t.warn(clustersMixed, t.subject(), v, fmt.Sprintf("The file has topics for the clusters %s and %s, and all are planned on this one.", problem.Quote(t.cluster), problem.Quote(name)),
+			"Post each cluster's topics separately.")
+	}
+}

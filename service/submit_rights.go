@@ -1,0 +1,54 @@
+package service
+
+import (
+	"fmt"
+
+	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+// authoriseRequest runs before Kafka is read, so its answer cannot depend on what exists outside the caller's scope.
+func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, operations []change.Operation) error {
+	visible, allowed := caller.Scope(access.Viewer, settings.Name), caller.Scope(access.Requester, settings.Name)
+	var faults []problem.Fault
+	for _, op := range operations {
+		fault := problem.Fault{Kind: problem.Forbidden, Pointer: op.Origin.Pointer, Line: op.Origin.Line}
+		switch {
+		case op.Op == change.OpResetConnector && !allowed.Everything():
+			fault.Detail = fmt.Sprintf("a connector takes the requester role on every topic of cluster %s, which %s lacks; ask an admin", settings.Name, caller.Subject)
+		case op.Topic == "" || allowed.Has(op.Topic):
+			continue
+		case visible.Has(op.Topic) || op.Op == change.OpCreate || op.Op == change.OpEnsure:
+			fault.Detail = fmt.Sprintf("%s lacks the requester role for %s on cluster %s; ask an admin for a grant", caller.Subject, op.Topic, settings.Name)
+		default:
+			fault.Kind, fault.Detail = problem.TopicNotFound, plan.NoSuchTopic(settings.Name, op.Topic)
+		}
+		faults = append(faults, r.locate(fault))
+	}
+	switch {
+	case len(faults) > 0:
+		refusal := problem.Of(faults)
+		if refusal.Kind != problem.TopicNotFound {
+			refusal.Kind = problem.Forbidden
+		}
+		return refusal
+	case allowed.Empty():
+		return problem.Forbidden.New("%s lacks the requester role on cluster %s; ask an admin for a grant", caller.Subject, settings.Name)
+	case settings.ReadOnly:
+		return problem.ReadOnly.New("the cluster %s is read-only here; to change it, take read_only out of its config", settings.Name)
+	}
+	return nil
+}
+
+func authoriseBreakGlass(caller access.Caller, clusterName string, result plan.Result) error {
+	switch {
+	case !caller.IsPerson() || !caller.Scope(access.BreakGlass, clusterName).HasAll(result.Topics):
+		return problem.Forbidden.New("break_glass takes a person with the break-glass role for these topics, which %s is not; ask without it, and have the change approved", caller.Subject)
+	case len(result.Overrides) > 0 && !caller.Scope(access.Admin, clusterName).HasAll(result.Topics):
+		return problem.Forbidden.New("break_glass with an override takes the admin role too; ask without break_glass, and have an admin approve")
+	}
+	return nil
+}
