@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/problem"
@@ -31,6 +32,11 @@ func (t *topic) configs(v value) {
 func (t *topic) setConfig(key, text string, at value) {
 	if t.op.Configs == nil {
 		t.op.Configs = map[string]string{}
+	}
+	// Only Jikkou's ConfigMaps can bring a key twice, and its releases differ in which value counts.
+	if earlier, set := t.op.Configs[key]; set && earlier != text {
+		t.warn(fieldIgnored, t.subject(), at, fmt.Sprintf("A ConfigMap sets %s to %s, which is ignored in favour of %s here. Jikkou may choose otherwise.", problem.Quote(key), problem.Quote(earlier), problem.Quote(text)),
+			"Set it in one place.")
 	}
 	t.op.Configs[key] = text
 	t.note(problem.Pointer("/configs", key), at)

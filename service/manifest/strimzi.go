@@ -60,7 +60,7 @@ func (t *topic) sections(l layout, mappings ...value) {
 func (t *topic) resource(l layout, v, metadata, spec value) {
 	t.sections(l, v, metadata, spec)
 	annotations := metadata.get("annotations")
-	t.describe(annotations.get("topicgate/owner"), annotations.get("topicgate/description"))
+	t.describe(annotations.get("topicgate.io/owner"), annotations.get("topicgate.io/description"))
 	t.labels(metadata.get("labels"), isPeoplesLabel)
 }
 
