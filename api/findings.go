@@ -22,8 +22,15 @@ import (
 // @Router			/api/v1/clusters/{cluster}/findings [get]
 func (s *Server) listFindings(c *call) error {
 	q := c.query
+	var codes []string
+	if q.values.Has("code") { // they include the cluster's policies
+		var err error
+		if codes, err = s.Service.FindingCodes(c.caller, c.path("cluster")); err != nil {
+			return err
+		}
+	}
 	query := service.FindingQuery{
-		Severities: anyOf(q, "severity", change.Severities), Codes: anyOf(q, "code", s.Service.FindingCodes()), Topic: q.text("topic"),
+		Severities: anyOf(q, "severity", change.Severities), Codes: anyOf(q, "code", codes), Topic: q.text("topic"),
 		FailOn: q.failOn(), After: readCursor[change.Finding](q, "findings"), Limit: q.limit(), Fresh: q.flag("fresh"),
 	}
 	if err := q.err(); err != nil {
@@ -41,17 +48,18 @@ func (q *query) failOn() change.Severity {
 	return change.Severity(q.oneOf("fail_on", wire.Strings(change.Severities)...))
 }
 
-// @Summary	List the rules
+// @Summary	List the rules, and the policies of your clusters
 // @ID			listRules
 // @Tags		findings
 // @Produce	json,plain
 // @Param		options	query		api.CatalogueQuery	false	"-"
 // @Success	200		{object}	wire.Page[wire.Rule]
 // @Router		/api/v1/rules [get]
-func listRules(c *call) error {
-	return replyCatalogue(c, "rules", text.Rules, wire.Each(rules.Catalogue(), func(r rules.Rule) wire.Rule {
+func (s *Server) listRules(c *call) error {
+	read := func() []rules.Rule { return s.Service.Rules(c.caller) }
+	return replyCatalogue(c, "rules", text.Rules, read, func(r rules.Rule) wire.Rule {
 		return wire.Rule{Code: r.Code, Severity: string(r.Severity), Summary: r.Summary, Why: r.Why, Kinds: wire.Strings(r.Kinds), Guard: r.Guard}
-	}))
+	})
 }
 
 // @Summary	List the kinds of topic
@@ -62,17 +70,19 @@ func listRules(c *call) error {
 // @Success	200		{object}	wire.Page[wire.Kind]
 // @Router		/api/v1/kinds [get]
 func listKinds(c *call) error {
-	return replyCatalogue(c, "kinds", text.Kinds, wire.Each(rules.Kinds(), func(k rules.KindInfo) wire.Kind {
+	return replyCatalogue(c, "kinds", text.Kinds, rules.Kinds, func(k rules.KindInfo) wire.Kind {
 		return wire.Kind{Kind: string(k.Kind), Special: k.Kind.Special(), Owner: k.Owner, Purpose: k.Purpose, Needs: k.Needs, Breaks: k.Breaks, RecognisedBy: k.RecognisedBy}
-	}))
+	})
 }
 
-// replyCatalogue pages a short list by position.
-func replyCatalogue[T any](c *call, name string, view func(wire.Page[T]) string, all []T) error {
-	limit, start := c.query.limit(), int(min(*cmp.Or(readCursor[uint](c.query, name), new(uint(0))), uint(len(all))))
+// replyCatalogue pages a short list by position. It reads the list only once the query has passed.
+func replyCatalogue[S, T any](c *call, name string, view func(wire.Page[T]) string, read func() []S, publish func(S) T) error {
+	limit, cursor := c.query.limit(), cmp.Or(readCursor[uint](c.query, name), new(uint(0)))
 	if err := c.query.err(); err != nil {
 		return err
 	}
+	all := wire.Each(read(), publish)
+	start := int(min(*cursor, uint(len(all))))
 	page := wire.Page[T]{Items: all[start:min(start+limit, len(all))]}
 	if end := start + limit; end < len(all) {
 		page.NextCursor = encodeCursor(name, &end)

@@ -1,7 +1,9 @@
 package service
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/access"
@@ -65,9 +67,12 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 
 func incomplete(snapshot *inventory.Snapshot, scope access.Scope) bool {
 	return snapshot.Unsampled > 0 || slices.ContainsFunc(snapshot.Topics, func(e *inventory.Entry) bool {
-		return e.Class.Kind.Special() && e.Configs.Unknown != "" && scope.Has(e.Name)
+		needed := func() bool { return e.Class.Kind.Special() || slices.ContainsFunc(e.Undecided, isPolicy) }
+		return e.Configs.Unknown != "" && needed() && scope.Has(e.Name)
 	})
 }
+
+func isPolicy(code string) bool { return !rules.BuiltIn(code) }
 
 // unchecked says which facts the rules had to do without.
 func unchecked(snapshot *inventory.Snapshot, scope access.Scope) []cluster.Unknown {
@@ -94,11 +99,35 @@ func FailOn(threshold change.Severity, findings []change.Finding, shown int) err
 	return p
 }
 
-// FindingCodes lists every code that a finding can have.
-func (s *Service) FindingCodes() []string {
-	var codes []string
-	for _, rule := range rules.Catalogue() {
+// FindingCodes lists every code that a finding on the cluster can have.
+func (s *Service) FindingCodes(caller access.Caller, clusterName string) (codes []string, err error) {
+	inv, _, err := s.cluster(caller, clusterName)
+	if err != nil {
+		return nil, err
+	}
+	for _, rule := range append(rules.Catalogue(), policyRules(inv)...) {
 		codes = append(codes, rule.Code)
 	}
-	return codes
+	return codes, nil
+}
+
+// Rules lists the built-in rules, and then the policies of each cluster that the caller may see.
+func (s *Service) Rules(caller access.Caller) []rules.Rule {
+	all := rules.Catalogue()
+	for _, inv := range s.clusters {
+		if !caller.Scope(access.Viewer, inv.Config.Name).Empty() {
+			all = append(all, policyRules(inv)...)
+		}
+	}
+	return all
+}
+
+func policyRules(inv *inventory.Inventory) (described []rules.Rule) {
+	for _, p := range inv.Config.Policies {
+		described = append(described, rules.Rule{
+			Code: p.Code, Severity: p.Severity, Summary: cmp.Or(p.Message, p.String()),
+			Why: fmt.Sprintf("A policy of the cluster %s requires %s", inv.Config.Name, p),
+		})
+	}
+	return described
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/policy"
 )
 
 // Config is the service's settings, with the defaults filled in.
@@ -37,6 +38,7 @@ type Cluster struct {
 	Kinds        map[string]cluster.Kind // by topic name; they outrank all that is observed
 	Sampling     bool                    // a few records of each topic may be read to recognise it
 	Connect      []Connect
+	Policies     policy.Set
 }
 
 // Approvals is how many people must approve a change of each risk.

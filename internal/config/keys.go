@@ -72,6 +72,7 @@ func readCluster(entry value) Cluster {
 		"kinds":         func(v value) { cluster.Kinds = readKinds(v) },
 		"sampling":      boolean.into(&cluster.Sampling),
 		"connect":       func(v value) { cluster.Connect = readConnects(v) },
+		"policies":      func(v value) { cluster.Policies = readPolicies(v) },
 		"approvals": func(v value) {
 			v.mapping(keys{
 				"low":    integer(0, mostApprovals).into(&cluster.Approvals.Low),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/service/classify"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 const (
@@ -73,7 +74,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, inv.unavailable(err)
 	}
-	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, AsOf: began, position: position}
+	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, Unreadable: view.Unreadable, AsOf: began, position: position, env: inv.bareEnv()}
 	sizes := inv.readSurroundings(ctx, view, next)
 	if databaseErr == nil {
 		databaseErr = inv.addNotes(ctx, view.Topics)
@@ -99,6 +100,9 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	return next.withTopics(entries), nil
 }
 
+// bareEnv is what the rules know before anything is read. Policies hold from the start.
+func (inv *Inventory) bareEnv() rules.Env { return rules.Env{Policies: inv.Config.Policies} }
+
 // readSurroundings reads, side by side, the parts that can fail without taking the snapshot down.
 func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.Sizes) {
 	var reads sync.WaitGroup
@@ -121,7 +125,6 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 	})
 	reads.Go(func() { into.groups = inv.readGroups(ctx, view.Brokers, ownersOf(view.Topics)) })
 	reads.Wait()
-	into.env.CanReassign = true
 	into.env.Brokers, into.env.Groups = countBrokers(view), into.groups.list
 	if described := inv.activity.Load().Groups; len(described) > 0 {
 		into.env.Groups = described

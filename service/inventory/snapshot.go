@@ -21,6 +21,8 @@ type Snapshot struct {
 	Disks     map[int32]cluster.Disk
 	Topics    []*Entry // sorted by name
 	AsOf      time.Time
+	// Unreadable holds the topics that Kafka listed but would not describe.
+	Unreadable map[string]error
 	// SizesUnknown is why some sizes are missing, or empty.
 	SizesUnknown  string
 	Quorum        *cluster.Quorum

@@ -29,7 +29,7 @@ type rule struct {
 }
 
 // all holds every family of rules. A new family is a file with its slice, added here.
-var all = slices.Concat(cleanupRules, lossRules, partitionRules, replicationRules, healthRules, compactionRules, guardRules, usageRules, discardRules, workerRules)
+var all = slices.Concat(cleanupRules, lossRules, partitionRules, replicationRules, healthRules, compactionRules, guardRules, usageRules, discardRules, workerRules, manifestRules)
 
 var byKind = func() map[cluster.Kind][]rule {
 	index := map[cluster.Kind][]rule{}
@@ -59,6 +59,11 @@ func Catalogue() []Rule {
 		rules[i].Kinds = slices.Clone(r.Kinds)
 	}
 	return rules
+}
+
+// BuiltIn reports whether the code is in the catalogue. Any other is a policy's.
+func BuiltIn(code string) bool {
+	return slices.ContainsFunc(all, func(r rule) bool { return r.Code == code })
 }
 
 func (r rule) audit(s Subject, env Env) verdict { return r.temper(r.check(s, env), s.Class) }

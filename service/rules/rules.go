@@ -27,7 +27,6 @@ type Env struct {
 	CleanersOff   []int32 // brokers whose log cleaner is off
 	CleanersKnown bool
 	Groups        []cluster.Group
-	CanReassign   bool     // whether a fix may change the replication factor
 	Policies      Policies // the cluster's own rules; may be nil
 }
 
@@ -59,9 +58,9 @@ func Audit(s Subject, env Env) (findings []change.Finding, undecided []string) {
 	return worstFirst(findings), undecided
 }
 
-// Concerns reports whether the rule with this code runs on topics of a kind.
+// Concerns reports whether the rule with this code runs on topics of a kind. Policies run on all.
 func Concerns(code string, kind cluster.Kind) bool {
-	return slices.ContainsFunc(rulesFor(kind), func(r rule) bool { return r.Code == code })
+	return !BuiltIn(code) || slices.ContainsFunc(rulesFor(kind), func(r rule) bool { return r.Code == code })
 }
 
 // AuditCluster is Audit for what concerns no single topic.
