@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -42,4 +43,21 @@ func (s *Service) History(ctx context.Context, caller access.Caller, q HistoryQu
 	}
 	events, err := s.store.Events(ctx, filter)
 	return pageOf(events, q.Limit, func(e change.Event) int64 { return e.Position }), err
+}
+
+// verifying lets a process walk the history for one caller at a time, so that walks cannot take up the pool.
+var verifying = make(chan struct{}, 1)
+
+// VerifyHistory checks the whole history, and that it extends an earlier head. The answer shows nothing of any event's content.
+func (s *Service) VerifyHistory(ctx context.Context, caller access.Caller, earlier change.Link) (change.Verification, error) {
+	if !caller.Holds(access.Viewer) {
+		return change.Verification{}, problem.Forbidden.New("verifying the history takes the viewer role; ask an admin for a grant")
+	}
+	select {
+	case verifying <- struct{}{}:
+		defer func() { <-verifying }()
+	case <-ctx.Done():
+		return change.Verification{}, ctx.Err()
+	}
+	return s.store.VerifyHistory(ctx, earlier)
 }

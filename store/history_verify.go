@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/pressly/goose/v3"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/migrations"
+)
+
+const eventsPerRead = 500
+
+// VerifyHistory walks the chain from its start to where its head is now, and checks that it passes through earlier.
+// It only reads, holds one event at a time, and keeps no transaction open, so writers go on meanwhile.
+func (q Queries) VerifyHistory(ctx context.Context, earlier change.Link) (change.Verification, error) {
+	// One statement, so that the head and the last row are of the same moment.
+	end, _, err := first(ctx, q, pgx.RowToStructByPos[chainEnd], `
+		SELECT coalesce(h.position, -1), coalesce(h.hash, ''), coalesce((SELECT max(position) FROM history), 0) FROM (SELECT) one LEFT JOIN history_head h ON true`)
+	if err != nil {
+		return change.Verification{}, err
+	}
+	w := walk{earlier: earlier}
+	for from := int64(math.MinInt64); w.Fault == nil; from = w.Position + 1 {
+		read, err := collect(ctx, q, w.step, `
+			SELECT position, at, type, actor, cluster, change_id, to_json(topics)::text, payload, hash,
+				ARRAY(SELECT term FROM history_terms t WHERE t.position = h.position ORDER BY term)
+			FROM history h WHERE position BETWEEN $1 AND $2 ORDER BY position LIMIT $3`, from, end.LastRow, eventsPerRead)
+		if err != nil {
+			return change.Verification{}, err
+		}
+		if len(read) < eventsPerRead {
+			break
+		}
+	}
+	if w.Fault == nil {
+		w.Fault = w.endFault(end)
+	}
+	return w.Verification, nil
+}
+
+type chainEnd struct {
+	Position int64 // of the head; -1 if its row is gone
+	Hash     string
+	LastRow  int64
+}
+
+type walk struct {
+	change.Verification
+	earlier change.Link
+}
+
+// storedEvent is a row, in types that hold whatever an edit may have left there.
+type storedEvent struct {
+	position                                              int64
+	at                                                    pgtype.Timestamptz
+	kind, actor, cluster, changeID, topics, payload, hash pgtype.Text
+	terms                                                 []string
+}
+
+func (w *walk) step(row pgx.CollectableRow) (none struct{}, err error) {
+	if w.Fault != nil {
+		return none, nil
+	}
+	var s storedEvent
+	if err := row.Scan(&s.position, &s.at, &s.kind, &s.actor, &s.cluster, &s.changeID, &s.topics, &s.payload, &s.hash, &s.terms); err != nil {
+		return none, err
+	}
+	if w.Fault = w.faultIn(s); w.Fault == nil {
+		w.Link = change.Link{Position: s.position, Hash: s.hash.String}
+	}
+	return none, nil
+}
+
+func broken(position int64, format string, args ...any) *change.Break {
+	return &change.Break{Position: position, Reason: fmt.Sprintf(format, args...)}
+}
+
+func (w *walk) faultIn(s storedEvent) *change.Break {
+	var event change.Event
+	unreadable := json.Unmarshal([]byte(s.payload.String), &event)
+	switch next := w.Position + 1; {
+	case s.position < next:
+		return broken(s.position, "a row has been added at position %d", s.position)
+	case s.position > next:
+		return broken(next, "event %d is missing; the next row is %d", next, s.position)
+	case unreadable == nil && event.Position != next:
+		return broken(next, "the row at position %d holds event %d: rows were moved or edited", next, event.Position)
+	case unreadable != nil || s.hash.String != chainHash(w.Hash, s.payload.String):
+		return broken(next, "event %d does not match its hash: it, or the one before it, was edited", next)
+	case next == w.earlier.Position && s.hash.String != w.earlier.Hash:
+		return broken(next, "event %d has another hash than the one given: the history up to there was rewritten, or the hash is from another database", next)
+	}
+	if column := s.differsFrom(event); column != "" {
+		return broken(s.position, "event %d differs from what it is searched by: %s was edited", s.position, column)
+	}
+	return nil
+}
+
+// differsFrom names a column that is not the hashed event's. Filters and grants go by those, so an edit there could hide it.
+func (s storedEvent) differsFrom(e change.Event) string {
+	is := func(column pgtype.Text, want string) bool { return column.Valid && column.String == want }
+	var topics []*string
+	switch {
+	case !s.at.Time.Equal(e.At):
+		return "history.at"
+	case !is(s.kind, string(e.Type)):
+		return "history.type"
+	case !is(s.actor, e.Actor):
+		return "history.actor"
+	case !is(s.cluster, e.Cluster):
+		return "history.cluster"
+	case !is(s.changeID, e.ChangeID):
+		return "history.change_id"
+	case json.Unmarshal([]byte(s.topics.String), &topics) != nil || !slices.EqualFunc(topics, e.Topics, func(a *string, b string) bool { return a != nil && *a == b }):
+		return "history.topics"
+	case !slices.Equal(s.terms, terms(e)):
+		return "history_terms"
+	}
+	return ""
+}
+
+func (w *walk) endFault(head chainEnd) *change.Break {
+	switch next := w.Position + 1; {
+	case head.Position < 0:
+		return broken(next, "the row of history_head is missing")
+	case head.Position > w.Position:
+		return broken(next, "the events end at %d, but the head is at %d: the end was cut off", w.Position, head.Position)
+	case head.Position < w.Position:
+		return broken(head.Position+1, "the events go on to %d, but the head is at %d: rows were added, or the head was edited", w.Position, head.Position)
+	case head.Hash != w.Hash:
+		return broken(w.Position, "event %d has another hash than the head: one of them was edited", w.Position)
+	case w.earlier.Position > w.Position:
+		return broken(next, "the history ends at %d, before the given position %d: the end was cut off, or an older backup was restored", w.Position, w.earlier.Position)
+	}
+	return nil
+}
+
+// CheckSchema refuses a database that this release cannot judge, without migrating it.
+func (q Queries) CheckSchema(ctx context.Context) error {
+	const undefinedTable = "42P01"
+	current, _, err := first(ctx, q, pgx.RowTo[int64], `SELECT coalesce(max(version_id), 0) FROM topicgate_migrations`)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable || err == nil && current == 0 {
+		return errors.New("the database holds no Topicgate history; check that the URL names the service's database")
+	} else if err != nil {
+		return err
+	}
+	files, err := fs.Glob(migrations.FS, "*.sql")
+	if err != nil {
+		return err
+	}
+	latest, err := goose.NumericComponent(slices.Max(files))
+	if err == nil && current > latest {
+		return fmt.Errorf("the database has schema version %d, but this release knows only %d; use the newer release that wrote it", current, latest)
+	}
+	return err
+}
