@@ -26,14 +26,16 @@ const runnable = `cluster = ANY($1) AND plan_version <= $2 AND lease_until <= no
 	AND (state = 'applying' OR state = 'approved' AND expires_at > now() AND coalesce(not_before, now()) <= now())
 	AND NOT EXISTS (SELECT FROM unnest(c.locks) r JOIN change_locks l ON l.resource = r WHERE l.cluster = c.cluster AND l.change_id <> c.id)`
 
-// Claim leases the oldest change of these clusters that may run, with the locks on its resources.
+// Claim leases the change of these clusters that has waited longest for a turn, with the locks on its resources.
+// One that was handed back goes to the end of the queue, so that those which cannot go on starve no others.
 // The change stays approved, and so can be cancelled, until its first intent.
 func (s *Store) Claim(ctx context.Context, clusters []string, lease time.Duration) (claim Claim, found bool, err error) {
 	for {
 		err = s.Transact(ctx, func(tx *Tx) error {
 			claim, found, err = first(ctx, tx.Queries, pgx.RowToStructByPos[Claim], `
 				UPDATE changes SET attempt = attempt + 1, lease_until = now() + $3::interval
-				WHERE id = (SELECT id FROM changes c WHERE state IN ('approved', 'applying') AND `+runnable+` ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
+				WHERE id = (SELECT id FROM changes c WHERE state IN ('approved', 'applying') AND `+runnable+`
+					ORDER BY greatest(lease_until, created_at), id LIMIT 1 FOR UPDATE SKIP LOCKED)
 				RETURNING id, cluster, attempt`, clusters, change.PlanVersion, lease)
 			if err != nil || !found {
 				return err

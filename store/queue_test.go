@@ -130,3 +130,14 @@ func TestStepsSurviveAndTheRestAreSkipped(t *testing.T) {
 		t.Errorf("got %+v, %v", got.Steps, err)
 	}
 }
+
+func TestAChangeThatWasHandedBackStarvesNoOther(t *testing.T) {
+	db := migrated(t)
+	db.file(newChange("1 stuck", change.Approved, "a"), time.Hour)
+	db.file(newChange("2 waiting", change.Approved, "b"), time.Hour)
+	must(t, db.Release(t.Context(), db.claim("1 stuck", time.Hour), 0, "waiting"))
+	db.file(newChange("3 later", change.Approved, "c"), time.Hour)
+	for _, id := range []string{"2 waiting", "1 stuck", "3 later"} {
+		db.claim(id, time.Hour)
+	}
+}
