@@ -8,6 +8,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -62,9 +63,7 @@ func (e *Executor) Run(ctx context.Context) {
 	var failing bool
 	for err := e.expire(ctx); ctx.Err() == nil; {
 		changed := e.store.Changed()
-		if err == nil {
-			err = e.claimAll(ctx, func(r *run) { runs.Go(func() { e.execute(work, r) }) })
-		}
+		err = errors.Join(err, e.claimAll(ctx, func(r *run) { runs.Go(func() { e.execute(work, r) }) }))
 		if err != nil && !failing && ctx.Err() == nil {
 			e.log.Warn("cannot look for changes to run; trying again", "error", err)
 		}

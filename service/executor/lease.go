@@ -66,10 +66,10 @@ func (r *run) renew(ctx context.Context, lose context.CancelCauseFunc) {
 func (r *run) release(ctx context.Context, cause error) {
 	pause, detail := min(retryPause, r.lease), "waiting: an internal error is in the service's log"
 	switch p := problem.As(cause); {
-	case errors.Is(cause, errStopping) || errors.Is(cause, context.Canceled):
+	case errors.Is(cause, errStopping) || errors.Is(cause, errOutdated) || errors.Is(cause, context.Canceled):
 		pause, detail = 0, ""
 	case p != nil:
-		detail = "waiting: " + p.Detail
+		detail = "waiting: " + storable(p.Detail)
 	}
 	if detail != r.change.Detail {
 		r.log.Warn("the change has to wait", "error", cause)

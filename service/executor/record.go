@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -21,12 +22,10 @@ func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, aft
 	var written []change.Action
 	for i, action := range r.actions(steps) {
 		topic, _ := after.View.Topic(action.Topic)
-		if action.Kind == change.Reassign && steps[i].State != change.StepApplied {
-			if action.Diff = partialMove(action, topic); len(action.Diff) == 0 {
+		if steps[i].State != change.StepApplied {
+			if action = partDone(action, steps[i].State, after); len(action.Diff) == 0 {
 				continue
 			}
-		} else if steps[i].State != change.StepApplied {
-			continue
 		}
 		written = append(written, action)
 		if action.Kind == change.Create || action.Kind == change.SetMetadata {
@@ -47,6 +46,49 @@ func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, aft
 		return err
 	}
 	return tx.SaveTopicMetadata(ctx, r.change.Cluster, metadata)
+}
+
+// partDone returns an action that did not finish, with only what it has changed all the same in its diff.
+func partDone(action change.Action, state change.StepState, after plan.Facts) change.Action {
+	switch {
+	case state == change.StepPending:
+		action.Diff = nil // it may yet finish
+	case action.Kind == change.Reassign:
+		topic, _ := after.View.Topic(action.Topic)
+		action.Diff = partialMove(action, topic)
+	case action.Kind == change.DeleteRecords || action.Kind == change.CommitOffsets:
+		return partitionsDone(action, after)
+	default:
+		action.Diff = nil
+	}
+	return action
+}
+
+// partitionsDone narrows a purge or a reset, which Kafka does partition by partition, to those that show it.
+func partitionsDone(action change.Action, after plan.Facts) change.Action {
+	var done []change.Diff
+	var records int64
+	for _, diff := range action.Diff {
+		one := action
+		one.Target = change.Fields{diff.Field: diff.After}
+		distance := offsetIn(diff.After) - offsetIn(diff.Before)
+		if seen, err := plan.Observe([]change.Action{one}, after); err == nil && seen[0].Done && distance != 0 {
+			done, records = append(done, diff), records+distance
+		}
+	}
+	if action.Diff, action.Stake = done, nil; action.Kind == change.DeleteRecords {
+		action.Stake = &change.Stake{Records: &records}
+	}
+	return action
+}
+
+// offsetIn reads an offset of a diff. None is -1, as in Kafka.
+func offsetIn(value *string) int64 {
+	if value == nil {
+		return -1
+	}
+	offset, _ := strconv.ParseInt(*value, 10, 64)
+	return offset
 }
 
 // partialMove is what a move that did not finish has changed all the same.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/service/baseline"
+	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -27,6 +27,7 @@ type run struct {
 
 	change        change.Change
 	checked       []baseline.Seen // the next batch's topics, as its recheck saw them
+	checkedAt     int64           // the history's position before that recheck
 	inFlightUntil time.Time       // until then a write that got no answer may still reach Kafka
 }
 
@@ -45,28 +46,36 @@ func (r *run) apply(ctx context.Context) (err error) {
 		}
 	}
 	for checkedAll := false; ; checkedAll = true {
-		batch := r.nextBatch()
-		if r.change.Cancellation != nil && len(batch)+len(r.steps(change.StepCancelled)) > 0 && len(r.steps(change.StepFailed)) == 0 {
-			return r.endCancelled(ctx)
-		}
-		obstacle, err := r.obstacle(ctx, batch, checkedAll)
-		switch {
-		case err != nil:
-		case obstacle == "" && len(batch) == 0:
+		if len(r.steps(change.StepApplied)) == len(r.change.Steps) {
 			return r.end(ctx, change.Applied, "")
-		case obstacle == "":
-			err = r.write(ctx, batch)
-		case !r.begun():
-			return r.end(ctx, change.Stale, change.StaleDetail(obstacle))
-		default:
-			var landed bool
-			if landed, err = r.lookAgain(ctx); err == nil && !landed {
-				return r.fail(ctx, obstacle)
-			}
 		}
-		if err != nil {
+		if r.change.Cancellation, err = r.store.Cancellation(ctx, r.change.ID); err != nil {
 			return err
 		}
+		var ended bool
+		if r.change.Cancellation != nil && len(r.steps(change.StepFailed)) == 0 {
+			ended, err = r.giveUp(ctx, change.Cancelled, change.ByWhom("cancelled", r.change.Cancellation.By, r.change.Cancellation.Comment))
+		} else {
+			ended, err = r.advance(ctx, checkedAll)
+		}
+		if ended || err != nil {
+			return err
+		}
+	}
+}
+
+// advance writes the next batch, or ends the change if something stands in its way.
+func (r *run) advance(ctx context.Context, checkedAll bool) (ended bool, err error) {
+	batch := r.nextBatch()
+	switch obstacle, err := r.obstacle(ctx, batch, checkedAll); {
+	case err != nil:
+		return false, err
+	case obstacle == "":
+		return false, r.write(ctx, batch)
+	case r.begun():
+		return r.giveUp(ctx, change.Failed, obstacle)
+	default:
+		return true, r.end(ctx, change.Stale, change.StaleDetail(obstacle))
 	}
 }
 
@@ -76,10 +85,10 @@ func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool
 		return failed[0].Error, nil
 	}
 	if len(batch) == 0 {
-		return "", nil
+		return "a move was stopped", nil
 	}
 	if i := slices.IndexFunc(batch, func(s change.Step) bool { return s.Tries >= maxTries }); i >= 0 {
-		return fmt.Sprintf("a write had no effect in %d tries: %s", maxTries, batch[i].Error), nil
+		return fmt.Sprintf("a write did not succeed in %d tries: %s", maxTries, batch[i].Error), nil
 	}
 	select {
 	case <-r.stopping:
@@ -87,12 +96,16 @@ func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool
 	default:
 	}
 	// Everything is checked before the first write, so that a change which cannot finish does not begin.
-	toCheck := r.actions(batch)
-	if !checkedAll {
-		toCheck = r.change.ActionsIn(change.StepPending)
+	toCheck := r.change.ActionsIn(change.StepPending)
+	if checkedAll {
+		toCheck = withSequels(toCheck, len(batch))
+	}
+	position, err := r.store.Position(ctx)
+	if err != nil {
+		return "", err
 	}
 	reason, facts, err := r.Inventory.Recheck(ctx, r.change, toCheck)
-	r.checked = nil
+	r.checked, r.checkedAt = nil, position
 	for i, action := range r.actions(batch) {
 		// Moves are listed only where the action depends on them.
 		moving := facts.Reassigning == nil || facts.Reassigning[action.Topic]
@@ -103,20 +116,14 @@ func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool
 	return reason, err
 }
 
-// lookAgain waits out the writes that got no answer, and reports whether any has landed after all.
-// A change must not end, and free its topics, while one still can.
-func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
-	unsure := slices.DeleteFunc(r.steps(change.StepPending), func(s change.Step) bool { return s.Tries == 0 })
-	if len(unsure) == 0 {
-		return false, nil
-	}
-	select {
-	case <-ctx.Done():
-		return false, ctx.Err()
-	case <-time.After(time.Until(r.inFlightUntil)):
-	}
-	err = r.resolve(ctx, unsure, nil)
-	return slices.ContainsFunc(unsure, func(s change.Step) bool { return s.State == change.StepApplied }), err
+// withSequels returns the first n actions and the later ones on their topics. The guards judge
+// a topic as the change leaves it, not halfway.
+func withSequels(pending []change.Action, n int) []change.Action {
+	topics := plan.TopicsWritten(pending[:n])
+	return append(pending[:n:n], slices.DeleteFunc(slices.Clone(pending[n:]), func(a change.Action) bool {
+		_, shared := slices.BinarySearch(topics, a.Topic)
+		return !shared || !a.OnTopic()
+	})...)
 }
 
 // begun reports whether any write may have been sent.
@@ -148,6 +155,9 @@ func (r *run) nextBatch() []change.Step {
 
 // save commits steps together with other work, and only then believes them.
 func (r *run) save(ctx context.Context, steps []change.Step, also func(*store.Tx) error) error {
+	for i := range steps {
+		steps[i].Error = storable(steps[i].Error)
+	}
 	err := r.commit(ctx, func(tx *store.Tx) error {
 		if err := tx.SaveSteps(ctx, r.change.ID, steps); err != nil {
 			return err
@@ -160,33 +170,5 @@ func (r *run) save(ctx context.Context, steps []change.Step, also func(*store.Tx
 	for _, step := range steps {
 		r.change.Steps[step.Index] = step
 	}
-	return nil
-}
-
-func (r *run) fail(ctx context.Context, cause string) error {
-	done := len(r.steps(change.StepApplied))
-	return r.end(ctx, change.Failed, fmt.Sprintf("%s. %d of %d steps were applied and stay so; once the cause is mended, the same request does the rest",
-		strings.TrimSuffix(cause, "."), done, len(r.change.Steps)))
-}
-
-func (r *run) endCancelled(ctx context.Context) error {
-	request := r.change.Cancellation
-	return r.end(ctx, change.Cancelled, fmt.Sprintf("%s. %d of %d steps were applied and stay so, as do partitions that had already moved",
-		change.ByWhom("cancelled", request.By, request.Comment), len(r.steps(change.StepApplied)), len(r.change.Steps)))
-}
-
-func (r *run) end(ctx context.Context, state change.State, detail string) error {
-	actor := r.change.RequestedBy
-	switch state {
-	case change.Stale:
-		actor = change.System
-	case change.Cancelled:
-		actor = r.change.Cancellation.By
-	}
-	if err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, detail) }); err != nil {
-		return err
-	}
-	_, _ = r.Inventory.Current(ctx) // so that the observer sees the result without waiting for a refresh
-	r.log.Info("the change has ended", "state", state, "detail", detail)
 	return nil
 }

@@ -95,6 +95,15 @@ func (p *Program) Signal(signal os.Signal) {
 	must(p.t, p.cmd.Process.Signal(signal))
 }
 
+// Freeze sends SIGSTOP, and returns once every thread of the program has stopped.
+func (p *Program) Freeze() {
+	p.t.Helper()
+	p.Signal(syscall.SIGSTOP)
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(p.cmd.Process.Pid, &status, syscall.WUNTRACED, nil)
+	must(p.t, err)
+}
+
 // ExitCode waits for the program to end.
 func (p *Program) ExitCode() int {
 	p.t.Helper()

@@ -22,6 +22,8 @@ type Proxy struct {
 
 	mu       sync.Mutex
 	cut      bool
+	stall    chan struct{} // closed when a stall ends
+	onWrite  Interceptor
 	conns    map[net.Conn]bool
 	traps    []*Trap
 	rewrites map[kmsg.Key]func(kmsg.Response)
@@ -59,17 +61,19 @@ func (p *Proxy) Cut() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.cut = true
+	p.endStall()
 	for conn := range p.conns {
 		_ = conn.Close()
 	}
 	clear(p.conns)
 }
 
-// Restore ends a Cut.
+// Restore ends a Cut or a Stall.
 func (p *Proxy) Restore() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.cut = false
+	p.endStall()
 }
 
 // Rewrite edits every later reply to a type of request; nil ends that.
@@ -131,15 +135,7 @@ func (p *Proxy) relay(client, server net.Conn) error {
 	if err := trap.hold(beforeBroker); err != nil {
 		return err
 	}
-	if isWrite(request) {
-		p.mu.Lock()
-		p.writes++
-		p.mu.Unlock()
-	}
-	if err := writeFrame(server, frame); err != nil {
-		return err
-	}
-	if frame, err = readFrame(server); err != nil {
+	if frame, err = p.pass(server, request, frame); err != nil {
 		return err
 	}
 	if err := trap.hold(afterBroker); err != nil {

@@ -1,0 +1,201 @@
+package e2e
+
+import (
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/topicgate/topicgate/internal/testenv"
+	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+// crashPoint is a place in the course of one action.
+type crashPoint string
+
+const (
+	beforeIntent  crashPoint = "before the intent"
+	afterIntent   crashPoint = "after the intent"
+	beforeWrite   crashPoint = "before the write"
+	afterWrite    crashPoint = "after the write"
+	beforeOutcome crashPoint = "before the outcome"
+	afterOutcome  crashPoint = "after the outcome"
+)
+
+type crashHold interface {
+	Wait()
+	Release()
+	Drop()
+}
+
+// runUpTo has the action approved, and returns once the executor is held at the point.
+func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, crashHold) {
+	var hold crashHold
+	switch point {
+	case beforeIntent, afterIntent:
+		hold = holdStep(c.t, c.Options.Database, "applying", point == afterIntent)
+	case beforeWrite:
+		hold = c.proxy.HoldRequest(a.key)
+	case afterWrite:
+		hold = c.proxy.HoldReply(a.key)
+	case beforeOutcome, afterOutcome:
+		hold = holdStep(c.t, c.Options.Database, "applied", point == afterOutcome)
+	}
+	change := c.Requester.Request(a.op(c)).Change(202)
+	apitest.Equal(c.t, "steps", stepOutcomes(change), []string{a.name + " pending"})
+	c.Approver.ApproveOnly(change).Want(202)
+	hold.Wait()
+	if point == afterWrite {
+		testenv.Eventually(c.t, "the write to show", func() bool { return a.done(c) })
+	}
+	return change, hold
+}
+
+// requireEnding checks how a change that was interrupted at the point ends. Its action is then done, at the second asking if need be.
+func (c *crashScene) requireEnding(a crashAction, point crashPoint, change wire.Change) {
+	if a.once && (point == afterIntent || point == beforeWrite) {
+		// Nobody can tell that from a write which arrived and was overtaken by the group's own.
+		c.Viewer.Wait(change).Problem(409, "change-failed", "not sent twice", "0 of 1")
+		apitest.Equal(c.t, "events", allEventTypes(c.Viewer, change), []string{"change.requested", "change.approved", "change.failed"})
+		apitest.Equal(c.t, "done", a.done(c), false)
+		change = c.Apply(a.op(c))
+	}
+	apitest.Equal(c.t, "steps", stepOutcomes(c.Viewer.Wait(change).Change(200)), []string{a.name + " applied"})
+	apitest.Equal(c.t, "events", allEventTypes(c.Viewer, change), applied(a.event))
+	apitest.Equal(c.t, "done", a.done(c), true)
+}
+
+func (a crashAction) writes() int {
+	if a.local {
+		return 0
+	}
+	return 1
+}
+
+// killAt kills the replica and lets its lease run out at once: nothing that it sent is still on the way.
+func (c *crashScene) killAt(hold crashHold) (successors *apitest.Proxy) {
+	c.Program.Kill()
+	hold.Drop()
+	openSQLSession(c.t, c.Options.Database).run("UPDATE changes SET lease_until = now()")
+	c.Service, successors = c.successor()
+	return successors
+}
+
+func killedAt(t *testing.T, a crashAction, point crashPoint) {
+	c := newCrashScene(t, apitest.Options{Binary: true})
+	change, hold := c.runUpTo(a, point)
+	successors := c.killAt(hold)
+	c.requireEnding(a, point, change)
+	apitest.Equal(t, "writes", c.proxy.Writes()+successors.Writes(), a.writes())
+}
+
+func lostAt(t *testing.T, a crashAction, point crashPoint) {
+	c := newCrashScene(t, apitest.Options{Config: shortLease})
+	change, hold := c.runUpTo(a, point)
+	hold.Drop()
+	c.requireEnding(a, point, change)
+	apitest.Equal(t, "writes", c.proxy.Writes(), a.writes())
+}
+
+func frozenAt(t *testing.T, a crashAction, point crashPoint) {
+	c := newCrashScene(t, apitest.Options{Binary: true, Config: shortLease})
+	frozen := c.Service
+	change, hold := c.runUpTo(a, point)
+	frozen.Program.Freeze()
+	hold.Release()
+	var peers *apitest.Proxy
+	c.Service, peers = c.successor()
+	c.requireEnding(a, point, change)
+
+	db := openSQLSession(t, c.Options.Database)
+	db.run("CREATE TEMPORARY TABLE before AS SELECT c::text || s::text AS row FROM changes c JOIN change_steps s ON change_id = id")
+	events := allEventTypes(c.Viewer, change)
+	frozen.Program.Signal(syscall.SIGCONT)
+	frozen.Stop() // it has then done all that it ever will
+	apitest.Equal(t, "rows written on waking", db.holds("EXISTS (SELECT c::text || s::text FROM changes c JOIN change_steps s ON change_id = id EXCEPT TABLE before)"), false)
+	apitest.Equal(t, "events", allEventTypes(c.Viewer, change), events)
+	apitest.Equal(t, "writes", c.proxy.Writes()+peers.Writes(), a.writes())
+}
+
+// crashFault is something that can befall the executor, and the points at which it can.
+type crashFault struct {
+	name   string
+	test   func(*testing.T, crashAction, crashPoint)
+	points []crashPoint
+}
+
+var crashFaults = []crashFault{
+	{"killed", killedAt, []crashPoint{beforeIntent, afterIntent, beforeWrite, afterWrite, beforeOutcome, afterOutcome}},
+	{"lost", lostAt, []crashPoint{beforeWrite, afterWrite}},
+	{"frozen", frozenAt, []crashPoint{beforeIntent, afterIntent, afterWrite, beforeOutcome}},
+}
+
+// crashSample has every action and every point. The tag long runs the rest of the table.
+var crashSample = []string{
+	"create killed after the outcome",
+	"set_configs killed before the outcome",
+	"add_partitions killed before the intent",
+	"set_metadata killed after the intent",
+	"reassign killed before the write",
+	"reassign lost after the write",
+	"delete frozen after the intent",
+	"delete_records killed after the write",
+	"delete_records lost after the write",
+	"commit_offsets killed before the outcome",
+	"delete_group killed after the write",
+}
+
+func runCrashTable(t *testing.T, sample bool) {
+	t.Parallel()
+	for _, a := range crashActions {
+		for _, fault := range crashFaults {
+			for _, point := range fault.points {
+				name := a.name + " " + fault.name + " " + string(point)
+				if exists := !a.local || point != beforeWrite && point != afterWrite; exists && slices.Contains(crashSample, name) == sample {
+					t.Run(name, func(t *testing.T) { fault.test(t, a, point) })
+				}
+			}
+		}
+	}
+}
+
+func TestAnInterruptedActionEndsRight(t *testing.T) { runCrashTable(t, true) }
+
+func TestAnOutsideEditDuringACrashIsRecorded(t *testing.T) {
+	c := newCrashScene(t, apitest.Options{Binary: true, Cluster: "refresh: 2s"})
+	openSQLSession(t, c.Options.Database).await("the first sight of the cluster", "EXISTS (SELECT FROM clusters WHERE baseline_of <> '')")
+	creation, topic := crashActions[0], c.topic+"-new"
+	change, hold := c.runUpTo(creation, afterWrite)
+	c.kafka.Set(topic, "retention.ms", "7777777")
+	c.killAt(hold)
+	c.requireEnding(creation, afterWrite, change)
+	testenv.Eventually(t, "the edit in the history", func() bool {
+		c.Viewer.Topics("fresh=true&limit=1")
+		return len(c.Viewer.History("type=topic.updated&field=configs.retention.ms&topic="+topic)) == 1
+	})
+}
+
+func TestAnEditObservedBetweenCheckAndIntentStopsTheWrite(t *testing.T) {
+	c := newCrashScene(t, apitest.Options{})
+	openSQLSession(t, c.Options.Database).await("the first sight of the cluster", "EXISTS (SELECT FROM clusters WHERE baseline_of <> '')")
+	change, hold := c.runUpTo(crashActions[1], beforeIntent)
+	c.kafka.Set(c.topic, "retention.ms", "7777777")
+	edits := func() int { return len(c.Viewer.History("type=topic.updated&topic=" + c.topic)) }
+	testenv.Eventually(t, "the edit in the history", func() bool { c.Viewer.Topics("fresh=true&limit=1"); return edits() > 0 })
+	hold.Release()
+	c.Viewer.Wait(change).Problem(409, "change-stale", "retention.ms")
+	apitest.Equal(t, "edits in the history, and writes", []int{edits(), c.proxy.Writes()}, []int{1, 0})
+}
+
+func TestAnAnswerIsKeptWhenKafkaGoesAwayRightAfterIt(t *testing.T) {
+	c := newCrashScene(t, apitest.Options{})
+	c.proxy.OnWrite(func(_ kmsg.Request, forward func()) bool {
+		forward()
+		c.proxy.Stall()
+		return true
+	})
+	c.Apply(object{"op": "reset_offsets", "group": c.group, "topic": c.topic, "to": "latest"})
+	c.proxy.Restore()
+}
