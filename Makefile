@@ -2,6 +2,10 @@ VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev
 LISTEN   ?= 127.0.0.1:8080
 PACKAGES ?= ./...
 FUZZTIME ?= 10s
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+GO_FLAGS = -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+GOBIN   ?= $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)
 
 # The race detector needs cgo, which Go turns off where it finds no C compiler.
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
@@ -13,13 +17,24 @@ GOLANGCI_LINT         := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-
 TESTENV               := bin/testenv
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo sandbox test test-short test-long fuzz lint generate check-generated $(TESTENV)
+.PHONY: help build install dist demo sandbox test test-short test-web test-long fuzz lint generate check-generated $(TESTENV)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/topicgate, a static binary
-	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/topicgate ./cmd/server
+	CGO_ENABLED=0 go build $(GO_FLAGS) -o bin/topicgate ./cmd/server
+
+install: ## Put topicgate in GOBIN
+	CGO_ENABLED=0 go build $(GO_FLAGS) -o "$(GOBIN)/topicgate" ./cmd/server
+
+dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
+	@set -e; rm -rf dist; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=topicgate_$(VERSION)_$${os}_$$arch; echo "$$name"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(GO_FLAGS) -o "dist/$$name/topicgate" ./cmd/server; \
+		tar -cf - README.md deploy docs/*.md docs/examples docs/images docs/openapi.json | tar -xf - -C "dist/$$name"; \
+		tar -czf "dist/$$name.tar.gz" -C dist "$$name"; rm -r "dist/$$name"; \
+	done; cd dist; shasum -a 256 *.tar.gz > SHA256SUMS
 
 demo: build ## Serve a simulated cluster on LISTEN (needs only Go)
 	bin/topicgate demo --listen $(LISTEN)
@@ -32,6 +47,12 @@ test: $(TESTENV) ## Run the tests of PACKAGES against real Kafka and Postgres (n
 
 test-short: ## Run the tests that need no JVM
 	go test -short $(PACKAGES)
+
+test-web: export TOPICGATE_BIN := $(CURDIR)/bin/topicgate
+test-web: build $(TESTENV) ## Check the Backstage packages, the TypeScript client and Swagger UI (needs Node 22.18+ and Chromium too)
+	cd integrations/portal && npm ci && npm test
+	cd integrations/backstage && npm ci && npm run lint && npm run build
+	$(TESTENV) run -- npm --prefix integrations/backstage test
 
 test-long: $(TESTENV) ## Run the tests with those tagged "long", then fuzz
 	$(TESTENV) run -- $(GO_TEST) -timeout 60m -tags long $(PACKAGES)
