@@ -31,7 +31,7 @@ func (s *Service) Mint(ctx context.Context, caller access.Caller, r TokenRequest
 	subject := access.Identity{Subject: cmp.Or(r.Subject, caller.Subject)}
 	switch own := caller.Is(subject.Subject); {
 	case caller.Secondhand || caller.Minted != nil:
-		return token, "", problem.Forbidden.New("minting takes your own credential, or a token could outlive its expiry by making the next; sign in and ask again")
+		return token, "", problem.Forbidden.New("minting takes your own credential: not a minted token, a guest's, a Backstage plugin's or a call on your behalf; sign in and ask again")
 	case own && !caller.Holds(access.Viewer):
 		return token, "", problem.Forbidden.New("%s has no grant, so a token would be of no use; ask an admin for one", caller.Subject)
 	case own:
@@ -45,7 +45,10 @@ func (s *Service) Mint(ctx context.Context, caller access.Caller, r TokenRequest
 		}
 	}
 	secret, hash := auth.NewSecret()
-	token = Token{ID: "tok_" + ulid.Make().String(), Name: r.Name, Subject: subject.Subject, MintedBy: caller.Subject, MinterGroups: caller.Groups, Grants: r.Grants}
+	token = Token{
+		ID: "tok_" + ulid.Make().String(), Name: r.Name, Subject: subject.Subject, Grants: r.Grants,
+		MintedBy: caller.Subject, MinterGroups: caller.Groups, MinterConfigured: caller.Configured,
+	}
 	err = s.store.Transact(ctx, func(tx *store.Tx) error {
 		token, err = tx.InsertToken(ctx, token, hash, r.Lifetime)
 		tx.Record(tokenEvent(change.TokenCreated, caller, token))
@@ -60,11 +63,15 @@ func (s *Service) Tokens(ctx context.Context, caller access.Caller, before strin
 	return pageOf(tokens, limit, func(t Token) string { return t.ID }), err
 }
 
-// Revoke ends a token on every replica at once.
+// Revoke ends a token on every replica at once. Any token may end itself.
 func (s *Service) Revoke(ctx context.Context, caller access.Caller, id string) (token Token, err error) {
+	mintedBy := minters(caller)
+	if caller.Minted != nil && caller.Minted.ID == id && !caller.Secondhand {
+		mintedBy = nil
+	}
 	err = s.store.Transact(ctx, func(tx *store.Tx) error {
 		var found bool
-		if token, found, err = tx.DeleteToken(ctx, id, minters(caller)); err == nil && !found {
+		if token, found, err = tx.DeleteToken(ctx, id, mintedBy); err == nil && !found {
 			return problem.TokenNotFound.New("there is no such token that you may see; revoke it by its id, from the list of tokens")
 		}
 		tx.Record(tokenEvent(change.TokenRevoked, caller, token))
@@ -73,12 +80,13 @@ func (s *Service) Revoke(ctx context.Context, caller access.Caller, id string) (
 	return token, err
 }
 
-// minters names whose tokens the caller manages; nil for everyone's. A call on a person's behalf manages none.
+// minters names whose tokens the caller manages; nil for everyone's. A credential that cannot mint manages none,
+// or a token made only to read could revoke all its minter's others.
 func minters(caller access.Caller) []string {
 	switch {
 	case caller.RunsTheService():
 		return nil
-	case caller.Secondhand:
+	case caller.Secondhand || caller.Minted != nil:
 		return []string{}
 	}
 	return append([]string{caller.Subject}, caller.Aliases...)
@@ -86,7 +94,7 @@ func minters(caller access.Caller) []string {
 
 func tokenEvent(kind change.EventType, caller access.Caller, t Token) change.Event {
 	return change.Event{
-		Type: kind, Actor: caller.Subject, Origin: change.OriginChange,
+		Type: kind, Actor: caller.Subject, Via: caller.Via, MintedBy: caller.Minter(), Origin: change.OriginChange,
 		Summary: fmt.Sprintf("%s for %s, named %s, until %s", t.ID, t.Subject, problem.Quote(t.Name), t.ExpiresAt.UTC().Format(time.RFC3339)),
 	}
 }

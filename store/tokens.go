@@ -16,18 +16,22 @@ type Token struct {
 	Subject      string
 	MintedBy     string
 	MinterGroups []string
-	Grants       []access.Grant
-	CreatedAt    time.Time
-	ExpiresAt    time.Time
+	// MinterConfigured says that the minter came with a token of the config file.
+	MinterConfigured bool
+	Grants           []access.Grant
+	CreatedAt        time.Time
+	ExpiresAt        time.Time
 }
 
-const tokenColumns = `id, name, subject, minted_by, minter_groups, grants, created_at, expires_at`
+const tokenColumns = `id, name, subject, minted_by, minter_groups, minter_configured, grants, created_at, expires_at`
 
-// InsertToken stores a token that expires after lifetime, and returns it with its times.
+// InsertToken stores a token that expires after lifetime, and returns it with its times. It clears away those that have expired.
 func (tx *Tx) InsertToken(ctx context.Context, t Token, hash []byte, lifetime time.Duration) (Token, error) {
-	stored, _, err := first(ctx, tx.Queries, pgx.RowToStructByPos[Token], `INSERT INTO tokens (hash, `+tokenColumns+`)
-		VALUES ($1, $2, $3, $4, $5, coalesce($6::text[], '{}'), coalesce($7::jsonb, '[]'), now(), now() + $8::interval) RETURNING `+tokenColumns,
-		hash, t.ID, t.Name, t.Subject, t.MintedBy, t.MinterGroups, t.Grants, lifetime)
+	stored, _, err := first(ctx, tx.Queries, pgx.RowToStructByPos[Token], `
+		WITH expired AS (DELETE FROM tokens WHERE id IN (SELECT id FROM tokens WHERE expires_at <= now() FOR UPDATE SKIP LOCKED))
+		INSERT INTO tokens (hash, `+tokenColumns+`)
+		VALUES ($1, $2, $3, $4, $5, coalesce($6::text[], '{}'), $7, coalesce($8::jsonb, '[]'), now(), now() + $9::interval) RETURNING `+tokenColumns,
+		hash, t.ID, t.Name, t.Subject, t.MintedBy, t.MinterGroups, t.MinterConfigured, t.Grants, lifetime)
 	return stored, err
 }
 

@@ -15,12 +15,15 @@ type Identity struct {
 	Via string
 	// Secondhand says that the credential is not the person's own, or is one that many share.
 	Secondhand bool
+	// Configured says that the credential, and so its groups, are in the config file.
+	Configured bool
 	// Minted is set for a token that the service made.
 	Minted *Minted
 }
 
 // Minted is what bounds a minted token.
 type Minted struct {
+	ID     string
 	By     Identity
 	Grants []Grant // asked for at minting; may be none
 }

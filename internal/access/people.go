@@ -53,13 +53,18 @@ func (p People) Name(who Identity) Identity {
 	given := Fold(who.Subject)
 	who.Secondhand = who.Secondhand || slices.Contains(guests, given)
 	if short, ok := strings.CutPrefix(given, backstageUser); ok && p.byName[given] == nil && short != "" && !strings.Contains(short, ":") {
-		who.Subject, who.Aliases = short, []string{given}
+		who.Subject = short
 	}
-	if names := p.byName[Fold(who.Subject)]; names != nil {
-		who.Subject, who.Aliases = names[0], slices.Concat(names[1:], who.Aliases)
+	names := p.byName[Fold(who.Subject)]
+	if names == nil {
+		names = []string{who.Subject}
+	}
+	who.Subject, who.Aliases = names[0], slices.Clone(names[1:])
+	if ref := backstageUser + who.Subject; p.byName[Fold(ref)] == nil && !strings.Contains(who.Subject, ":") {
+		who.Aliases = append(who.Aliases, ref)
 	}
 	if who.Minted != nil {
-		who.Minted = &Minted{By: p.Name(who.Minted.By), Grants: who.Minted.Grants}
+		who.Minted = &Minted{ID: who.Minted.ID, By: p.Name(who.Minted.By), Grants: who.Minted.Grants}
 	}
 	return who
 }

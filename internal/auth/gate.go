@@ -65,33 +65,71 @@ func (g *Gate) Admit(ctx context.Context, credentials Credentials) (access.Calle
 	} else if err != nil {
 		return access.Caller{}, err
 	}
-	caller := access.Resolve(g.settings.People.Name(who), g.settings.Grants)
-	if credentials.OnBehalfOf == "" {
-		return caller, nil
+	caller := access.Resolve(who, g.settings.Grants)
+	switch {
+	case credentials.OnBehalfOf != "":
+		return g.delegate(caller, access.Identity{Subject: credentials.OnBehalfOf, Groups: credentials.OnBehalfOfGroups})
+	case len(credentials.OnBehalfOfGroups) > 0:
+		return access.Caller{}, problem.BadRequest.New("On-Behalf-Of-Groups came without On-Behalf-Of; name the person, or leave both out")
 	}
-	if !caller.IsService() || !caller.Holds(access.Delegate) {
-		return access.Caller{}, problem.Forbidden.New("On-Behalf-Of takes a service: subject with the delegate role, which %s is not; leave the header out", caller.Subject)
-	}
-	person := g.settings.People.Name(access.Identity{Subject: credentials.OnBehalfOf, Groups: credentials.OnBehalfOfGroups})
-	if !IsName(person.Subject) || person.IsService() || slices.ContainsFunc(person.Groups, func(group string) bool { return !IsName(group) }) {
-		return access.Caller{}, problem.BadRequest.New("On-Behalf-Of must name a person, and it and its groups must be plain text; send a subject such as alice")
-	}
-	for _, token := range g.settings.Tokens {
-		if person.Is(token.Subject) {
-			person.Groups = append(person.Groups, token.Groups...)
-		}
-	}
-	person.Groups = slices.Compact(slices.Sorted(slices.Values(person.Groups)))
-	return caller.OnBehalfOf(access.Resolve(person, g.settings.Grants)), nil
+	return caller, nil
 }
 
+func (g *Gate) delegate(portal access.Caller, person access.Identity) (access.Caller, error) {
+	if !portal.IsService() || !portal.Holds(access.Delegate) {
+		return access.Caller{}, problem.Forbidden.New("On-Behalf-Of takes a service: subject with the delegate role, which %s is not; leave the header out", portal.Subject)
+	}
+	person = g.settings.People.Name(person)
+	if !IsName(person.Subject) || person.IsService() || slices.ContainsFunc(person.Groups, func(group string) bool { return !IsName(group) }) {
+		return access.Caller{}, problem.BadRequest.New(`On-Behalf-Of must name one person, and it and its groups must be plain text, without "group:"; send a subject such as alice`)
+	}
+	configured, _ := g.configuredGroups(person.Subject)
+	person.Groups = slices.Compact(slices.Sorted(slices.Values(slices.Concat(person.Groups, configured))))
+	return portal.OnBehalfOf(access.Resolve(person, g.settings.Grants)), nil
+}
+
+// identify returns the token's identity under its person's one subject.
 func (g *Gate) identify(ctx context.Context, bearer string) (access.Identity, error) {
 	for _, source := range g.sources {
-		if who, err := source.Authenticate(ctx, bearer); err != ErrInvalid { //nolint:errorlint // a wrapped one is that source's verdict
+		who, err := source.Authenticate(ctx, bearer)
+		switch {
+		case err == ErrInvalid: //nolint:errorlint // a wrapped one is that source's verdict
+			continue
+		case err != nil:
 			return who, err
+		case who.Minted != nil:
+			return g.followMinter(g.settings.People.Name(who))
 		}
+		return g.settings.People.Name(who), nil
 	}
 	return access.Identity{}, ErrInvalid
+}
+
+// followMinter takes from a minted token what the config has taken from its minter since.
+// A provider's groups cannot be asked for again, and stay as they were.
+func (g *Gate) followMinter(who access.Identity) (access.Identity, error) {
+	minter := &who.Minted.By
+	if minter.Configured {
+		groups, listed := g.configuredGroups(minter.Subject)
+		if !listed {
+			return access.Identity{}, refuse("its minter, %s, is no longer in auth.tokens", minter.Subject)
+		}
+		minter.Groups = slices.DeleteFunc(slices.Clone(minter.Groups), func(group string) bool { return !slices.Contains(groups, group) })
+	}
+	if who.Subject == minter.Subject {
+		who.Groups = minter.Groups
+	}
+	return who, nil
+}
+
+// configuredGroups returns the groups of all a person's tokens in the config, and whether they have any token there.
+func (g *Gate) configuredGroups(subject string) (groups []string, listed bool) {
+	for _, token := range g.settings.Tokens {
+		if g.settings.People.Name(access.Identity{Subject: token.Subject}).Subject == subject {
+			groups, listed = append(groups, token.Groups...), true
+		}
+	}
+	return groups, listed
 }
 
 // IsName reports whether text from outside can stand as a subject or a group.

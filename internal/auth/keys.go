@@ -46,25 +46,23 @@ func newKeySet(provider string, client *http.Client, locate func(context.Context
 
 // verify returns nil if one of the provider's keys has signed the token.
 func (s *keySet) verify(ctx context.Context, token signed) error {
-	arrived, last := time.Now(), s.last.Load()
-	if arrived.Sub(last.began) < keysLife && last.signed(token) {
-		return nil
-	}
-	// Only a fetch that began after the token arrived is sure to hold its key.
-	for ; last.began.Before(arrived); last = s.last.Load() {
+	for arrived := time.Now(); ; {
+		last := s.last.Load()
+		switch {
+		case arrived.Sub(last.began) < keysLife && last.signed(token):
+			return nil
+		case last.began.Before(arrived): // only a fetch that began after the token arrived is sure to hold its key
+		case last.err != nil:
+			return unavailable(s.provider, last.err)
+		default:
+			return refuse("no key of %s has signed it", s.provider)
+		}
 		select {
 		case <-s.flight.DoChan("", s.renew):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
-	switch {
-	case last.signed(token):
-		return nil
-	case last.err != nil:
-		return unavailable(s.provider, last.err)
-	}
-	return refuse("no key of %s has signed it", s.provider)
 }
 
 func (f *fetched) signed(token signed) bool {

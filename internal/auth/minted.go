@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"fmt"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/access"
@@ -34,11 +33,8 @@ func (m Minted) Authenticate(ctx context.Context, bearer string) (access.Identit
 	if err != nil {
 		return access.Identity{}, err
 	} else if !found {
-		return access.Identity{}, fmt.Errorf("%w: it has expired or was revoked", ErrInvalid)
+		return access.Identity{}, refuse("it has expired or was revoked")
 	}
-	who := access.Identity{Subject: token.Subject, Minted: &access.Minted{By: access.Identity{Subject: token.MintedBy, Groups: token.MinterGroups}, Grants: token.Grants}}
-	if token.Subject == token.MintedBy {
-		who.Groups = token.MinterGroups
-	}
-	return who, nil
+	minter := access.Identity{Subject: token.MintedBy, Groups: token.MinterGroups, Configured: token.MinterConfigured}
+	return access.Identity{Subject: token.Subject, Minted: &access.Minted{ID: token.ID, By: minter, Grants: token.Grants}}, nil
 }

@@ -23,7 +23,7 @@ type Static struct {
 func NewStatic(tokens []config.Token) *Static {
 	static := &Static{byHash: make(map[[sha256.Size]byte]access.Identity, len(tokens))}
 	for _, token := range tokens {
-		static.byHash[token.SHA256] = access.Identity{Subject: token.Subject, Groups: slices.Clone(token.Groups)}
+		static.byHash[token.SHA256] = access.Identity{Subject: token.Subject, Groups: slices.Clone(token.Groups), Configured: true}
 	}
 	return static
 }
