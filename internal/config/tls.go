@@ -10,14 +10,20 @@ import (
 	"github.com/topicgate/topicgate/internal/yamldoc"
 )
 
-var pemBlock = regexp.MustCompile(`-----BEGIN `)
+var (
+	pemBlock   = regexp.MustCompile(`-----BEGIN `)
+	serverName = matching(`^[\w.-]{1,253}$`, "a host's name with no port, such as kafka.example.com")
+)
 
 // TLS names the PEM files of a TLS client. The zero value trusts the system's authorities and shows no certificate.
-type TLS struct{ CAFile, CertFile, KeyFile string }
+type TLS struct {
+	CAFile, CertFile, KeyFile string
+	ServerName                string // if set, the name that servers' certificates must hold, in place of their host
+}
 
 // Load reads the files.
 func (t TLS) Load() (*tls.Config, error) {
-	loaded := &tls.Config{MinVersion: tls.VersionTLS12}
+	loaded := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: t.ServerName}
 	if t.CAFile != "" {
 		authorities, err := ReadFile(t.CAFile)
 		if err != nil {
@@ -40,9 +46,10 @@ func (t TLS) Load() (*tls.Config, error) {
 func readTLS(v value) TLS {
 	var files TLS
 	v.mapping(keys{
-		"ca_file":   v.path().into(&files.CAFile),
-		"cert_file": v.path().into(&files.CertFile),
-		"key_file":  v.path().into(&files.KeyFile),
+		"ca_file":     v.path().into(&files.CAFile),
+		"cert_file":   v.path().into(&files.CertFile),
+		"key_file":    v.path().into(&files.KeyFile),
+		"server_name": serverName.into(&files.ServerName),
 	})
 	if (v.node.Get("cert_file") == nil) != (v.node.Get("key_file") == nil) {
 		v.fail(`needs "cert_file" and "key_file" together; add the other`)

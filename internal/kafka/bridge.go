@@ -53,6 +53,7 @@ type attempt struct {
 	clusterID string
 	state     atomic.Int32
 	reused    atomic.Bool // the connection had been used before
+	greeted   atomic.Bool // kafka-go has had its answer to ApiVersions on the connection
 }
 
 var _ protocol.RawExchanger = (*attempt)(nil)
@@ -89,6 +90,7 @@ func (a *attempt) RawExchange(rw io.ReadWriter) (protocol.Message, error) {
 func (a *attempt) exchange(conn *protocol.Conn) (kmsg.Response, error) {
 	link, reused := linkOf(conn)
 	a.reused.Store(reused)
+	a.greeted.Store(true)
 	// Greeting again before a write finds a connection that the broker closed while it lay idle,
 	// while that is still harmless.
 	if !reused || a.write {

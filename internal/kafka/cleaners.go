@@ -44,7 +44,7 @@ func (c *Client) cleanerIsOff(ctx context.Context, broker int32) (bool, error) {
 	}
 	var shown, off bool
 	for _, resource := range response.Resources {
-		if err := errorFrom(broker, resource.ErrorCode); err != nil {
+		if err := needsDescribeConfigs.errorFrom(broker, resource.ErrorCode); err != nil {
 			return false, err
 		}
 		for _, entry := range resource.Configs {

@@ -6,6 +6,7 @@ package kafka
 
 import (
 	"context"
+	"crypto/tls"
 	"slices"
 	"sync"
 	"time"
@@ -19,6 +20,10 @@ type Options struct {
 	Brokers   []string // host:port of one or more brokers
 	ClusterID string   // if set, any other cluster gives cluster.ErrWrongCluster
 	ReadOnly  bool     // the Writer refuses everything
+
+	// TLS, if set, is called for each new connection, so that renewed certificates need no restart.
+	TLS   func() *tls.Config
+	Login *Login // nil for none
 
 	// Observe, if set, is called once for each request, pings apart, with Kafka's name for it. Its error
 	// says that no reply came; an error code inside a reply is none. It must not block.

@@ -125,7 +125,7 @@ func (r *configReader) record(names []string, response *kmsg.DescribeConfigsResp
 	}
 	if err == nil {
 		for _, resource := range response.Resources {
-			result := configResult{err: errorFor(resource.ErrorCode, nil)} // the broker's own text names the topic
+			result := configResult{err: needsDescribeConfigs.errorFor(resource.ErrorCode, nil)} // the broker's own text names the topic
 			if result.err == nil {
 				result.configs = r.pool.configsOf(resource.Configs)
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -27,23 +28,22 @@ type endpoint struct {
 	slots     chan struct{}
 	pings     singleflight.Group
 	failedAt  atomic.Pointer[time.Time] // nil once it has answered again
+	reached   atomic.Bool               // a TCP connection has been made
+	answered  atomic.Bool               // a request has had its reply
 }
 
 func newEndpoint(c *Client, address string) *endpoint {
-	return &endpoint{
-		client:  c,
-		address: address,
-		slots:   make(chan struct{}, requestsPerBroker),
-		transport: &kafkago.Transport{
-			Context:        c.life,
-			ClientID:       clientID,
-			Dial:           dial,
-			DialTimeout:    c.timing.ping,
-			IdleTimeout:    time.Minute,
-			MetadataTTL:    time.Minute,
-			MetadataTopics: []string{}, // its own refresh cannot be turned off; keep that to brokers
-		},
+	e := &endpoint{client: c, address: address, slots: make(chan struct{}, requestsPerBroker)}
+	e.transport = &kafkago.Transport{
+		Context:        c.life,
+		ClientID:       clientID,
+		Dial:           e.dial,
+		DialTimeout:    c.timing.ping,
+		IdleTimeout:    time.Minute,
+		MetadataTTL:    time.Minute,
+		MetadataTopics: []string{}, // its own refresh cannot be turned off; keep that to brokers
 	}
+	return e
 }
 
 // send is the one way in which a request leaves. Its errors are of type *brokerError.
@@ -112,12 +112,16 @@ func (e *endpoint) deliver(ctx context.Context, c *call, current *atomic.Pointer
 		message, err := e.transport.RoundTrip(ctx, kafkago.TCP(e.address), a)
 		if r, ok := message.(reply); ok && err == nil {
 			e.failedAt.Store(nil)
+			e.answered.Store(true)
 			return r.response, nil
 		}
-		failed := &brokerError{address: e.address, sent: !a.abandon(), cause: err}
+		access, _ := errors.AsType[*accessError](err)
+		renewal := access != nil && access.renewal
+		failed := &brokerError{address: e.address, sent: !a.abandon() && !renewal, cause: err}
 		if ended(ctx) {
 			failed.cause = context.Cause(ctx)
 			if errors.Is(failed, errStalled) {
+				failed.untried = e.untried()
 				e.fail()
 			}
 			return nil, failed
@@ -128,11 +132,21 @@ func (e *endpoint) deliver(ctx context.Context, c *call, current *atomic.Pointer
 		if isAny(err, os.ErrDeadlineExceeded, context.DeadlineExceeded) {
 			failed.cause = fmt.Errorf("%w within %s", errStalled, e.client.timing.ping) // the Transport's limit on connecting
 		}
+		// A SASL listener answers ApiVersions, and hangs up on anything else.
+		if a.greeted.Load() && hungUp(err) && !e.answered.Load() && e.client.options.Login == nil && c.request.Key() == kmsg.Metadata.Int16() {
+			failed.cause = errNeedsLogin
+		}
+		failed.untried = e.untried()
 		e.fail()
-		if !first || !a.reused.Load() || c.write && failed.sent {
+		// A broker that will not renew a session may well begin a new one, as when the principal has changed.
+		if !first || !a.reused.Load() && !renewal || c.write && failed.sent {
 			return nil, failed
 		}
 	}
+}
+
+func (e *endpoint) untried() bool {
+	return !e.reached.Load() && !slices.Contains(e.client.options.Brokers, e.address)
 }
 
 // ended reports whether ctx is over. A socket with the same deadline can notice first.

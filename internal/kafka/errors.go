@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
@@ -25,55 +26,55 @@ var (
 type brokerError struct {
 	address string
 	sent    bool // the broker may have received it
+	untried bool // the address is the cluster's word, and no connection to it has ever been made
 	cause   error
 }
 
 func (e *brokerError) Error() string {
-	cause := e.cause
-	if op, ok := errors.AsType[*net.OpError](cause); ok {
-		cause = op.Err // without the addresses
+	text := "broker " + e.address + ": " + plainly(e.cause)
+	if e.untried {
+		text += "; the cluster advertises this address, so if the broker is up, correct its advertised.listeners or the route to it"
 	}
-	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
-		return "broker " + e.address + ": it closed the connection"
-	}
-	return "broker " + e.address + ": " + cause.Error()
+	return text
 }
+
+// plainly words a failure of a connection, without the addresses.
+func plainly(err error) string {
+	if explained, ok := errors.AsType[*accessError](err); ok {
+		return explained.Error()
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		err = op.Err
+	}
+	if isAny(err, io.EOF, io.ErrUnexpectedEOF) {
+		return "it closed the connection"
+	}
+	return err.Error()
+}
+
+// hungUp reports whether the other side ended the connection.
+func hungUp(err error) bool {
+	return isAny(err, io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE)
+}
+
+// accessError is a failure of TLS or of a login, in words that name the setting to look at.
+// It does not unwrap: whatever lies below, a timeout included, has been explained.
+type accessError struct {
+	text    string
+	renewal bool // of a session, before any byte of the request was written
+}
+
+func accessFailure(format string, args ...any) error {
+	return &accessError{text: fmt.Sprintf(format, args...)}
+}
+
+func (e *accessError) Error() string { return e.text }
 
 func (e *brokerError) Unwrap() error { return e.cause }
 
 func wasSent(err error) bool {
 	failed, ok := errors.AsType[*brokerError](err)
 	return ok && failed.sent
-}
-
-// codeError is an error code in a reply. It matches the kerr value of that code.
-type codeError struct {
-	code    *kerr.Error
-	message string
-}
-
-// errorFor returns nil for code 0.
-func errorFor(code int16, message *string) error {
-	if code == 0 {
-		return nil
-	}
-	e := &codeError{code: kerr.TypedErrorForCode(code)}
-	e.message = e.code.Description
-	if message != nil && *message != "" {
-		e.message = *message
-	}
-	return e
-}
-
-func (e *codeError) Error() string { return e.message + " (" + e.code.Message + ")" }
-func (e *codeError) Unwrap() error { return e.code }
-
-// errorFrom is errorFor with the broker that gave the code, and without its text, which may name a topic or group.
-func errorFrom(broker int32, code int16) error {
-	if code == 0 {
-		return nil
-	}
-	return fmt.Errorf("broker %d: %w", broker, errorFor(code, nil))
 }
 
 // refusals are the codes given before anything is written. Any other code leaves the outcome open.

@@ -45,7 +45,7 @@ func (c *Client) fetch(ctx context.Context, cursors []*cursor, maxBytes int64, v
 		request := fetchRequest(batch, min(maxBytes, maxRoundBytes)/int64(len(batches)))
 		response, err := as[*kmsg.FetchResponse](c.ask(ctx, batch[0].leader, request))
 		if err == nil {
-			err = errorFrom(batch[0].leader, response.ErrorCode)
+			err = needsRead.errorFrom(batch[0].leader, response.ErrorCode)
 		}
 		outcomes <- outcome{batch, response, err}
 	})
@@ -74,7 +74,7 @@ func (c *cursor) advance(answer *kmsg.FetchResponseTopicPartition, visit func(*c
 	if answer == nil {
 		return false
 	}
-	if c.err = errorFrom(c.leader, answer.ErrorCode); c.err != nil {
+	if c.err = needsRead.errorFrom(c.leader, answer.ErrorCode); c.err != nil {
 		return false
 	}
 	from := c.offset

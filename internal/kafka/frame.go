@@ -2,27 +2,21 @@ package kafka
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 const (
-	maxFrame      = 256 << 20
-	maxFirstFrame = 1 << 20 // the list of API versions takes a few hundred bytes
-	frameBuffer   = 1 << 20 // the most that is allocated before the bytes have arrived
+	maxFrame    = 256 << 20
+	frameBuffer = 1 << 20 // the most that is allocated before the bytes have arrived
 )
 
-var (
-	errBadFrame = errors.New("malformed reply")
-	errNotKafka = errors.New("it does not speak Kafka's plaintext protocol; check the port, and whether the listener needs TLS")
-)
+var errBadFrame = errors.New("malformed reply")
 
 // readFrame reads the reply with this correlation id into response, whose version must be set.
 func readFrame(r io.Reader, correlation int32, response kmsg.Response) error {
@@ -56,41 +50,4 @@ func readFrame(r io.Reader, correlation int32, response kmsg.Response) error {
 		return fmt.Errorf("%w: %w", errBadFrame, err)
 	}
 	return nil
-}
-
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		// Closing then discards unsent bytes, so the kernel cannot deliver an abandoned write later.
-		if err := tcp.SetLinger(0); err != nil {
-			return nil, errors.Join(err, conn.Close())
-		}
-	}
-	return &screenedConn{Conn: conn}, nil
-}
-
-// screenedConn checks the size of the first reply, which kafka-go reads itself: it would take
-// the greeting of an HTTP or SSH server for lengths, and allocate gigabytes.
-type screenedConn struct {
-	net.Conn
-	size []byte
-}
-
-func (c *screenedConn) Read(p []byte) (int, error) {
-	if c.foreign() { // kafka-go reads on after an error
-		return 0, errNotKafka
-	}
-	n, err := c.Conn.Read(p)
-	c.size = append(c.size, p[:min(n, 4-len(c.size))]...)
-	if c.foreign() {
-		return 0, errNotKafka
-	}
-	return n, err
-}
-
-func (c *screenedConn) foreign() bool {
-	return len(c.size) == 4 && binary.BigEndian.Uint32(c.size) > maxFirstFrame
 }

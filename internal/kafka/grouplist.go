@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -96,19 +95,9 @@ func (c *Client) groupsAt(ctx context.Context, broker int32) ([]cluster.Group, e
 // seesEveryGroup fails if the principal lacks Describe on the cluster: brokers then list only the
 // groups that it may describe, with no error. A cluster that will not say is given the benefit of the doubt.
 func (c *Client) seesEveryGroup(ctx context.Context) error {
-	request := kmsg.NewPtrDescribeClusterRequest()
-	request.IncludeClusterAuthorizedOperations = true
-	response, err := as[*kmsg.DescribeClusterResponse](c.ask(ctx, AnyBroker, request))
-	if errors.Is(err, cluster.ErrUnsupported) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	allowed := response.ClusterAuthorizedOperations
-	denied := response.ErrorCode == 0 && allowed != math.MinInt32 && allowed&(1<<kmsg.ACLOperationDescribe) == 0
-	if denied || response.ErrorCode == kerr.ClusterAuthorizationFailed.Code {
+	allowed, err := c.clusterOperations(ctx)
+	if err == nil && allowed != unsaid && allowed&(1<<kmsg.ACLOperationDescribe) == 0 {
 		return errGroupsHidden
 	}
-	return errorFor(response.ErrorCode, nil)
+	return err
 }

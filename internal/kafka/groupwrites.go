@@ -75,7 +75,7 @@ func (c *Client) commitAt(ctx context.Context, batch []*groupWrite) {
 	if err == nil {
 		for _, t := range response.Topics {
 			for _, p := range t.Partitions {
-				answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = errorFor(p.ErrorCode, nil)
+				answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = needsRead.errorFor(p.ErrorCode, nil)
 			}
 		}
 	}
@@ -114,7 +114,7 @@ func (c *Client) deleteGroupsAt(ctx context.Context, batch []*groupWrite) {
 	response, err := as[*kmsg.DeleteGroupsResponse](c.writeTo(ctx, batch[0].coordinator, request))
 	if err == nil {
 		for _, g := range response.Groups {
-			answers[g.Group] = errorFor(g.ErrorCode, nil)
+			answers[g.Group] = needsDelete.errorFor(g.ErrorCode, nil)
 		}
 	}
 	for _, p := range batch {

@@ -20,6 +20,8 @@ type versionRange struct{ oldest, newest int16 }
 // versions can drop fields, so each is capped; a request that is not listed cannot be sent.
 var spoken = map[kmsg.Key]versionRange{
 	kmsg.ApiVersions:                {0, 0},
+	kmsg.SASLHandshake:              {1, 1},
+	kmsg.SASLAuthenticate:           {1, 2},   // 1 tells when the session ends
 	kmsg.Metadata:                   {10, 12}, // 10 has topic ids
 	kmsg.DescribeConfigs:            {1, 4},
 	kmsg.DescribeLogDirs:            {1, 4}, // 4 has capacities
@@ -57,13 +59,15 @@ type link struct {
 // links maps weak.Pointer[protocol.Conn] to *link; the Transport has no place for such state.
 var links sync.Map
 
+func newLink() *link { return &link{offered: map[kmsg.Key]versionRange{kmsg.ApiVersions: {0, 0}}} }
+
 func linkOf(conn *protocol.Conn) (l *link, reused bool) {
 	key := weak.Make(conn)
 	if known, ok := links.Load(key); ok {
 		l, reused = known.(*link)
 		return l, reused
 	}
-	l = &link{offered: map[kmsg.Key]versionRange{kmsg.ApiVersions: {0, 0}}}
+	l = newLink()
 	links.Store(key, l)
 	runtime.AddCleanup(conn, func(key weak.Pointer[protocol.Conn]) { links.Delete(key) }, key)
 	return l, false
@@ -104,8 +108,8 @@ func (l *link) exchange(ctx context.Context, conn io.ReadWriter, c *call, commit
 	}
 	l.correlation++
 	frame, response := c.encode(ctx, version, l.correlation)
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	if ended(ctx) { // by the clock: a process that wakes from a freeze can run before the context's timer
+		return nil, ctx.Err()
 	}
 	if commit != nil && !commit() {
 		return nil, context.Canceled
@@ -120,6 +124,9 @@ func (l *link) version(key kmsg.Key) (int16, error) {
 	ours, listed := spoken[key]
 	theirs, offered := l.offered[key]
 	version := min(ours.newest, theirs.newest)
+	if _, broker := l.offered[kmsg.Metadata]; broker && !offered { // managed services leave calls out
+		return 0, fmt.Errorf("%s is %w", key.Name(), cluster.ErrUnsupported)
+	}
 	if !listed || !offered || version < max(ours.oldest, theirs.oldest) {
 		return 0, fmt.Errorf("%s v%d to v%d is %w; use Kafka 3.0 or later, at a broker's port and not a controller's",
 			key.Name(), ours.oldest, ours.newest, cluster.ErrUnsupported)

@@ -132,7 +132,7 @@ func (c *Client) askToPlace(ctx context.Context, batch []*placing) (map[cluster.
 	if err != nil {
 		return nil, err
 	}
-	if err := errorFor(response.ErrorCode, nil); err != nil {
+	if err := needsAlter.errorFor(response.ErrorCode, nil); err != nil {
 		return nil, err
 	}
 	answers := make(map[cluster.TopicPartition]error, len(batch))
@@ -141,7 +141,7 @@ func (c *Client) askToPlace(ctx context.Context, batch []*placing) (map[cluster.
 			if p.ErrorCode != kerr.InvalidReplicaAssignment.Code {
 				p.ErrorMessage = nil // the others name the topic
 			}
-			answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = errorFor(p.ErrorCode, p.ErrorMessage)
+			answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = needsAlter.errorFor(p.ErrorCode, p.ErrorMessage)
 		}
 	}
 	return answers, nil

@@ -34,7 +34,7 @@ var creation = mutation[cluster.NewTopic]{
 	request: createRequest,
 	results: resultsOf(func(_ []cluster.NewTopic, response *kmsg.CreateTopicsResponse, results map[string]error) {
 		for _, t := range response.Topics {
-			results[t.Topic] = errorFor(t.ErrorCode, t.ErrorMessage)
+			results[t.Topic] = needsCreate.errorFor(t.ErrorCode, t.ErrorMessage)
 		}
 	}),
 }
@@ -73,7 +73,7 @@ var configEditing = mutation[cluster.ConfigEdit]{
 	},
 	results: resultsOf(func(_ []cluster.ConfigEdit, response *kmsg.IncrementalAlterConfigsResponse, results map[string]error) {
 		for _, r := range response.Resources {
-			results[r.ResourceName] = errorFor(r.ErrorCode, r.ErrorMessage)
+			results[r.ResourceName] = needsAlterConfigs.errorFor(r.ErrorCode, r.ErrorMessage)
 		}
 	}),
 }
@@ -91,7 +91,7 @@ var growing = mutation[cluster.Growth]{
 	},
 	results: resultsOf(func(_ []cluster.Growth, response *kmsg.CreatePartitionsResponse, results map[string]error) {
 		for _, t := range response.Topics {
-			results[t.Topic] = errorFor(t.ErrorCode, t.ErrorMessage)
+			results[t.Topic] = needsAlter.errorFor(t.ErrorCode, t.ErrorMessage)
 		}
 	}),
 }
@@ -115,7 +115,7 @@ var deletion = mutation[cluster.Removal]{
 	results: resultsOf(func(removals []cluster.Removal, response *kmsg.DeleteTopicsResponse, results map[string]error) {
 		byID := make(map[[16]byte]error, len(response.Topics))
 		for _, t := range response.Topics {
-			byID[t.TopicID] = errorFor(t.ErrorCode, t.ErrorMessage)
+			byID[t.TopicID] = needsDelete.errorFor(t.ErrorCode, t.ErrorMessage)
 		}
 		for _, r := range removals {
 			if err, answered := byID[topicID(r.ID)]; answered {

@@ -61,7 +61,7 @@ func (c *Client) ratesOf(ctx context.Context, broker int32) (rates cluster.Rates
 			slices.ContainsFunc(entry.ConfigSynonyms, func(s kmsg.DescribeConfigsResponseResourceConfigConfigSynonym) bool { return inherited(s.Source) })
 	}
 	rates.Leader, rates.Follower = own[leaderRate], own[followerRate]
-	return rates, errorFrom(broker, response.Resources[0].ErrorCode)
+	return rates, needsDescribeConfigs.errorFrom(broker, response.Resources[0].ErrorCode)
 }
 
 func inherited(source kmsg.ConfigSource) bool {
@@ -95,7 +95,7 @@ func (w *Writer) setRates(ctx context.Context, broker int32, rates cluster.Rates
 		if err == nil {
 			err = errNoAnswer
 			for _, resource := range response.Resources {
-				err = errorFor(resource.ErrorCode, resource.ErrorMessage)
+				err = needsAlterConfigs.errorFor(resource.ErrorCode, resource.ErrorMessage)
 			}
 		}
 		if result.record(err, isAny(err, kerr.NotController)); !result.again || !retry.wait(ctx, 0) {

@@ -101,7 +101,7 @@ func (c *Client) cutAt(ctx context.Context, batch []*cut) {
 	if err == nil {
 		for _, t := range response.Topics {
 			for _, p := range t.Partitions {
-				answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = errorFor(p.ErrorCode, truncationHints[p.ErrorCode])
+				answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = needsDelete.errorFor(p.ErrorCode, truncationHints[p.ErrorCode])
 			}
 		}
 	}
