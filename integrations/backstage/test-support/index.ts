@@ -1,4 +1,5 @@
 export * from './database.ts';
 export * from './environment.ts';
+export * from './kafkaLink.ts';
 export * from './program.ts';
 export * from './service.ts';

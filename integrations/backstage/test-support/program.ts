@@ -18,7 +18,7 @@ export function run(command: string, args: string[], options: SpawnOptions = {})
   child.stderr.on('data', note);
   child.on('error', note);
   const end = new Promise(resolve => child.once('close', resolve)).then(() => (ended = true));
-  const kill = () => child.kill('SIGKILL');
+  const kill = () => child.kill('SIGTERM');
   process.once('exit', kill);
 
   return {

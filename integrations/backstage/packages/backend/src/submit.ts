@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import type { ActionContext } from '@backstage/plugin-scaffolder-node';
+import type { Client } from './client';
+import { describeFinding } from './problems';
+import { change as changeReply, type Change } from './replies';
+import type { Input, Output } from './schemas';
+
+export interface Services {
+  client: Client;
+  appUrl: string;
+}
+
+type Context = ActionContext<Input, Output>;
+
+// A request that is sent again is answered with its change as it is now, which may have ended.
+const badEndings = new Set(['rejected', 'cancelled', 'superseded', 'expired', 'stale', 'failed']);
+
+/** Files one operation as the person who runs the task. It does not wait: their token would expire first. */
+export async function submit(op: 'create' | 'update', context: Context, { client, appUrl }: Services): Promise<void> {
+  const { cluster, reason } = context.input;
+  const body = { operations: [{ op, ...operationFields(context.input) }], reason, dry_run: context.isDryRun };
+  // The request is part of the key, since a step with `each` makes several.
+  const key = createHash('sha256').update(JSON.stringify([context.task.id, context.step?.id, cluster, body])).digest('hex');
+
+  // Topicgate keeps keys for each person. The checkpoint covers a task that someone else retries.
+  const change = await context.checkpoint({
+    key,
+    fn: async () =>
+      client.call({
+        path: `/clusters/${cluster}/changes`,
+        credentials: await context.getInitiatorCredentials(),
+        post: { body, idempotencyKey: `scaffolder-${key}` },
+        reply: changeReply,
+        signal: context.signal,
+      }),
+  });
+
+  const url = change.id && (change.link ?? `${appUrl.replace(/\/+$/, '')}/kafka-topics/changes/${change.id}`);
+  if (badEndings.has(change.state)) {
+    throw new Error(`This request was filed before, and has ended as ${change.state}; see ${url}, or start a new task`);
+  }
+  report(context, change, url);
+}
+
+function operationFields(input: Input) {
+  return {
+    topic: input.name,
+    // Backstage's pickers give group:default/payments for the team that everyone else calls payments.
+    owner: input.owner?.replace(/^group:default\//i, ''),
+    description: input.description,
+    partitions: input.partitions,
+    replication_factor: input.replicationFactor,
+    configs: input.configs,
+    labels: input.labels,
+    remove_configs: input.removeConfigs,
+    remove_labels: input.removeLabels,
+  };
+}
+
+function report(context: Context, change: Change, url: string | null): void {
+  for (const finding of change.findings) context.logger.warn(describeFinding(finding));
+  if (change.id && url) {
+    context.logger.info(`Filed "${change.summary}", which is ${change.state}: ${url}`);
+    context.output('id', change.id);
+    context.output('url', url);
+  } else {
+    context.logger.info(change.state === 'unchanged' ? 'The topic is already as requested' : `Would file "${change.summary}"`);
+  }
+  context.output('state', change.state);
+  context.output('summary', change.summary);
+  context.output('risk', change.risk);
+  context.output('approvalsRequired', change.approvals_required);
+}

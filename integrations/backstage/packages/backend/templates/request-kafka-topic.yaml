@@ -1,0 +1,96 @@
+# The backend package adds this to the catalog, with your clusters and templateOwner filled in.
+# For another form, leave templateOwner out and register an edited copy.
+apiVersion: scaffolder.backstage.io/v1beta3
+kind: Template
+metadata:
+  name: request-kafka-topic
+  title: Request a Kafka topic
+  description: Ask for a new topic. It is checked at once, and created when it has been approved.
+  tags: [kafka]
+spec:
+  type: resource
+  owner: group:default/platform
+  parameters:
+    - title: Topic
+      required: [cluster, name, owner, reason]
+      properties:
+        cluster:
+          title: Cluster
+          type: string
+          enum: [default]
+        name:
+          title: Name
+          description: Letters, digits, dots, underscores and hyphens. A topic cannot be renamed.
+          type: string
+          maxLength: 249
+          pattern: '^[A-Za-z0-9._-]+$'
+          ui:autofocus: true
+        description:
+          title: Description
+          description: What its records are. The catalog shows this.
+          type: string
+        owner:
+          title: Owner
+          description: The team to ask about it.
+          type: string
+          ui:field: OwnerPicker
+          ui:options:
+            catalogFilter: { kind: Group }
+        reason:
+          title: Reason
+          description: For the approver and the history.
+          type: string
+          maxLength: 4096
+          ui:widget: textarea
+    - title: Settings
+      description: What you leave empty takes the cluster's default.
+      properties:
+        partitions:
+          title: Partitions
+          description: The most consumers of one group that can read at once. It can grow later, but never shrink.
+          type: integer
+          minimum: 1
+        replicationFactor:
+          title: Replicas
+          description: How many brokers keep a copy. Three is usual.
+          type: integer
+          minimum: 1
+        cleanupPolicy:
+          title: Cleanup policy
+          description: With delete, old records go. With compact, the latest record of each key stays.
+          type: string
+          enum: [delete, compact, 'compact,delete']
+        retention:
+          title: Retention
+          description: How long records are kept under delete, such as 12h or 7d; -1 is for ever.
+          type: string
+          # A bare number would be milliseconds, which nobody means here.
+          pattern: '^(-1|([0-9]+[mhdw])+)$'
+  steps:
+    - id: request
+      name: File the request
+      action: kafka:topic:request
+      input:
+        cluster: ${{ parameters.cluster }}
+        name: ${{ parameters.name }}
+        description: ${{ parameters.description }}
+        owner: ${{ parameters.owner }}
+        reason: ${{ parameters.reason }}
+        partitions: ${{ parameters.partitions }}
+        replicationFactor: ${{ parameters.replicationFactor }}
+        configs:
+          cleanup.policy: ${{ parameters.cleanupPolicy }}
+          retention.ms: ${{ parameters.retention }}
+  output:
+    links:
+      # A condition on the id would not do: one that is undefined is dropped, and the link then shows.
+      - if: ${{ steps.request.output.state != 'unchanged' and steps.request.output.state != 'planned' }}
+        title: Open the request
+        url: ${{ steps.request.output.url }}
+    text:
+      - if: ${{ steps.request.output.state == 'pending' }}
+        title: Waiting for approval
+        content: '`${{ parameters.name }}` is created once the request is approved. Send its link to an approver.'
+      - if: ${{ steps.request.output.state == 'unchanged' }}
+        title: Nothing to do
+        content: '`${{ parameters.name }}` already exists with these settings.'
