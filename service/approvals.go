@@ -85,13 +85,16 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment 
 	if own := askedFor(caller, c) && caller.Scope(access.Requester, c.Cluster).HasAll(c.Topics); !own && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
 		return c, problem.Forbidden.New("only %s, who asked for this change, or an approver of its topics can cancel it", c.RequestedBy)
 	}
-	movesReplicas := slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), func(a change.Action) bool { return a.Kind == change.Reassign })
-	allowed := func(state change.State) bool { return state.Waiting() || state == change.Applying && movesReplicas }
-	return s.decide(ctx, caller, id, allowed, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
-		if c.State == change.Applying {
-			return "", tx.AskToCancel(ctx, id, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
+	return s.decide(ctx, caller, id, change.State.Open, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
+		if c.State.Waiting() {
+			return "", tx.EndChange(ctx, c, change.Cancelled, caller.Subject, change.ByWhom("cancelled", caller.Subject, comment))
 		}
-		return "", tx.EndChange(ctx, c, change.Cancelled, caller.Subject, change.ByWhom("cancelled", caller.Subject, comment))
+		// The steps are read under the lock: the executor looks for a cancel when a move ends, and not after.
+		c, _, err := tx.Change(ctx, id)
+		if err != nil || !slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), isMove) {
+			return c.State, err
+		}
+		return "", tx.AskToCancel(ctx, id, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
 	})
 }
 
@@ -127,6 +130,8 @@ func (s *Service) decide(ctx context.Context, caller access.Caller, id string, a
 func askedFor(caller access.Caller, c change.Change) bool {
 	return caller.Is(c.RequestedBy) || caller.Is(c.MintedBy)
 }
+
+func isMove(action change.Action) bool { return action.Kind == change.Reassign }
 
 func isPending(state change.State) bool { return state == change.Pending }
 

@@ -76,7 +76,7 @@ func (p *page) step(step wire.Step) {
 	p.gap()
 	state := step.State
 	if step.Progress != nil {
-		state += fmt.Sprintf(", %d of %d", step.Progress.Done, step.Progress.Total)
+		state += fmt.Sprintf(", %d of %d partitions", step.Progress.Done, step.Progress.Total)
 	}
 	p.line("%s %s [%s]", step.Action, cmp.Or(step.Group, step.Connector, or(step.Topic, "")), state)
 	for _, diff := range step.Diff {
@@ -95,14 +95,18 @@ func (p *page) step(step wire.Step) {
 		}
 	}
 	if step.Stake != nil {
-		p.stake(*step.Stake)
+		p.stake(step.Action, *step.Stake)
 	}
 	if step.Error != nil {
 		p.line("  Error: %s", *step.Error)
 	}
 }
 
-func (p *page) stake(s wire.Stake) {
+func (p *page) stake(action string, s wire.Stake) {
+	if action == string(change.Reassign) {
+		p.line("  To copy: %s", size(s.Bytes))
+		return
+	}
 	var parts []string
 	if s.Replayed != nil {
 		parts = append(parts, fmt.Sprintf("%d records replayed, %s skipped", *s.Replayed, or(s.Skipped, unknown)))
@@ -146,6 +150,9 @@ func History(events wire.Page[wire.Event]) string {
 			what += " (" + *e.Detail + ")"
 		} else if e.Cause != nil && e.Reason != "" && e.Type == string(change.ChangeRequested) {
 			what += " (" + e.Reason + ")"
+		}
+		if e.Cause != nil && e.BreakGlass {
+			what = "BREAK-GLASS " + what
 		}
 		p.row(e.Position, stamp(e.At), e.Type, or(e.Actor, "(outside)"), or(e.Cluster, none), or(e.ChangeID, none), what)
 	}

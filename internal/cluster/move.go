@@ -1,5 +1,7 @@
 package cluster
 
+import "slices"
+
 // Truncation deletes a topic's records that lie before an offset, in each partition that it names.
 type Truncation struct {
 	Topic  string
@@ -8,6 +10,11 @@ type Truncation struct {
 
 // Move is a partition whose replicas are being moved. Replicas includes those being added and removed.
 type Move struct{ Replicas, Adding, Removing []int32 }
+
+// Target returns the replicas that the partition will have once the move is over.
+func (m Move) Target() []int32 {
+	return slices.DeleteFunc(slices.Clone(m.Replicas), func(id int32) bool { return slices.Contains(m.Removing, id) })
+}
 
 // Reassignment gives partitions of a topic new replicas, the preferred leader first.
 // A nil list cancels that partition's move.

@@ -37,7 +37,7 @@ func (inv *Inventory) Facts(ctx context.Context, needs plan.Needs) (facts plan.F
 		}
 	}
 	if len(pick(view, needs.Growing)) > 0 {
-		if facts.Reassigning, err = inv.Moving(ctx); err != nil {
+		if err := inv.listMoves(ctx, &facts); err != nil {
 			return plan.Facts{}, err
 		}
 		facts.Load = inv.snapshot.Load().load()

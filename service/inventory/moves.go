@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/plan"
 )
 
 // Moves lists the partitions whose replicas are being moved, by anyone.
@@ -18,17 +19,24 @@ func (inv *Inventory) Moves(ctx context.Context) (map[cluster.TopicPartition]clu
 
 // Moving names the topics whose replicas are being moved. It is nil where Kafka will not say.
 func (inv *Inventory) Moving(ctx context.Context) (map[string]bool, error) {
+	var facts plan.Facts
+	err := inv.listMoves(ctx, &facts)
+	return facts.Reassigning, err
+}
+
+func (inv *Inventory) listMoves(ctx context.Context, into *plan.Facts) error {
 	moves, err := inv.kafka.Moves(ctx, nil)
 	if err != nil && (cluster.IsDenied(err) || errors.Is(err, cluster.ErrUnsupported)) {
-		return nil, nil
+		into.MovesUnknown = err.Error()
+		return nil
 	} else if err != nil {
-		return nil, inv.unavailable(err)
+		return inv.unavailable(err)
 	}
-	moving := map[string]bool{}
+	into.Moves, into.Reassigning = moves, map[string]bool{}
 	for partition := range moves {
-		moving[partition.Topic] = true
+		into.Reassigning[partition.Topic] = true
 	}
-	return moving, nil
+	return nil
 }
 
 // ThrottleRates returns the rates of the brokers that answer, and why the others do not.

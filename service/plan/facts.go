@@ -12,14 +12,16 @@ import (
 
 // Facts is what was read live for a plan.
 type Facts struct {
-	View        cluster.View // the topics asked for, with their configs and metadata
-	Defaults    cluster.Defaults
-	Reassigning map[string]bool
-	Disputed    map[string]bool          // after a recheck: topics that the brokers do not all show alike
-	Load        map[int32]int            // replicas on each broker; read with Reassigning
-	Groups      map[string]cluster.Group // those that exist
-	Connectors  map[change.ConnectorRef]ConnectorFacts
-	Logs        map[cluster.TopicPartition]cluster.Range
+	View         cluster.View // the topics asked for, with their configs and metadata
+	Defaults     cluster.Defaults
+	Reassigning  map[string]bool
+	Moves        map[cluster.TopicPartition]cluster.Move // read with Reassigning
+	MovesUnknown string                                  // why Kafka will not list them
+	Disputed     map[string]bool                         // after a recheck: topics that the brokers do not all show alike
+	Load         map[int32]int                           // replicas on each broker; read with Reassigning
+	Groups       map[string]cluster.Group                // those that exist
+	Connectors   map[change.ConnectorRef]ConnectorFacts
+	Logs         map[cluster.TopicPartition]cluster.Range
 	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.
 	AtTime map[int64]map[cluster.TopicPartition]int64
 

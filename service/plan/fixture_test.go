@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,7 @@ type world struct {
 	moving   map[string]bool
 	denied   map[string]error
 	made     int
+	also     func(*plan.Facts) // adds what the model leaves out
 }
 
 type topic struct {
@@ -40,6 +42,7 @@ type topic struct {
 	configs              values
 	metadata             cluster.Metadata
 	configsUnknown       string
+	placed               map[int32][]int32 // partitions that are not on the first brokers
 }
 
 // newWorld holds "orders", of 6 partitions and 3 replicas, with these overrides.
@@ -82,14 +85,21 @@ func (w *world) facts() plan.Facts {
 		if t.configsUnknown == "" {
 			seen.Configs = cluster.Configs{Overrides: merged(t.configs), Inherited: w.inherited(t.configs)}
 		}
-		replicas := []int32{0, 1, 2}[:t.replicas]
 		for id := range t.partitions {
-			seen.Partitions = append(seen.Partitions, cluster.Partition{ID: id, Replicas: replicas, ISR: replicas})
+			replicas, placed := t.placed[id]
+			if !placed {
+				replicas = []int32{0, 1, 2}[:t.replicas]
+			}
+			seen.Partitions = append(seen.Partitions, cluster.Partition{ID: id, Leader: replicas[0], Replicas: replicas, ISR: replicas})
 		}
 		view.Topics = append(view.Topics, seen)
 	}
 	slices.SortFunc(view.Topics, func(a, b cluster.Topic) int { return strings.Compare(a.Name, b.Name) })
-	return plan.Facts{View: view, Reassigning: w.moving, Defaults: cluster.Defaults{Partitions: 4, ReplicationFactor: 3, Configs: w.inherited(nil)}}
+	facts := plan.Facts{View: view, Reassigning: w.moving, Defaults: cluster.Defaults{Partitions: 4, ReplicationFactor: 3, Configs: w.inherited(nil)}}
+	if w.also != nil {
+		w.also(&facts)
+	}
+	return facts
 }
 
 // apply does what Kafka and the executor would do with the actions.
@@ -108,6 +118,11 @@ func (w *world) apply(actions ...change.Action) {
 			}
 		case change.AddPartitions:
 			t.partitions = action.Growth().Partitions
+		case change.Reassign:
+			if t.placed == nil {
+				t.placed = map[int32][]int32{}
+			}
+			maps.Copy(t.placed, action.Target.Replicas())
 		case change.SetMetadata:
 			t.metadata = action.Target.Patch(t.metadata)
 		case change.Delete:

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/service/placement"
 )
 
@@ -13,13 +15,16 @@ func (b *builder) reassign(op change.Operation, topic cluster.Topic) {
 	if op.ReplicationFactor == nil {
 		return
 	}
-	want, have, moving := *op.ReplicationFactor, topic.ReplicationFactor(), b.state.Reassigning[op.Topic]
-	uneven := slices.ContainsFunc(topic.Partitions, func(p cluster.Partition) bool { return len(p.Replicas) != int(want) })
+	want, have := *op.ReplicationFactor, topic.ReplicationFactor()
 	switch {
-	case !uneven || moving && want == have || !b.enoughBrokers(op, want):
+	case b.state.headsFor(topic, want) || !b.enoughBrokers(op, want):
 		return
-	case moving:
+	case b.state.Reassigning[op.Topic]:
 		b.invalid(op, "/replication_factor", "%s", movingReplicas(op.Topic))
+		return
+	case b.state.MovesUnknown != "":
+		b.add(problem.KafkaDenied, op, "/replication_factor", "Kafka will not list the moves in progress (%s), so one of %s could not be followed; "+
+			"give the service's Kafka user Describe and Alter on the cluster", b.state.MovesUnknown, op.Topic)
 		return
 	case b.load == nil:
 		b.load = map[int32]int{}
@@ -42,6 +47,16 @@ func (b *builder) reassign(op change.Operation, topic cluster.Topic) {
 		}
 	}
 	b.emit(action, change.FieldPartitions, change.FieldReplicationFactor)
+}
+
+// headsFor reports whether every partition has that many replicas, or is being moved to that many.
+func (s *state) headsFor(topic cluster.Topic, replicas int32) bool {
+	return !slices.ContainsFunc(topic.Partitions, func(p cluster.Partition) bool {
+		if move, moving := s.Moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}]; moving {
+			p.Replicas = move.Target()
+		}
+		return len(p.Replicas) != int(replicas)
+	})
 }
 
 // reassigned returns the partitions as they are once a move has ended.
@@ -67,8 +82,9 @@ func moveRisk(before, after cluster.Topic) change.Risk {
 
 // deadTarget says so if a move needs a broker that is down: it could never finish.
 func (s *state) deadTarget(action change.Action) []string {
-	for _, replicas := range action.Target.Replicas() {
-		for _, id := range replicas {
+	targets := action.Target.Replicas()
+	for _, partition := range slices.Sorted(maps.Keys(targets)) {
+		for _, id := range targets[partition] {
 			if !slices.ContainsFunc(s.View.Brokers, func(b cluster.Broker) bool { return b.ID == id }) {
 				return []string{"broker " + *change.Number(id) + ", which is to hold replicas of " + action.Topic + ", is down"}
 			}

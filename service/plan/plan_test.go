@@ -119,3 +119,14 @@ func TestUndo(t *testing.T) {
 		})
 	}
 }
+
+func TestRepeatingOverridesThatClashIsNoFault(t *testing.T) {
+	w := newWorld(values{"min.compaction.lag.ms": week})
+	w.defaults["max.compaction.lag.ms"] = day
+	if result := w.mustBuild(t, set("min.compaction.lag.ms", "7d")); len(result.Plan.Actions) > 0 {
+		t.Errorf("got %q", result.Summary)
+	}
+	if faults := w.build(set("min.compaction.lag.ms", "6d")).Faults; len(faults) != 1 {
+		t.Errorf("a new value that clashes gave %+v", faults)
+	}
+}

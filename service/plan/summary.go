@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/units"
 )
 
 const (
@@ -63,7 +64,7 @@ func describe(action change.Action) []string {
 	case change.DeleteRecords:
 		return []string{"purge " + count(int(*action.Stake.Records), "record")}
 	case change.Reassign:
-		return DescribeDiff(action.Diff[:1]) // the rest is each partition's replicas
+		return []string{describeMove(action)}
 	case change.CommitOffsets, change.ResetConnector:
 		phrase := strings.TrimSuffix("reset offsets in "+action.Topic, " in ")
 		if s := action.Stake; s != nil {
@@ -72,6 +73,21 @@ func describe(action change.Action) []string {
 		return []string{phrase}
 	}
 	return DescribeDiff(action.Diff)
+}
+
+// describeMove counts partitions where the replication factor, the fewest replicas of any, stays as it is.
+func describeMove(action change.Action) string {
+	moved := slices.DeleteFunc(slices.Clone(action.Diff), func(d change.Diff) bool { return d.Field == change.FieldReplicationFactor })
+	phrase := "change the replicas of " + count(len(moved), "partition")
+	for _, diff := range action.Diff {
+		if diff.Field == change.FieldReplicationFactor && !equal(diff.Field, diff.Before, diff.After) {
+			phrase = DescribeDiff([]change.Diff{diff})[0]
+		}
+	}
+	if action.Throttle > 0 {
+		phrase += " at up to " + units.FormatBytes(action.Throttle) + "/s"
+	}
+	return phrase
 }
 
 // DescribeDiff words each difference, such as "retention.ms 7d -> 1d".

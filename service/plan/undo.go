@@ -19,7 +19,7 @@ func Undo(c change.Change) []change.Operation {
 		return &undo[position[topic]]
 	}
 	for _, step := range c.Steps {
-		if step.State == change.StepFailed || step.State == change.StepSkipped {
+		if !tookEffect(step) {
 			continue
 		}
 		action := c.Plan.Actions[step.Index]
@@ -61,4 +61,12 @@ func Undo(c change.Change) []change.Operation {
 		}
 	}
 	return undo
+}
+
+// tookEffect reports whether the step has changed something, or still may. A move that was stopped can have done part of its work.
+func tookEffect(step change.Step) bool {
+	if step.State == change.StepFailed || step.State == change.StepCancelled {
+		return step.Saved != nil && step.Saved.Moved > 0
+	}
+	return step.State != change.StepSkipped
 }

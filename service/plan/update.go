@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -26,13 +28,11 @@ var meaningDependsOn = map[string][]string{
 // update emits its actions in the order in which they will run.
 func (b *builder) update(op change.Operation, topic cluster.Topic) {
 	op = b.checkKeys(op, func(key string) bool { _, ok := topic.Configs.Get(key); return ok })
-	b.checkTogether(op, topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Configs))
-	// Before Kafka 3.7, a min ISR above the replica count stops every acks=all write.
-	late := change.Operation{Topic: op.Topic}
-	if value, given := op.Configs[minISR]; given && op.ReplicationFactor != nil && *op.ReplicationFactor > topic.ReplicationFactor() {
-		late.Configs = map[string]string{minISR: value}
-		delete(op.Configs, minISR)
+	// Repeating what is there must pass, even if it clashes with a default.
+	if len(configTarget(op, topic)) > 0 {
+		b.checkTogether(op, topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Configs))
 	}
+	op, late := b.holdBackMinISR(op, topic)
 	b.setConfigs(op, topic, false)
 	b.reassign(op, topic)
 	b.setConfigs(late, topic, true)
@@ -40,18 +40,41 @@ func (b *builder) update(op change.Operation, topic cluster.Topic) {
 	b.setMetadata(op, topic)
 }
 
-func (b *builder) setConfigs(op change.Operation, topic cluster.Topic, afterMove bool) {
-	action := change.Action{Kind: change.SetConfigs, Topic: op.Topic, AfterMove: afterMove, Target: change.Fields{}}
+// holdBackMinISR splits off a rise of min ISR that comes with more replicas. Until they are in sync, it would stop every acks=all write.
+func (b *builder) holdBackMinISR(op change.Operation, topic cluster.Topic) (first, late change.Operation) {
+	late = change.Operation{Topic: op.Topic}
+	after := topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Configs)
+	_, known := after.Value(minISR)
+	if op.ReplicationFactor == nil || *op.ReplicationFactor <= topic.ReplicationFactor() || known && limit(minISR, after) <= limit(minISR, topic.Configs) {
+		return op, late
+	}
+	if value, given := op.Configs[minISR]; given {
+		late.Configs, op.Configs = map[string]string{minISR: value}, maps.Clone(op.Configs)
+		delete(op.Configs, minISR)
+	} else if i := slices.Index(op.RemoveConfigs, minISR); i >= 0 {
+		late.RemoveConfigs, op.RemoveConfigs = []string{minISR}, slices.Delete(slices.Clone(op.RemoveConfigs), i, i+1)
+	}
+	return op, late
+}
+
+// configTarget returns the overrides that the operation would change.
+func configTarget(op change.Operation, topic cluster.Topic) change.Fields {
+	target := change.Fields{}
 	for key, value := range op.Configs {
 		if have, overridden := topic.Configs.Overrides[key]; !overridden || !topicconfig.Equal(key, have, value) {
-			action.Target[change.ConfigPrefix+key] = &value
+			target[change.ConfigPrefix+key] = &value
 		}
 	}
 	for _, key := range op.RemoveConfigs {
 		if _, overridden := topic.Configs.Overrides[key]; overridden {
-			action.Target[change.ConfigPrefix+key] = nil
+			target[change.ConfigPrefix+key] = nil
 		}
 	}
+	return target
+}
+
+func (b *builder) setConfigs(op change.Operation, topic cluster.Topic, afterMove bool) {
+	action := change.Action{Kind: change.SetConfigs, Topic: op.Topic, AfterMove: afterMove, Target: configTarget(op, topic)}
 	if len(action.Target) == 0 {
 		return
 	}

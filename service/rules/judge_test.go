@@ -14,6 +14,10 @@ func grow(s Subject) Transition {
 	return Transition{Before: &s, After: new(s.shaped(len(s.Partitions)+1, 3))}
 }
 
+func replicate(s Subject, edits ...string) Transition {
+	return Transition{Before: &s, After: new(s.with(edits...).shaped(1, 3))}
+}
+
 func TestJudge(t *testing.T) {
 	offsets, groups, app := healthy(cluster.ConnectOffsets), healthy(cluster.ConsumerOffsets), healthy(cluster.Application)
 	changelog, vendor := healthy(cluster.StreamsChangelog), healthy(cluster.Vendor)
@@ -51,6 +55,11 @@ func TestJudge(t *testing.T) {
 		"compact a vendor's":        {update(vendor, "cleanup.policy=compact"), "discards-more:error"},
 		"expire heartbeats":         {update(healthy(cluster.MM2Heartbeats), keyPolicy), "discards-more:error policy-loses-data:warning"},
 		"stop writes":               {update(app.inSync(1), "min.insync.replicas=2"), "below-min-isr:error"},
+		"fewer offsets replicas":    {Transition{Before: &offsets, After: new(offsets.shaped(1, 1))}, "replication-low:error min-isr-too-high:warning"},
+		"more replicas":             {replicate(app.shaped(1, 1), "min.insync.replicas=2"), ""},
+		"more, below min ISR":       {replicate(offsets.shaped(1, 1)), "move-stops-writes:warning"},
+		"more, min ISR first":       {replicate(app.shaped(1, 1).with("min.insync.replicas=2"), "min.insync.replicas=1"), ""},
+		"more, at min ISR":          {replicate(offsets.shaped(1, 2)), ""},
 		"grow offsets":              {grow(offsets), "special-topic-grown:critical"},
 		"grow the brokers'":         {grow(groups), "special-topic-grown:critical!"},
 		"grow configs again":        {grow(healthy(cluster.ConnectConfigs).shaped(2, 3)), "partition-count-refused:critical"},

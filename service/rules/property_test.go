@@ -33,7 +33,7 @@ func eachRandomTopic(visit func(*rand.Rand, Subject, Env)) {
 		s := healthy(pick(r, cluster.Kinds...)).shaped(1+r.IntN(3), 1+r.IntN(3)).inSync(pick(r, 0, 1, 2, 3, 3, 3))
 		s.Class.Tentative, s.SplitKeys.Value = r.IntN(10) == 0, pick[int64](r, 0, 0, 2)
 		s = randomEdits(r, pick(r, s, s, s.trimmed(), s.inheriting(keyPolicy, "compact"), s.inheriting(keyRetentionBytes, "9999"), s.inheriting(keyRetentionMs, "-1")))
-		visit(r, s, Env{Brokers: pick(r, int(s.ReplicationFactor()), 3, 5), CanReassign: r.IntN(2) == 0})
+		visit(r, s, Env{Brokers: pick(r, int(s.ReplicationFactor()), 3, 5)})
 	}
 }
 

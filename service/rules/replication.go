@@ -26,6 +26,11 @@ var replicationRules = []rule{
 		Summary: "A vital topic with 3 or more replicas accepts a write that only one of them has.",
 		Why:     "While the followers lag, an acknowledged write is lost if the leader's disk fails.",
 	}},
+	{guard: moveStopsWrites, Rule: Rule{
+		Code: "move-stops-writes", Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan adds replicas to a topic that has fewer than its min.insync.replicas.",
+		Why:     "Brokers from 3.7 require no more replicas than a partition has, but count the new ones as soon as the move starts. Writes with acks=all then fail until enough of them have caught up.",
+	}},
 	{check: uncleanElection, Rule: Rule{
 		Code: "unclean-election", Severity: change.Error, Kinds: without(lintedKinds, cluster.CruiseControl, cluster.MM2Heartbeats),
 		Summary: "A replica that is out of sync may become the leader of a special topic.",
@@ -67,16 +72,16 @@ func replicationLow(s Subject, env Env) verdict {
 		v.severity = change.Error
 	}
 	v.instead = fmt.Sprintf("Ask for replication_factor %d.", target)
-	v.remedy = fmt.Sprintf("Raise the replication factor to %d: list that many brokers for each partition in a JSON file, "+
-		"run kafka-reassign-partitions.sh --reassignment-json-file FILE --execute, and follow it with --verify.", target)
-	if env.CanReassign {
-		v.remedy = fmt.Sprintf("Raise replication_factor to %d.", target)
-		v.fix = &change.Operation{Op: change.OpUpdate, Topic: s.Name, ReplicationFactor: new(target)}
-	}
+	v.remedy = fmt.Sprintf("Raise replication_factor to %d.", target)
+	v.fix = setReplicas(s.Name, target)
 	return v
 }
 
-func minISRTooHigh(s Subject, _ Env) verdict {
+func setReplicas(topic string, replicas int32) *change.Operation {
+	return &change.Operation{Op: change.OpUpdate, Topic: topic, ReplicationFactor: &replicas}
+}
+
+func minISRTooHigh(s Subject, env Env) verdict {
 	least, known := number(s.Configs, keyMinISR)
 	replicas := int64(s.ReplicationFactor())
 	if !known || replicas == 0 {
@@ -99,6 +104,8 @@ func minISRTooHigh(s Subject, _ Env) verdict {
 		spare := strconv.FormatInt(replicas-1, 10)
 		v.remedy, v.instead = "Set min.insync.replicas="+spare+".", "Ask for min.insync.replicas="+spare+"."
 		v.fix = setConfigs(s.Name, map[string]string{keyMinISR: spare})
+	} else if least < wantedReplicas && env.Brokers >= wantedReplicas {
+		v.fix = setReplicas(s.Name, wantedReplicas)
 	}
 	return v
 }
@@ -121,6 +128,25 @@ func minISRLow(s Subject, _ Env) verdict {
 		v.fix = setConfigs(s.Name, map[string]string{keyMinISR: "2"})
 	}
 	return v
+}
+
+func moveStopsWrites(t Transition, _ Env) verdict {
+	if !t.updates() {
+		return verdict{}
+	}
+	// A plan lowers min ISR before its move, and raises it afterwards.
+	before, _ := number(t.Before.Configs, keyMinISR)
+	after, _ := number(t.After.Configs, keyMinISR)
+	least, replicas := min(before, after), t.Before.ReplicationFactor()
+	if t.After.ReplicationFactor() <= replicas || least <= int64(replicas) {
+		return verdict{}
+	}
+	return verdict{
+		severity: change.Warning,
+		message: fmt.Sprintf("the topic has %s and min.insync.replicas=%d, so writes with acks=all fail from the start of the move until %d replicas are in sync.",
+			count(replicas, "replica"), least, least),
+		remedy: fmt.Sprintf("Unless its producers can wait that long, set min.insync.replicas=%d in the same request, and raise it again afterwards.", replicas),
+	}
 }
 
 func uncleanElection(s Subject, _ Env) verdict {
