@@ -1,0 +1,92 @@
+import { Button, TextAreaField } from '@backstage/ui';
+import { useState } from 'react';
+import type { CallError } from '../api/client.ts';
+import { useClient, useRemote } from '../api/hooks.ts';
+import { changePath, withQuery } from '../api/paths.ts';
+import type { Change, ChangeSummary, Me, Page } from '../api/types.ts';
+import { Panel } from '../common/Panel.tsx';
+import { Failure, Loaded, Loading } from '../common/states.tsx';
+import { standingOf, type Verb } from './standing.ts';
+
+const buttons = {
+  approve: { children: 'Approve', variant: 'primary' },
+  reject: { children: 'Reject', variant: 'secondary', destructive: true },
+  cancel: { children: 'Cancel the change', variant: 'secondary', destructive: true },
+} as const;
+
+/** Asks the service whether the user can approve a pending change, so that its rules are not repeated here. */
+function useAwaitsMe({ id, state, cluster, requested_by, steps }: Change) {
+  const query = { awaiting: 'me', cluster, requested_by, topic: steps[0]?.topic ?? undefined, limit: '1000' };
+  const pending = state === 'pending';
+  const { value, error } = useRemote<Page<ChangeSummary>>(pending ? withQuery('/changes', query) : undefined, 0);
+  const listed = value?.items.some(item => item.id === id);
+  return { asking: pending && !value && !error, awaitsMe: listed || (value?.next_cursor === null ? false : undefined) };
+}
+
+/** Approves, rejects or cancels a change, as far as the user may. */
+export function Decision({ change, onChange }: { change: Change; onChange: (change: Change) => void }) {
+  const client = useClient();
+  const me = useRemote<Me>('/me', 0);
+  const { asking, awaitsMe } = useAwaitsMe(change);
+  const [comment, setComment] = useState('');
+  const [sending, setSending] = useState<Verb>();
+  const [error, setError] = useState<CallError>();
+
+  const decide = (verb: Verb) => {
+    setSending(verb);
+    setError(undefined);
+    // The digest is that of the plan on the screen, and is never read again for the purpose.
+    const body = verb === 'approve' ? { digest: change.digest, comment } : { comment };
+    client
+      .post<Change>(`${changePath(change.id)}/${verb}`, body)
+      .then(decided => {
+        setComment('');
+        onChange(decided);
+      })
+      .catch((refusal: CallError) => {
+        if (refusal.problem?.change) {
+          onChange(refusal.problem.change);
+        }
+        // The page itself explains a change that has gone stale.
+        setError(refusal.problem?.code === 'change-stale' ? undefined : refusal);
+      })
+      .finally(() => setSending(undefined));
+  };
+
+  if (change.state === 'pending' && (!me.value || asking)) {
+    return (
+      <Panel title="Decision">
+        <Loaded remote={me}>{() => <Loading />}</Loaded>
+      </Panel>
+    );
+  }
+  const standing = me.value && standingOf(change, me.value, awaitsMe);
+  // A call whose answer was lost may have gone through; the change's state then says so.
+  const failure = error && (standing || !error.transient) && <Failure error={error} />;
+  if (!standing) {
+    return failure;
+  }
+  return (
+    <Panel title="Decision">
+      <p>{standing.note}</p>
+      {standing.verbs.length > 0 && (
+        <>
+          <TextAreaField label="Comment" secondaryLabel="optional" rows={2} maxLength={4096} value={comment} onChange={setComment} />
+          <div className="tg-line">
+            {standing.verbs.map(verb => (
+              <Button
+                key={verb}
+                {...buttons[verb]}
+                size="medium"
+                isPending={sending === verb}
+                isDisabled={sending !== undefined && sending !== verb}
+                onPress={() => decide(verb)}
+              />
+            ))}
+          </div>
+        </>
+      )}
+      {failure}
+    </Panel>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Step } from '../api/types.ts';
+import { DiffTable } from '../common/DiffTable.tsx';
+import { Plain, Risk, Status } from '../common/inline.tsx';
+import { count } from '../format/figures.ts';
+import { describeStakes } from '../format/stakes.ts';
+import { actionLabel } from '../format/words.ts';
+
+export const subjectOf = ({ connector, group, topic }: Step) => [connector ?? group, topic].filter(Boolean).join(' on ');
+
+function Entry({ step, withStakes }: { step: Step; withStakes: boolean }) {
+  const stakes = withStakes ? describeStakes([step]) : [];
+  return (
+    <li>
+      <div className="tg-line tg-spread">
+        <span>
+          {actionLabel(step.action)}{' '}
+          <strong>
+            <Plain>{subjectOf(step)}</Plain>
+          </strong>
+        </span>
+        <span className="tg-line">
+          {step.risk !== 'low' && <Risk value={step.risk} />}
+          {step.state !== 'pending' && <Status value={step.state} />}
+        </span>
+      </div>
+      <DiffTable diff={step.diff} />
+      {stakes.length > 0 && (
+        <p className="tg-muted">
+          <Plain>{`${stakes.join('. ')}.`}</Plain>
+        </p>
+      )}
+      {step.progress && step.state !== 'applied' && (
+        <label className="tg-progress">
+          <progress value={step.progress.done} max={step.progress.total} />
+          {step.progress.done} of {count(step.progress.total, 'partition')} moved
+        </label>
+      )}
+      {step.error && (
+        <p className="tg-note" data-tone="danger">
+          <Plain>{step.error}</Plain>
+        </p>
+      )}
+    </li>
+  );
+}
+
+export function StepList({ steps, withStakes = true }: { steps: Step[]; withStakes?: boolean }) {
+  return (
+    <ol className="tg-list" aria-label="Steps">
+      {steps.map((step, i) => (
+        <Entry key={i} step={step} withStakes={withStakes} />
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Step } from '../api/types.ts';
+import { count, formatBytes, formatMoment } from './figures.ts';
+import { some } from './words.ts';
+
+type Figure = 'records' | 'bytes' | 'replayed' | 'skipped';
+
+const records = (n: number) => count(n, 'record');
+
+/** Adds up a figure. One that a step lacks is unknown, and is never counted as zero. */
+function total(steps: Step[], figure: Figure, format: (n: number) => string, ifUnknown: string): string {
+  const known = steps.flatMap(step => step.stake?.[figure] ?? []);
+  const sum = known.reduce((a, b) => a + b, 0);
+  if (known.length === steps.length) {
+    return format(sum);
+  }
+  return sum > 0 ? `${format(sum)} and an unknown amount more` : ifUnknown;
+}
+
+/** Says what the steps would cost, as estimated when they were planned. */
+export function describeStakes(steps: Step[]): string[] {
+  const lines: string[] = [];
+  const only = (...actions: string[]) => steps.filter(step => actions.includes(step.action));
+  const someRecords = 'an unknown number of records';
+
+  const removals = [...only('delete', 'delete_records'), ...only('set_configs').filter(step => step.stake)];
+  if (removals.length > 0) {
+    const held = total(removals, 'records', n => (n === 0 ? 'no records' : `up to ${records(n)}`), someRecords);
+    lines.push(`Removes ${held} (${total(removals, 'bytes', formatBytes, 'size unknown')})`);
+  }
+  const moves = only('reassign');
+  if (moves.length > 0) {
+    lines.push(`Copies ${total(moves, 'bytes', formatBytes, 'an unknown amount')} between brokers`);
+  }
+  const resets = only('commit_offsets', 'reset_connector_offsets');
+  if (resets.length > 0) {
+    const [replayed, skipped] = (['replayed', 'skipped'] as const).map(f => total(resets, f, records, someRecords));
+    lines.push(`Replays ${replayed}, and skips ${skipped}`);
+  }
+
+  const writes = steps.flatMap(({ stake }) => (stake?.last_write ? Date.parse(stake.last_write) : []));
+  if (writes.length > 0) {
+    lines.push(`Last written ${formatMoment(new Date(Math.max(...writes)))}`);
+  }
+  for (const [field, title] of [
+    ['consumer_groups', 'Consumer groups'],
+    ['connectors', 'Connectors'],
+    ['applications', 'Streams applications'],
+  ] as const) {
+    const names = new Set(steps.flatMap(step => step.stake?.[field] ?? []));
+    if (names.size > 0) {
+      lines.push(`${title}: ${some([...names], 10)}`);
+    }
+  }
+  return lines;
+}

@@ -1,0 +1,115 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import type { Change } from '../../src/api/types.ts';
+import { amend, button, illustrate, open, panel, rows, sees } from '../support/pages.ts';
+import { approve, call, configsOf, createTopic, kafka, request, reread } from '../support/stack.ts';
+
+const pageOf = (change: Change) => `/kafka-topics/changes/${change.id}`;
+
+const grow = async (name: string, reason = '') =>
+  request([{ op: 'update', topic: await createTopic(name), partitions: 2 }], reason);
+
+test('an approver finds a change, reads its diff, approves it and sees it applied', async t => {
+  const topic = await createTopic('clicks', { partitions: 2, configs: { 'retention.ms': '7d' } });
+  await kafka.produce(topic, [900, 600]);
+  const others = [
+    await grow('invoices', 'A second consumer needs a partition of its own'),
+    await request([{ op: 'delete', topic: await createTopic('carts.v1') }], 'Everything has moved to carts.v2'),
+  ];
+  const change = await request(
+    [{ op: 'update', topic, partitions: 6, configs: { 'retention.ms': '1d', 'retention.bytes': '512KiB' } }],
+    'The warehouse loads clicks every hour, so a day is plenty',
+  );
+  await approve('carol', change, { comment: 'Checked with the analytics team' });
+
+  const page = await open(t, 'bob', '/kafka-topics');
+  await sees(panel(page, 'Changes'), ...others.map(other => other.summary), change.reason, '1 of 2 approvals', 'High risk');
+  await illustrate(page, 'approvals', 480);
+  await page.getByRole('link', { name: change.summary }).click();
+
+  assert.deepEqual(await rows(panel(page, 'Plan')), [
+    'retention.bytes unlimited (-1) inherited → 512 KiB (524288)',
+    'retention.ms 7 days (604800000) → 1 day (86400000)',
+    'partitions 2 → 6',
+  ]);
+  await sees(panel(page, 'At stake'), /^Removes up to [\d,]+ records \([\d.]+ KiB\)$/);
+  await sees(panel(page, 'Findings'), 'retention-drops-records');
+  await sees(panel(page, 'Request'), change.reason, change.digest, 'Checked with the analytics team');
+  await sees(page, 'Yours is the last approval that it needs.');
+  await illustrate(page, 'change', 860);
+
+  await page.getByLabel('Comment').fill('Agreed');
+  await button(page, 'Approve').click();
+  await sees(page.getByRole('status'), /^Applied$/, '2 of 2 steps done');
+  assert.equal(await panel(page, 'Decision').count(), 0);
+  assert.deepEqual(await configsOf(topic), { 'retention.ms': '86400000', 'retention.bytes': '524288' });
+  const { by, comment } = (await reread(change)).approvals[1]!;
+  assert.deepEqual([by, comment], ['bob', 'Agreed']);
+
+  await page.goBack();
+  await sees(page, others[0]!.summary);
+  await page.getByRole('link', { name: change.summary }).waitFor({ state: 'detached' });
+  await page.getByRole('radio', { name: 'All' }).click();
+  await sees(page.getByRole('listitem').filter({ hasText: change.summary }), 'Applied');
+});
+
+test('a change is rejected with a comment', async t => {
+  const change = await grow('rejected');
+  const page = await open(t, 'bob', pageOf(change));
+  await page.getByLabel('Comment').fill('Keys would change partition');
+  await button(page, 'Reject').click();
+  await sees(page.getByRole('status'), 'Rejected. Nothing was written', /bob.*Keys would change partition/);
+  assert.equal((await reread(change)).state, 'rejected');
+});
+
+test('a viewer cannot decide, and the requester can only cancel', async t => {
+  const change = await grow('withdrawn');
+  const viewer = await open(t, 'vic', pageOf(change));
+  await sees(viewer, 'that takes the approver role on all of its topics');
+  assert.equal(await panel(viewer, 'Decision').getByRole('button').count(), 0);
+
+  const page = await open(t, 'alice', pageOf(change));
+  await sees(page, 'somebody else has to approve it');
+  assert.deepEqual(await panel(page, 'Decision').getByRole('button').allInnerTexts(), ['Cancel the change']);
+  await button(page, 'Cancel the change').click();
+  await sees(page.getByRole('status'), 'cancelled by alice');
+  await sees(viewer.getByRole('status'), 'cancelled by alice');
+});
+
+test('a deletion waits for its second approval, then for its grace, and can be cancelled meanwhile', async t => {
+  const change = await request([{ op: 'delete', topic: await createTopic('doomed') }]);
+  const page = await open(t, 'bob', pageOf(change));
+  await sees(page, 'It needs other approvals besides yours.');
+  await button(page, 'Approve').click();
+  await sees(page, 'You have approved this change.');
+  assert.equal(await button(page, 'Approve').count(), 0);
+
+  await approve('carol', change);
+  await sees(page.getByRole('status'), 'Approved. It waits until');
+  await button(page, 'Cancel the change').click();
+  await sees(page.getByRole('status'), 'cancelled by bob');
+});
+
+test('an approval carries the digest on the screen, and fails if that is not the plan', async t => {
+  const change = await grow('swapped');
+  const digest = `sha256:${'0'.repeat(64)}`;
+  const page = await open(t, 'bob', pageOf(change), {
+    prepare: page => amend<Change>(page, `/changes/${change.id}`, shown => (shown.digest = digest)),
+  });
+  await sees(page, digest);
+  const [sent] = await Promise.all([page.waitForRequest('**/approve'), button(page, 'Approve').click()]);
+  assert.deepEqual(sent.postDataJSON(), { digest, comment: '' });
+  await sees(page.getByRole('alert'), 'This is not the plan that Topicgate holds');
+  assert.deepEqual((await reread(change)).approvals, []);
+  await page.unrouteAll({ behavior: 'wait' });
+});
+
+test('a plan that Kafka has moved away from goes stale on approval', async t => {
+  const topic = await createTopic('overtaken', { configs: { 'retention.ms': '7d' } });
+  const change = await request([{ op: 'update', topic, configs: { 'retention.ms': '1d' } }]);
+  const page = await open(t, 'bob', pageOf(change));
+  await call('alice', 'PATCH', `/clusters/prod/topics/${topic}?wait=2m`, { configs: { 'retention.ms': '30d' } });
+  await button(page, 'Approve').click();
+  await sees(page.getByRole('status'), /^Stale: .* Nothing was written$/, 'retention.ms');
+  assert.deepEqual(await configsOf(topic), { 'retention.ms': '2592000000' });
+});

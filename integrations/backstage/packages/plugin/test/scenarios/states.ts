@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { button, open, panel, sees } from '../support/pages.ts';
+import { createTopic, entityPath, link, request, service, site } from '../support/stack.ts';
+
+test('the list says when it is loading, empty, out of date and out of reach', async t => {
+  const everything = `${service.url}/**`;
+  let release = () => {};
+  const held = new Promise<void>(resolve => (release = resolve));
+  const page = await open(t, 'carol', '/kafka-topics?view=mine', {
+    dark: true,
+    prepare: page => page.route(everything, route => held.then(() => route.abort())),
+  });
+  await page.getByRole('status', { name: 'Loading' }).waitFor();
+  release();
+  await sees(page.getByRole('alert'), /^Topicgate cannot be reached$/, 'cors.origins');
+
+  await page.unroute(everything);
+  await sees(page, 'You have requested nothing yet');
+
+  await page.route(everything, route => route.abort());
+  await page.evaluate(() => dispatchEvent(new Event('online')));
+  await sees(page, 'Topicgate cannot be reached. This is how things stood on', 'You have requested nothing yet');
+  await page.unroute(everything);
+  await page.getByRole('alert').waitFor({ state: 'detached' });
+});
+
+test('someone without a role is told so, and sees neither topic nor change', async t => {
+  const topic = await createTopic('private');
+  const change = await request([{ op: 'update', topic, partitions: 2 }]);
+  const page = await open(t, 'nora', '/kafka-topics');
+  await sees(page, 'You have no access to Kafka topics', 'grant nora a role');
+  await page.goto(`${site.url}/kafka-topics/changes/${change.id}`);
+  await sees(page.getByRole('alert'), 'No such change, or you may not see it');
+  await page.goto(site.url + (await entityPath(topic)));
+  await sees(panel(page, 'Kafka topic'), /No such (cluster|topic), or you may not see it/);
+  assert.equal(await button(page, 'Try again').count(), 0);
+});
+
+test('a sign-in that the service refuses, and discovery that misses it, are named', async t => {
+  const refused = await open(t, 'bob', '/kafka-topics', { token: 'from-another-backstage' });
+  await sees(refused.getByRole('alert'), 'Topicgate does not accept your sign-in');
+  const astray = await open(t, 'bob', '/kafka-topics', { target: `${site.url}/api/kafka-topics` });
+  await sees(astray.getByRole('alert'), "(HTTP 404) is not Topicgate's", 'discovery.endpoints');
+});
+
+test('while Kafka is away, a topic shows as last seen, and comes back by itself', async t => {
+  const path = await entityPath(await createTopic('cut-off', { partitions: 3 }));
+  link.cut();
+  t.after(() => link.mend());
+  const page = await open(t, 'alice', path);
+  const card = panel(page, 'Kafka topic');
+  await sees(card, 'Kafka cannot be reached. This is how things stood on', 'application');
+  assert.equal(await card.getByText('in sync').count(), 0);
+  await sees(panel(page, 'Partitions'), 'Kafka cannot be reached.');
+  assert.equal(await page.getByText('No consumer group reads this topic').count(), 0);
+
+  link.mend();
+  await sees(card, 'All replicas in sync');
+  assert.equal(await card.getByRole('alert').count(), 0);
+});

@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import type { Change, Page, Topic, Usage } from '../../src/api/types.ts';
+import { amend, button, illustrate, open, panel, rows, sees } from '../support/pages.ts';
+import { approve, call, configsOf, createTopic, entityPath, kafka, prefix } from '../support/stack.ts';
+
+test("a topic's page shows its settings, sizes, lag and history", async t => {
+  const topic = await createTopic('orders', {
+    partitions: 4,
+    owner: 'checkout',
+    description: 'One record for each order that is placed',
+    configs: { 'retention.ms': '14d', 'min.insync.replicas': 3 },
+  });
+  await kafka.produce(topic, [800, 400, 600, 0]);
+  await kafka.commit(`${prefix}.billing`, topic, [700, 350, 600, 0]);
+  await kafka.commit(`${prefix}.warehouse`, topic, [200, 100, 300, 0]);
+  const page = await open(t, 'alice', await entityPath(topic));
+
+  const card = panel(page, 'Kafka topic');
+  await sees(card, 'All replicas in sync', 'application', 'min-isr-too-high');
+  assert.ok((await rows(card)).includes('retention.ms 14 days (1209600000) set on the topic'));
+
+  const sizes = await rows(panel(page, 'Partitions'));
+  assert.match(sizes[0]!, /^Partition 0 8\d\d(\.\d)? KiB leader \d+, 3 of 3 in sync$/);
+  assert.match(sizes[3]!, /^Partition 3 0 B /);
+  const widths = await panel(page, 'Partitions')
+    .locator('.tg-track')
+    .evaluateAll(tracks => tracks.map(track => (track.firstElementChild?.clientWidth ?? 0) / track.clientWidth));
+  assert.deepEqual(widths.map(width => Math.round(width * 20) * 5), [100, 50, 75, 0]);
+
+  assert.deepEqual(await rows(panel(page, 'Consumer lag')), [
+    `${prefix}.warehouse 1,200 records not reading now`,
+    `${prefix}.billing 150 records not reading now`,
+  ]);
+  await illustrate(page, 'topic', 1120);
+
+  await card.getByRole('button', { name: /^Show \d+ more$/ }).click();
+  await sees(card, 'segment.bytes');
+  await page.getByRole('link', { name: 'History' }).click();
+  await page.getByRole('link', { name: 'Topic created' }).click();
+  await sees(panel(page, 'Plan'), 'Create topic');
+});
+
+test("a finding's fix is previewed, requested once however often it is asked for, and repairs the topic", async t => {
+  const topic = await createTopic('brittle', { configs: { 'min.insync.replicas': 3 } });
+  const page = await open(t, 'alice', await entityPath(topic));
+  const dialog = page.getByRole('dialog');
+  const pending = async () => (await call<Page<Change>>('alice', 'GET', `/changes?topic=${topic}&state=pending`)).items;
+
+  await button(page, 'Request the fix').click();
+  assert.deepEqual(await rows(dialog), ['min.insync.replicas 3 → 2']);
+  await sees(dialog, 'It needs 2 approvals before anything is written.');
+  assert.deepEqual(await pending(), []);
+  await dialog.getByLabel('Reason').fill('A restart must not stop writes');
+  await button(dialog, 'Request').click();
+  await sees(panel(page, 'Request'), 'A restart must not stop writes');
+  const first = page.url();
+
+  await page.goBack();
+  await sees(panel(page, 'Kafka topic'), 'Open changes');
+  await button(page, 'Request the fix').click();
+  await button(dialog, 'Request').click();
+  await page.waitForURL(first);
+  const [change, ...twins] = await pending();
+  assert.deepEqual(twins, []);
+
+  await approve('bob', change!);
+  await approve('carol', change!, { wait: '2m' });
+  assert.deepEqual(await configsOf(topic), { 'min.insync.replicas': '2' });
+  await page.goBack();
+  await sees(panel(page, 'Kafka topic'), /^None\.$/);
+});
+
+test('a viewer who asks for a fix is told why not', async t => {
+  const topic = await createTopic('look-only', { configs: { 'min.insync.replicas': 3 } });
+  const page = await open(t, 'vic', await entityPath(topic));
+  await sees(page, 'No consumer group reads this topic');
+  await button(page, 'Request the fix').click();
+  await sees(page.getByRole('dialog'), 'You do not have the rights for this', 'requester');
+  assert.ok(await button(page.getByRole('dialog'), 'Request').isDisabled());
+});
+
+test('figures that could not be read are unknown, not zero', async t => {
+  const topic = await createTopic('blind', { partitions: 2 });
+  const path = `/clusters/prod/topics/${topic}`;
+  const page = await open(t, 'alice', await entityPath(topic), {
+    dark: true,
+    async prepare(page) {
+      await amend<Topic>(page, path, shown => {
+        Object.assign(shown, { size_bytes: null, disk_bytes: null, effective_configs: null, offline: 1, special: true });
+        Object.assign(shown.partition_details[1]!, { size_bytes: null, leader: null, isr: [] });
+        shown.unknown = [{ field: 'size_bytes', reason: 'a partition is offline' }];
+      });
+      await amend<Usage>(page, `${path}/usage`, shown => {
+        shown.consumer_groups = [{ name: 'billing', state: 'Stable', live: true, lag: null }];
+        shown.unknown = [{ field: 'consumer_groups', reason: 'broker 2 did not answer' }];
+      });
+    },
+  });
+  const card = panel(page, 'Kafka topic');
+  await sees(card, '1 partition offline', 'Special topic', 'None in what could be read.', 'a partition is offline');
+  assert.deepEqual((await card.getByRole('definition').allInnerTexts()).slice(-2), ['unknown', 'unknown']);
+  assert.equal((await rows(panel(page, 'Partitions')))[1], 'Partition 1 unknown Offline');
+  assert.deepEqual(await rows(panel(page, 'Consumer lag')), ['billing unknown Reading']);
+  await sees(panel(page, 'Consumer lag'), 'Not fully known: consumer groups.', 'broker 2 did not answer');
+});
