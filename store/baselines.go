@@ -87,10 +87,11 @@ func (tx *Tx) ForgetTopics(ctx context.Context, clusterName string, ids []string
 	return err
 }
 
-// TopicsInFlux names the topics that a change is writing now, or that have had an event since the position.
+// TopicsInFlux names the topics that a change is checking or writing now, or that have had an event since the position.
+// A claimed change counts before its first intent: it is about to record what it has read itself.
 func (q Queries) TopicsInFlux(ctx context.Context, clusterName string, since int64) (map[string]bool, error) {
 	return byKey[bool](ctx, q, `
-		SELECT unnest(topics), true FROM changes WHERE cluster = $1 AND state = 'applying'
+		SELECT unnest(topics), true FROM changes WHERE cluster = $1 AND (state = 'applying' OR state = 'approved' AND lease_until > now())
 		UNION SELECT unnest(topics), true FROM history WHERE cluster = $1 AND position > $2 AND (type LIKE 'topic.%' OR type IN ('change.failed', 'change.cancelled'))`,
 		clusterName, since)
 }

@@ -5,7 +5,6 @@ package baseline
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -78,14 +77,39 @@ func Reconcile(ctx context.Context, tx *store.Tx, clusterName, clusterID string,
 	return tx.SaveBaselines(ctx, clusterName, updates)
 }
 
-// settle returns the new baseline. What could not be read, or is still moving, stays as it was.
+// Postpone notes when topics that cannot be judged now were last known to match their baselines, so that
+// whatever is found later gets a true window. It returns those that have no baseline to note that in.
+func Postpone(ctx context.Context, tx *store.Tx, clusterName string, names []string) (unnoted []string, err error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	sight, err := tx.LockBaselines(ctx, clusterName)
+	if err != nil {
+		return nil, err
+	}
+	known, err := tx.Baselines(ctx, clusterName, names)
+	if err != nil {
+		return nil, err
+	}
+	updates := map[string]*cluster.Baseline{}
+	for _, name := range names {
+		if b := known[name]; b == nil {
+			unnoted = append(unnoted, name)
+		} else if b.Since == nil {
+			b.Since, updates[name] = sight.ObservedAt, b
+		}
+	}
+	return unnoted, tx.SaveBaselines(ctx, clusterName, updates)
+}
+
+// settle returns the new baseline. What could not be read, or is still moving, stays as it was, with the time since when.
 func settle(before *cluster.Baseline, seen Seen, observedAt *time.Time) *cluster.Baseline {
 	if before == nil || seen.State == nil || before.ID != seen.State.ID {
 		return seen.State
 	}
 	after := *seen.State
-	if after.Configs == nil {
-		after.Configs = before.Configs
+	if after.Configs == nil && before.Configs != nil {
+		after.Configs, after.Since = before.Configs, cmp.Or(before.Since, observedAt)
 	}
 	if seen.Moving {
 		after.Replicas = slices.Clone(after.Replicas)
@@ -140,52 +164,4 @@ func fields(b *cluster.Baseline, partitions int) change.Fields {
 		flat[change.PartitionField(change.ReplicasPrefix, int32(i))] = change.BrokerList(replicas)
 	}
 	return flat
-}
-
-// Advance moves the baselines past actions that took effect. It takes from the view only what they
-// wrote, so that anything else that has changed meanwhile is still found.
-func Advance(ctx context.Context, tx *store.Tx, clusterName string, actions []change.Action, after cluster.View) error {
-	names := plan.TopicsWritten(actions)
-	if len(names) == 0 {
-		return nil
-	}
-	if _, err := tx.LockBaselines(ctx, clusterName); err != nil {
-		return err
-	}
-	baselines, err := tx.Baselines(ctx, clusterName, names)
-	if err != nil {
-		return err
-	}
-	var gone []string
-	for _, action := range actions {
-		topic, exists := after.Topic(action.Topic)
-		seen, b := topic.Baseline(), baselines[action.Topic]
-		switch {
-		case action.Kind == change.Delete:
-			baselines[action.Topic], gone = nil, append(gone, action.Removal().ID)
-		case !exists || !action.OnTopic():
-		case action.Kind == change.Create || b == nil:
-			baselines[action.Topic] = seen
-		case action.Kind == change.SetConfigs && b.Configs != nil:
-			for field := range action.Target {
-				key := strings.TrimPrefix(field, change.ConfigPrefix)
-				delete(b.Configs, key)
-				if value, set := seen.Configs[key]; set {
-					b.Configs[key] = value
-				}
-			}
-		case action.Kind == change.AddPartitions:
-			b.Replicas = append(b.Replicas, seen.Replicas[min(len(b.Replicas), len(seen.Replicas)):]...)
-		case action.Kind == change.Reassign && b.ID == seen.ID:
-			for partition := range maps.Keys(action.Target.Replicas()) {
-				if int(partition) < min(len(b.Replicas), len(seen.Replicas)) {
-					b.Replicas[partition] = seen.Replicas[partition]
-				}
-			}
-		}
-	}
-	if err := tx.ForgetTopics(ctx, clusterName, gone); err != nil {
-		return err
-	}
-	return tx.SaveBaselines(ctx, clusterName, baselines)
 }

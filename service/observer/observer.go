@@ -88,7 +88,7 @@ func (o *Observer) observe(ctx context.Context) error {
 		if err := tx.SaveFindings(ctx, o.cluster, opened, resolved); err != nil {
 			return err
 		}
-		// A difference that waits for the next look keeps the start of its window. The time still
+		// A new topic that waits for the next look keeps the start of its window. The time still
 		// moves a little, since that is how another observer sees that this one has written.
 		if !settled && observedAt != nil {
 			return tx.MarkObserved(ctx, o.cluster, observedAt.Add(time.Microsecond))

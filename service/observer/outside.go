@@ -2,6 +2,7 @@ package observer
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -14,9 +15,10 @@ import (
 // differences is the topics that are not as the history left them.
 type differences struct {
 	topics     []baseline.Seen
-	position   int64 // of the history, before they were read
+	unsure     []string // unreadable, or disputed by the brokers
+	position   int64    // of the history, before they were read
 	firstSight bool
-	unsettled  bool // some are left for the next look
+	replaced   bool // the baselines are of another Kafka cluster
 }
 
 // compareTopics finds what differs from the baselines in the snapshot, and confirms it live.
@@ -26,7 +28,7 @@ func (o *Observer) compareTopics(ctx context.Context, snapshot *inventory.Snapsh
 		return d, err
 	}
 	if sight.ClusterID != snapshot.ClusterID {
-		d = differences{position: snapshot.Position(), firstSight: true}
+		d = differences{position: snapshot.Position(), firstSight: true, replaced: sight.ClusterID != ""}
 		for _, entry := range snapshot.Topics {
 			d.topics = append(d.topics, baseline.Seen{Name: entry.Name, State: entry.Baseline()})
 		}
@@ -53,62 +55,103 @@ func (o *Observer) compareTopics(ctx context.Context, snapshot *inventory.Snapsh
 	if d.position, err = o.store.Position(ctx); err != nil {
 		return d, err
 	}
-	d.topics, d.unsettled, err = o.confirm(ctx, snapshot, suspects)
+	d.topics, d.unsure, err = o.confirm(ctx, snapshot, suspects)
 	return d, err
 }
 
-// confirm reads the topics by name on every broker, and returns those on which all agree.
-func (o *Observer) confirm(ctx context.Context, snapshot *inventory.Snapshot, names []string) (confirmed []baseline.Seen, unsettled bool, err error) {
+// confirm reads the topics by name on every broker. It returns those on which all agree, and names the rest.
+func (o *Observer) confirm(ctx context.Context, snapshot *inventory.Snapshot, names []string) (confirmed []baseline.Seen, unsure []string, err error) {
 	// Asked before and after, since a move can end, or begin, between any two reads.
 	movingBefore, err := o.inventory.Moving(ctx)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	facts, err := o.inventory.Facts(ctx, plan.Needs{Topics: names})
 	if err != nil || facts.View.ClusterID != snapshot.ClusterID {
-		return nil, true, err
+		return nil, names, err
 	}
 	all, err := o.inventory.OnEveryBroker(ctx, facts, names)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	movingAfter, err := o.inventory.Moving(ctx)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	disputed := inventory.Disputed(all, names)
 	for _, name := range names {
-		topic, _ := facts.View.Topic(name)
-		// Where Kafka does not list moves, a replica out of sync is the only sign of one.
-		moving := movingBefore[name] || movingAfter[name] || movingAfter == nil && slices.ContainsFunc(topic.Partitions, cluster.Partition.UnderReplicated)
-		seen, readable := baseline.In(facts.View, name, moving)
-		if unsettled = unsettled || disputed[name]; readable && !disputed[name] {
+		moving := movingBefore[name] || movingAfter[name] || mayBeMoving(facts.View, name, movingAfter != nil)
+		if seen, readable := baseline.In(facts.View, name, moving); readable && !disputed[name] {
 			confirmed = append(confirmed, seen)
+		} else {
+			unsure = append(unsure, name)
 		}
 	}
-	return confirmed, unsettled, nil
+	return confirmed, unsure, nil
 }
 
-// recordTopics leaves out the topics that a change has touched since they were read: those differences may be ours.
-// It reports whether nothing is left for the next look.
+// mayBeMoving goes by replicas that are out of sync. Where Kafka does not list moves, those are the only sign of one.
+// Where it does, the brokers show a move's end later than the list does, so a live replica that lags still counts.
+func mayBeMoving(view cluster.View, name string, listed bool) bool {
+	topic, _ := view.Topic(name)
+	return slices.ContainsFunc(topic.Partitions, func(p cluster.Partition) bool {
+		return p.UnderReplicated() && (!listed || slices.ContainsFunc(view.Brokers, func(live cluster.Broker) bool {
+			return slices.Contains(p.Replicas, live.ID) && !slices.Contains(p.ISR, live.ID)
+		}))
+	})
+}
+
+// recordTopics postpones the topics that a change has touched since they were read: those differences may be ours.
+// It reports whether every topic that is left for the next look has kept the start of its window.
 func (o *Observer) recordTopics(ctx context.Context, tx *store.Tx, clusterID string, d differences) (settled bool, err error) {
-	if len(d.topics) == 0 && !d.firstSight {
-		return !d.unsettled, nil
+	if len(d.topics)+len(d.unsure) == 0 && !d.firstSight {
+		return true, nil
 	}
 	inFlux, err := tx.TopicsInFlux(ctx, o.cluster, d.position)
 	if err != nil {
 		return false, err
 	}
-	quiet := slices.DeleteFunc(slices.Clone(d.topics), func(seen baseline.Seen) bool { return inFlux[seen.Name] })
-	if !d.firstSight {
-		return !d.unsettled && len(quiet) == len(d.topics), baseline.Reconcile(ctx, tx, o.cluster, clusterID, quiet)
+	if d.firstSight {
+		return true, o.recordFirstSight(ctx, tx, clusterID, d, inFlux)
 	}
-	if err := tx.StartBaselines(ctx, o.cluster, clusterID); err != nil {
+	var quiet []baseline.Seen
+	for _, seen := range d.topics {
+		if inFlux[seen.Name] {
+			d.unsure = append(d.unsure, seen.Name)
+		} else {
+			quiet = append(quiet, seen)
+		}
+	}
+	unnoted, err := baseline.Postpone(ctx, tx, o.cluster, d.unsure)
+	if err != nil {
 		return false, err
 	}
-	first := make(map[string]*cluster.Baseline, len(quiet))
-	for _, seen := range quiet {
-		first[seen.Name] = seen.State
+	return len(unnoted) == 0, baseline.Reconcile(ctx, tx, o.cluster, clusterID, quiet)
+}
+
+// recordFirstSight gives every topic a baseline, for one without would later count as created outside.
+// What the executor has saved meanwhile is newer than the snapshot, and stays.
+func (o *Observer) recordFirstSight(ctx context.Context, tx *store.Tx, clusterID string, d differences, inFlux map[string]bool) error {
+	written, err := tx.TopicsChanged(ctx, o.cluster, d.position, math.MaxInt64)
+	// Starting on another cluster drops all baselines, so that waits for a snapshot with these writes in it.
+	if err != nil || d.replaced && len(written) > 0 {
+		return err
 	}
-	return true, tx.SaveBaselines(ctx, o.cluster, first)
+	if err := tx.StartBaselines(ctx, o.cluster, clusterID); err != nil {
+		return err
+	}
+	saved, err := tx.Fingerprints(ctx, o.cluster)
+	if err != nil {
+		return err
+	}
+	first := make(map[string]*cluster.Baseline, len(d.topics))
+	for _, seen := range d.topics {
+		if !inFlux[seen.Name] || saved[seen.Name] == "" {
+			first[seen.Name] = seen.State
+		}
+	}
+	for _, name := range written {
+		delete(first, name)
+	}
+	return tx.SaveBaselines(ctx, o.cluster, first)
 }

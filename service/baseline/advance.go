@@ -1,0 +1,66 @@
+package baseline
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/store"
+)
+
+// Advance moves the baselines past actions that took effect. It takes from the view only what they
+// wrote, so that anything else that has changed meanwhile is still found.
+func Advance(ctx context.Context, tx *store.Tx, clusterName string, actions []change.Action, after cluster.View) error {
+	names := plan.TopicsWritten(actions)
+	if len(names) == 0 {
+		return nil
+	}
+	sight, err := tx.LockBaselines(ctx, clusterName)
+	if err != nil {
+		return err
+	}
+	baselines, err := tx.Baselines(ctx, clusterName, names)
+	if err != nil {
+		return err
+	}
+	var gone []string
+	for _, action := range actions {
+		topic, exists := after.Topic(action.Topic)
+		seen, b := topic.Baseline(), baselines[action.Topic]
+		switch {
+		case action.Kind == change.Delete:
+			baselines[action.Topic], gone = nil, append(gone, action.Removal().ID)
+		case !exists || !action.OnTopic():
+		case action.Kind == change.Create:
+			asked := action.NewTopic().Configs
+			maps.DeleteFunc(seen.Configs, func(key, _ string) bool { _, ours := asked[key]; return !ours })
+			baselines[action.Topic] = seen
+		case b == nil && sight.ClusterID != after.ClusterID:
+			baselines[action.Topic] = seen
+		case b == nil || b.ID != seen.ID: // created outside, which the observer has yet to record
+		case action.Kind == change.SetConfigs && b.Configs != nil:
+			for field := range action.Target {
+				key := strings.TrimPrefix(field, change.ConfigPrefix)
+				delete(b.Configs, key)
+				if value, set := seen.Configs[key]; set {
+					b.Configs[key] = value
+				}
+			}
+		case action.Kind == change.AddPartitions:
+			b.Replicas = append(b.Replicas, seen.Replicas[min(len(b.Replicas), len(seen.Replicas)):]...)
+		case action.Kind == change.Reassign:
+			for partition := range action.Target.Replicas() {
+				if int(partition) < min(len(b.Replicas), len(seen.Replicas)) {
+					b.Replicas[partition] = seen.Replicas[partition]
+				}
+			}
+		}
+	}
+	if err := tx.ForgetTopics(ctx, clusterName, gone); err != nil {
+		return err
+	}
+	return tx.SaveBaselines(ctx, clusterName, baselines)
+}
