@@ -130,3 +130,25 @@ func TestAGrowingHistoryVerifies(t *testing.T) {
 		return err
 	})
 }
+
+func BenchmarkVerifying100000Events(b *testing.B) {
+	db, err := store.Open(testenv.Database(b))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer db.Close()
+	err = db.Migrate(b.Context())
+	for batch := 0; batch < 100 && err == nil; batch++ {
+		err = db.Transact(b.Context(), func(tx *store.Tx) error {
+			for i := range 1000 {
+				tx.Record(change.Event{Type: change.TopicUpdated, Cluster: "prod", Topics: []string{fmt.Sprint("t", i)}, Diff: []change.Diff{{Field: "owner"}}})
+			}
+			return nil
+		})
+	}
+	for b.Loop() {
+		if v, verifyErr := db.VerifyHistory(b.Context(), change.Link{}); err != nil || verifyErr != nil || v.Position != 100_000 {
+			b.Fatal(v, err, verifyErr)
+		}
+	}
+}

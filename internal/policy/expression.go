@@ -9,12 +9,10 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
-	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
 	"cel.dev/cel-go/interpreter"
 
 	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/units"
 )
 
 const (
@@ -25,22 +23,13 @@ const (
 
 var errTooCostly = fmt.Errorf("it takes more than %d steps; use fewer nested loops", costLimit)
 
-// quantities is the functions that read a number with a unit.
-var quantities = map[string]func(string) (int64, error){"millis": units.ParseMillis, "byte_size": units.ParseBytes}
-
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	options := []cel.EnvOption{
 		cel.Variable(variable, topicType), cel.OptionalTypes(), ext.Strings(), cel.CrossTypeNumericComparisons(true),
 		cel.ParserExpressionSizeLimit(longestExpression), cel.ExtendedValidations(),
 	}
-	for name, parse := range quantities {
-		options = append(options, cel.Function(name, cel.Overload(name+"_string", []*cel.Type{cel.StringType}, cel.IntType, cel.UnaryBinding(func(text ref.Val) ref.Val {
-			number, err := parse(fmt.Sprint(text.Value()))
-			if err != nil {
-				return types.WrapErr(err)
-			}
-			return types.Int(number)
-		}))))
+	for name, q := range quantities {
+		options = append(options, cel.Function(name, cel.Overload(name+"_string", []*cel.Type{cel.StringType}, cel.IntType, cel.UnaryBinding(q.call))))
 	}
 	return cel.NewEnv(append(options, func(env *cel.Env) (*cel.Env, error) {
 		return cel.CustomTypeProvider(provider{env.CELTypeProvider()})(env)

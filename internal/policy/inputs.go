@@ -75,9 +75,9 @@ func checkNames(tree *ast.AST) error {
 		}
 	}
 	for _, call := range ast.MatchDescendants(root, ast.KindMatcher(ast.CallKind)) {
-		parse, args := quantities[call.AsCall().FunctionName()], call.AsCall().Args()
-		if parse != nil && len(args) == 1 && textOf(args[0]) != "" {
-			if _, err := parse(textOf(args[0])); err != nil {
+		q, args := quantities[call.AsCall().FunctionName()], call.AsCall().Args()
+		if q != nil && len(args) == 1 && textOf(args[0]) != "" {
+			if err := q.compile(textOf(args[0])); err != nil {
 				return err
 			}
 		}
