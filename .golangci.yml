@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [long]
+  build-tags: [long, bench]
   allow-serial-runners: true
 
 linters:

@@ -17,7 +17,7 @@ GOLANGCI_LINT         := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-
 TESTENV               := bin/testenv
 
 .DEFAULT_GOAL := help
-.PHONY: help build install dist demo sandbox test test-short test-web test-long fuzz lint generate check-generated $(TESTENV)
+.PHONY: help build install dist demo sandbox test test-short test-web test-long bench fuzz lint generate check-generated $(TESTENV)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -57,6 +57,9 @@ test-web: build $(TESTENV) ## Check the Backstage packages, the TypeScript clien
 test-long: $(TESTENV) ## Run the tests with those tagged "long", then fuzz
 	$(TESTENV) run -- $(GO_TEST) -timeout 60m -tags long $(PACKAGES)
 	@$(MAKE) --no-print-directory fuzz
+
+bench: ## Measure against bare Kafka requests on 5,000 topics; ONLY=real/live picks a part (Linux, 8 GB, 10 minutes)
+	cd bench && go test -tags bench -count 1 -timeout 60m -run 'TestBench/$(ONLY)'
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	@set -e; packages=$$(go list -tags long $(PACKAGES)); \

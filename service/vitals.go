@@ -18,7 +18,7 @@ type Vitals struct {
 func (s *Service) Vitals(ctx context.Context) (v Vitals, err error) {
 	v.Snapshots = map[string]*inventory.Snapshot{}
 	for _, inv := range s.clusters {
-		v.Snapshots[inv.Config.Name] = inv.Last()
+		v.Snapshots[inv.Config.Name] = inv.Latest()
 	}
 	if v.Changes, err = s.store.TallyChanges(ctx); err == nil {
 		v.Webhooks, err = s.webhookStates(ctx)

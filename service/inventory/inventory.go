@@ -73,9 +73,6 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 	return inv
 }
 
-// Last returns the snapshot as it is, without waiting for a first read or for other replicas' writes.
-func (inv *Inventory) Last() *Snapshot { return inv.snapshot.Load() }
-
 // Published signals, to one listener, that there is a snapshot with new topics.
 func (inv *Inventory) Published() <-chan struct{} { return inv.published }
 

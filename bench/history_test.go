@@ -1,0 +1,81 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/topicgate/topicgate/internal/testenv/apitest"
+)
+
+// fillHistory writes COUNT events, four to a change, straight into the tables and with no true hashes. At either size just
+// 200 changes, spread evenly, have the rare topic, actor, field, type, state and risk, so a filter cannot get by on a scan.
+const fillHistory = `
+CREATE TEMP TABLE made AS SELECT i, 'chg_' || lpad(i::text, 26, '0') AS id, timestamptz '2020-01-01' + i * interval '1 minute' AS at, rare,
+	CASE WHEN rare THEN 'rare' ELSE 'user-' || i % 40 END AS actor,
+	CASE WHEN rare THEN 'rare.orders' ELSE 'team-' || lpad((i % 50)::text, 2, '0') || '.topic-' || i % 5000 END AS topic,
+	CASE WHEN rare THEN 'configs.cleanup.policy' ELSE 'configs.retention.ms' END AS field,
+	CASE WHEN rare THEN 'failed' ELSE 'applied' END AS state
+	FROM generate_series(0, COUNT / 4 - 1) i, LATERAL (SELECT i % (COUNT / 800) = 0 AS rare) r;
+INSERT INTO changes (id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk, approvals_required,
+	topics, locks, findings, plan_version, plan, created_at, expires_at)
+	SELECT id, 'main', state, topic || ': an update', actor, '', '', '', '{}', false, md5(id), CASE WHEN rare THEN 'high' ELSE 'low' END, 1,
+	ARRAY[topic], '{}', '[]', 1, '{}', at, at FROM made;
+INSERT INTO change_topics SELECT topic, id FROM made;
+INSERT INTO history (position, at, type, actor, cluster, change_id, topics, payload, hash)
+	SELECT 4 * i + n, at, type, actor, 'main', id, ARRAY[topic], json_build_object('position', 4 * i + n, 'at', at, 'type', type, 'actor', actor,
+		'cluster', 'main', 'topics', ARRAY[topic], 'origin', 'change', 'summary', topic || ': an update', 'change_id', id, 'digest', md5(id)), md5(id)
+	FROM made, unnest(ARRAY['change.requested', 'change.approved', 'topic.updated', 'change.' || state]) WITH ORDINALITY AS e (type, n);
+INSERT INTO history_terms SELECT 'topic:' || topic, 4 * i + n FROM made, generate_series(1, 4) n UNION ALL SELECT 'field:' || field, 4 * i + 3 FROM made;
+UPDATE history_head SET position = COUNT;
+ANALYZE`
+
+func history(t *testing.T, rows *table) {
+	var services []*apitest.Service
+	for _, events := range []int{1_000_000, 10_000} {
+		o := apitest.Options{Brokers: apitest.Simulated(t).Brokers, Binary: true, Scope: scope, Config: `
+rate_limit: 0
+auth:
+  tokens: [{subject: narrow, token: ` + apitest.Token("narrow") + `}]
+  grants: [{to: [narrow], role: viewer, topics: ["rare.*"]}]`}
+		empty := apitest.Start(t, o)
+		empty.Stop()
+		db, err := pgx.Connect(t.Context(), empty.Options.Database)
+		must(t, err)
+		_, err = db.Exec(t.Context(), "TRUNCATE history, history_terms;"+strings.ReplaceAll(fillHistory, "COUNT", fmt.Sprint(events)))
+		must(t, err)
+		_, err = db.Exec(t.Context(), "VACUUM")
+		must(t, err)
+		must(t, db.Close(t.Context()))
+		services = append(services, empty.Replica())
+	}
+	for list, queries := range map[string][]string{
+		"history": {"topic=rare.orders", "actor=rare", "type=change.failed", "type=change.failed,change.stale", "field=cleanup.policy",
+			"cluster=main&until=2020-01-02", "after=0&actor=rare", "a wide scope", "a narrow scope"},
+		"changes": {"topic=rare.orders", "requested_by=rare", "state=failed", "state=failed,stale", "risk=high", "a wide scope", "a narrow scope"},
+	} {
+		var worst []time.Duration
+		var worstQuery string
+		for _, query := range queries {
+			subject, path := apitest.Admin, "/"+list+"?"+query
+			if scoped, ok := map[string]string{"a wide scope": apitest.Scoped, "a narrow scope": "narrow"}[query]; ok {
+				subject, path = scoped, "/"+list
+			}
+			page := func(s *apitest.Service) func() {
+				return func() { call(t, s, subject, http.MethodGet, path, "", `"next_cursor":"`) }
+			}
+			times := medians(31, page(services[0]), page(services[1]))
+			t.Logf("%s, %s: %s against %s", list, query, ms(times[0]), ms(times[1]))
+			if worst == nil || times[0].Seconds()/times[1].Seconds() > worst[0].Seconds()/worst[1].Seconds() {
+				worst, worstQuery = times, query
+			}
+		}
+		rows.compare(fmt.Sprintf("A page of %s at 1,000,000 events, the worst of %d filters", list, len(queries)), worst[0], "at 10,000", worst[1], within(2), worstQuery)
+	}
+}

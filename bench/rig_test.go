@@ -1,0 +1,129 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/testenv"
+	"github.com/topicgate/topicgate/internal/testenv/apitest"
+)
+
+const (
+	topicCount = 5000
+	groupCount = 1000
+	scope      = "team-0*" // a fifth of the topics
+)
+
+// rig is a filled cluster, the service before it, and a bare client beside it.
+type rig struct {
+	t       *testing.T
+	rows    *table
+	brokers []string
+	names   []string
+	bare    *bare
+	service *apitest.Service
+}
+
+func startRig(t *testing.T, rows *table) *rig {
+	broker := testenv.StartKafka(t, testenv.KafkaOptions{
+		JVMFlags:   []string{"-Xms4g", "-Xmx4g"},
+		Properties: map[string]string{"log.index.size.max.bytes": "4096", "broker.session.timeout.ms": "120000"},
+	})
+	r := newRig(t, rows, broker.Brokers, topicCount, groupCount)
+	medians(15, r.bare.readAll) // for the broker's compiler
+	r.service = r.start(r.brokers, "30s")
+	return r
+}
+
+func newRig(t *testing.T, rows *table, brokers []string, topics, groups int) *rig {
+	r := &rig{t: t, rows: rows, brokers: brokers, bare: newBare(t, brokers)}
+	for i := range topics {
+		r.names = append(r.names, fmt.Sprintf("team-%02d.%s-%05d", i%50, []string{"events", "commands", "state"}[i%3], i))
+	}
+	r.bare.fill(r.names, groups)
+	return r
+}
+
+// start returns once the service has looked at every topic's records, which it does only once.
+func (r *rig) start(brokers []string, refresh string) *apitest.Service {
+	s := apitest.Start(r.t, apitest.Options{
+		Brokers: brokers, Binary: !*inProcess, Scope: scope, Cluster: "refresh: " + refresh, Config: "rate_limit: 0\nexecutor: {poll: 1s}",
+	})
+	testenv.Eventually(r.t, "a whole snapshot", func() bool { return len(s.Admin.Topics("fresh&limit=1").Unknown) == 0 })
+	return s
+}
+
+func (r *rig) in(t *testing.T) *rig {
+	inner := *r
+	inner.t = t
+	return &inner
+}
+
+var (
+	client  = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 32, DisableCompression: true}, Timeout: 5 * time.Minute}
+	buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+)
+
+// call reads a whole reply, which must hold the phrase, and returns its next cursor.
+func call(t testing.TB, s *apitest.Service, subject, method, path, body, phrase string) (cursor string) {
+	request, _ := http.NewRequest(method, s.URL+apitest.Prefix+path, strings.NewReader(body))
+	request.Header.Set("Authorization", "Bearer "+apitest.Token(subject))
+	response, err := client.Do(request)
+	if err != nil {
+		t.Error(err)
+		return ""
+	}
+	defer response.Body.Close()
+	reply := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(reply)
+	reply.Reset()
+	if _, err := reply.ReadFrom(response.Body); err != nil || response.StatusCode != http.StatusOK || !bytes.Contains(reply.Bytes(), []byte(phrase)) {
+		t.Errorf("%s: want 200 with %s, got %d %.500s (%v)", path, phrase, response.StatusCode, reply, err)
+	}
+	_, tail, _ := bytes.Cut(reply.Bytes()[max(0, reply.Len()-2000):], []byte(`"next_cursor":"`))
+	next, _, _ := bytes.Cut(tail, []byte(`"`))
+	return string(next)
+}
+
+func (r *rig) get(subject, path, phrase string) func() {
+	return func() { call(r.t, r.service, subject, http.MethodGet, path, "", phrase) }
+}
+
+// pages reads a list to its end, in pages of 1,000. Only the first has the extra parameters.
+func (r *rig) pages(path, extra, phrase string) func() {
+	return func() {
+		for more := extra; ; {
+			cursor := call(r.t, r.service, apitest.Admin, http.MethodGet, path+"?limit=1000"+more, "", phrase)
+			if more = "&cursor=" + cursor; cursor == "" {
+				return
+			}
+		}
+	}
+}
+
+// metric adds up the samples whose lines start with the text.
+func (r *rig) metric(start string) (sum float64) {
+	for line := range strings.Lines(r.service.Admin.AtRoot().Get("/metrics").Want(200).Body) {
+		if strings.HasPrefix(line, start) {
+			value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
+			must(r.t, err)
+			sum += value
+		}
+	}
+	return sum
+}
+
+// kafkaTopics times Kafka's own tool, the start of its JVM included.
+func (r *rig) kafkaTopics(args ...string) time.Duration {
+	return timed(func() {
+		testenv.RunJava(r.t, "org.apache.kafka.tools.TopicCommand", append(args, "--bootstrap-server", r.brokers[0])...)
+	})
+}

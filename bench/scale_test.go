@@ -1,0 +1,45 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	"github.com/topicgate/topicgate/internal/testenv/apitest"
+)
+
+// scale compares ten times the size on kfake, whose own time says nothing. So it counts the service's processor time.
+func scale(t *testing.T, rows *table) {
+	type cost struct {
+		cpu  time.Duration
+		peak int
+	}
+	var costs []cost
+	for _, times := range []int{10, 1} {
+		t.Run(fmt.Sprint(times), func(t *testing.T) {
+			fake, err := kfake.NewCluster(kfake.NumBrokers(1))
+			must(t, err)
+			t.Cleanup(fake.Close)
+			r := newRig(t, rows, fake.ListenAddrs(), times*topicCount, times*groupCount)
+			r.service = r.start(r.brokers, "1h")
+			const rounds = 5
+			before := r.metric("process_cpu_seconds_total")
+			for range rounds {
+				r.pages(apitest.Topics, "&fresh", fmt.Sprintf(`"total":%d,`, times*topicCount))()
+				r.pages(groups, "&fresh", fmt.Sprintf(`"total":%d,`, times*groupCount))()
+			}
+			spent := (r.metric("process_cpu_seconds_total") - before) / rounds
+			costs = append(costs, cost{time.Duration(spent * float64(time.Second)), r.service.Program.PeakMemory() << 20 / 1e6})
+		})
+	}
+	if len(costs) == 2 {
+		large, small := costs[0], costs[1]
+		rows.compare("kfake, 50,000 topics and 10,000 groups: processor time to list all, fresh", large.cpu, "a tenth", small.cpu, within(10), "")
+		rows.add("Peak memory for that", fmt.Sprintf("%d MB", large.peak), fmt.Sprintf("a tenth %d MB", small.peak),
+			fmt.Sprintf("%.2f×", float64(large.peak)/float64(small.peak)), "within 10×", large.peak <= 10*small.peak, "")
+	}
+}
