@@ -81,7 +81,7 @@ func (r *reader) detect(v, list value, resources *[]resource) (relevant bool) {
 	case strings.HasPrefix(kind, "KafkaTopic") && version == "":
 		r.fault(problem.UnreadableFile, v, "this resource has no apiVersion, so its format is unknown; add one, such as %s/v1 or %s/v1beta2", strimziGroup, jikkouGroup)
 	case kind != "":
-		r.otherKind(v, kind, version)
+		r.otherKind(v, kind, group)
 		return false
 	case v.get("meta").present() && hasAny(v.get("spec"), topicctlLayout.holders[2].fields...):
 		add((*reader).topicctl)
@@ -98,14 +98,15 @@ func hasAny(mapping value, keys ...string) bool {
 }
 
 // otherKind speaks up only about what its author may have taken for a topic.
-func (r *reader) otherKind(v value, kind, version string) {
-	nearest, similar := suggest.Nearest(kind, []string{"KafkaTopic", "KafkaTopicList"})
+func (r *reader) otherKind(v value, kind, group string) {
+	_, similar := suggest.Nearest(kind, []string{"KafkaTopic", "KafkaTopicList"})
+	similar = similar && kind != "Kafka" // Strimzi's cluster
 	switch {
-	case kind == nearest || kind == "Topic" && strings.Contains(version, "kafka"):
-		r.warn(resourceSkipped, "", v.get("apiVersion"), fmt.Sprintf("This %s has the apiVersion %s, which is not read, so it is skipped.", kind, problem.Quote(version)),
-			fmt.Sprintf("Write it in the format of %s or %s, or in Topicgate's own.", strimziGroup, jikkouGroup))
-	case similar && len(kind) > len("Kafka"): // Strimzi's Kafka is no slip
-		r.warn(resourceSkipped, "", v.get("kind"), fmt.Sprintf("The kind %s is unknown, so this resource is skipped.", problem.Quote(kind)), fmt.Sprintf("Did you mean %q?", nearest))
+	case (group == strimziGroup || group == jikkouGroup) && (similar || !strings.HasPrefix(kind, "Kafka")): // as all of their kinds do
+		r.fault(problem.UnreadableFile, v.get("kind"), "%s has no kind %s; a topic's is KafkaTopic", group, problem.Quote(kind))
+	case similar || kind == "Topic" && strings.Contains(group, "kafka"):
+		r.warn(resourceSkipped, "", v.get("kind"), fmt.Sprintf("The kind %s of %s is not read, so this resource is skipped.", problem.Quote(kind), problem.Quote(group)),
+			fmt.Sprintf("Write it as a KafkaTopic of %s or %s, or in Topicgate's own format.", strimziGroup, jikkouGroup))
 	}
 }
 

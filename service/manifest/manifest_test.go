@@ -139,8 +139,8 @@ func TestWarningsInOtherToolsFormats(t *testing.T) {
 		"a clash with a map": {jikkouTopic + named + "spec:\n  configMapRefs: [m]\n  configs: {segment.ms: 6}\n" + jikkouConfigs + "data: {segment.ms: 5}", fieldIgnored, `in favour of "6"`, 6, 1},
 		"to be deleted":      {jikkouTopic + "metadata:\n  name: a\n  annotations: {jikkou.io/delete: true}", resourceSkipped, "never does", 5, 0},
 		"unmanaged":          {strimziTopic + "metadata:\n  name: a\n  annotations: {strimzi.io/managed: 'false'}", resourceSkipped, "not managed", 5, 0},
-		"a misspelt kind":    {"topics: []\n---\napiVersion: kafka.strimzi.io/v1\nkind: kafkatopic", resourceSkipped, `"KafkaTopic"`, 4, 0},
-		"another operator":   {"topics: []\n---\napiVersion: platform.confluent.io/v1beta1\nkind: KafkaTopic", resourceSkipped, "platform.confluent.io", 3, 0},
+		"an empty label":     {strimziTopic + "metadata:\n  name: a\n  labels: {team: }", fieldIgnored, "is empty", 5, 1},
+		"another operator":   {"topics: []\n---\napiVersion: platform.confluent.io/v1beta1\nkind: KafkaTopic", resourceSkipped, "platform.confluent.io", 4, 0},
 		"two clusters":       {"meta: {name: a, cluster: x}\nspec: {partitions: 1}\n---\nmeta: {name: b, cluster: y}\nspec: {partitions: 1}", clustersMixed, `"x" and "y"`, 4, 2},
 		"braces in a label":  {"topics:\n- name: a\n  labels: {note: '{{ x }}'}", placeholderKept, "stored as it is written", 3, 1},
 	} {

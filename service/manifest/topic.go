@@ -61,16 +61,21 @@ func (t *topic) note(field string, v value) {
 	t.places = append(t.places, place{field, v.pointer, v.line})
 }
 
+// empty reports a key with no value. That is what an unset variable leaves behind, so it must not pass unseen.
+func (t *topic) empty(v value, wayOut string) {
+	if t.strict {
+		t.fault(problem.Invalid, v, "%s is empty; %s", v.label(), wayOut)
+	} else {
+		t.warn(fieldIgnored, t.subject(), v, v.label()+" is empty, so it is ignored.", sentence(wayOut))
+	}
+}
+
 // number is nil for a value that is absent or at fault.
 func (t *topic) number(field string, v value, lowest, highest int64) *int64 {
 	switch {
 	case !v.present():
-		return nil
-	// An empty value is what an unset variable leaves behind, so it must not pass for the default unseen.
-	case v.kind() == yamldoc.Null && t.strict:
-		t.fault(problem.Invalid, v, "%s is empty; give a number, or leave it out", v.label())
 	case v.kind() == yamldoc.Null:
-		t.warn(fieldIgnored, t.subject(), v, v.label()+" is empty, so it is ignored.", "Give a number, or leave it out.")
+		t.empty(v, "give a number, or leave it out")
 	case t.is(yamldoc.Scalar, v) && !t.unrendered(v):
 		if n, ok := topicconfig.Int(v.text()); ok && n >= lowest && n <= highest {
 			t.note(field, v)
@@ -129,8 +134,8 @@ func (t *topic) labels(v value, keep func(key string) bool) {
 			continue
 		}
 		text := t.freeText(problem.Pointer("/labels", label.key), label)
-		if label.kind() == yamldoc.Null && t.storable(label) {
-			text = new("")
+		if label.kind() == yamldoc.Null {
+			t.empty(label, `give the label a value, if only ""`)
 		}
 		if text != nil && t.op.Labels == nil {
 			t.op.Labels = map[string]string{label.key: *text}
