@@ -45,6 +45,9 @@ func syntaxFault(text string, err error) Fault {
 		return Fault{Line: line, Message: "this line is indented with a tab, which YAML forbids; use spaces"}
 	}
 	for i := line; i >= max(line-1, 1); i-- { // the line after it is often the first to fail
+		if strings.HasPrefix(strings.TrimSpace(lines[i-1]), "//") {
+			return Fault{Line: i, Message: "neither JSON nor YAML has // comments; remove this line"}
+		}
 		if strings.Contains(lines[i-1], ":\u00a0") || strings.HasPrefix(strings.TrimLeft(lines[i-1], " "), "\u00a0") {
 			return Fault{Line: i, Message: "this line has a no-break space where YAML needs a plain one; type the space again"}
 		}

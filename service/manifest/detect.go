@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (r *reader) sort(documents []*yamldoc.Node, flaws []yamldoc.Fault) (resourc
 	foreign := make([]bool, len(documents))
 	for i, document := range documents {
 		v := value{node: document, line: document.Line}
-		foreign[i] = !r.detect(v, value{}, &resources)
+		foreign[i] = !r.detect(v, "", &resources)
 	}
 	return resources, slices.DeleteFunc(flaws, func(flaw yamldoc.Fault) bool {
 		after, _ := slices.BinarySearchFunc(documents, flaw.Line+1, func(d *yamldoc.Node, line int) int { return d.Line - line })
@@ -38,22 +39,19 @@ func (r *reader) sort(documents []*yamldoc.Node, flaws []yamldoc.Fault) (resourc
 	})
 }
 
-// detect is false for a value that has nothing to do with topics. list is the KafkaTopicList that holds it, if any.
-func (r *reader) detect(v, list value, resources *[]resource) (relevant bool) {
+// detect is false for a value that has nothing to do with topics. listVersion is that of the KafkaTopicList that holds it, if any.
+func (r *reader) detect(v value, listVersion string, resources *[]resource) (relevant bool) {
 	add := func(read func(*reader, value)) { *resources = append(*resources, resource{v, read}) }
-	kind, version := v.get("kind").text(), v.get("apiVersion").text()
-	if list.present() && kind == "" {
+	kind, version := v.get("kind").text(), cmp.Or(v.get("apiVersion").text(), listVersion)
+	if listVersion != "" && kind == "" {
 		kind = "KafkaTopic"
-	}
-	if version == "" {
-		version = list.get("apiVersion").text()
 	}
 	group, _, _ := strings.Cut(version, "/")
 	switch {
 	case v.kind() == yamldoc.Null:
 	case v.kind() == yamldoc.List:
 		for item := range v.items() {
-			relevant = r.detect(item, list, resources) || relevant
+			relevant = r.detect(item, listVersion, resources) || relevant
 		}
 		return relevant
 	case kind == "KafkaTopic" && group == strimziGroup:
@@ -62,18 +60,16 @@ func (r *reader) detect(v, list value, resources *[]resource) (relevant bool) {
 		add((*reader).jikkou)
 	case kind == "KafkaTopicList" && (group == strimziGroup || group == jikkouGroup):
 		add((*reader).topicList)
-		if items := v.get("items"); r.is(yamldoc.List, items) {
-			r.detect(items, v, resources)
+		if items := v.get("items"); !jikkouMark(v).present() && r.is(yamldoc.List, items) {
+			r.detect(items, version, resources)
 		}
 	case kind == "List":
-		return r.is(yamldoc.List, v.get("items")) && r.detect(v.get("items"), value{}, resources)
+		return r.is(yamldoc.List, v.get("items")) && r.detect(v.get("items"), "", resources)
 	case kind == "ConfigMap" && strings.HasSuffix(group, ".jikkou.io"):
-		name := v.get("metadata").get("name").text()
-		r.configMaps[name] = append(r.configMaps[name], v)
+		r.configMap(v)
 	case kind == "ConfigMapList" && strings.HasSuffix(group, ".jikkou.io"):
 		for item := range v.get("items").items() {
-			name := item.get("metadata").get("name").text()
-			r.configMaps[name] = append(r.configMaps[name], item)
+			r.configMap(item)
 		}
 	case r.unrendered(v.get("kind")) || strings.HasPrefix(kind, "KafkaTopic") && r.unrendered(v.get("apiVersion")):
 	case v.get("topics").present() && (kind == "" || version == ""):

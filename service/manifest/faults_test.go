@@ -38,6 +38,8 @@ func TestFaultsNameTheirCauseAndLine(t *testing.T) {
 		"a full-width kind":    {"topics: []\n---\napiVersion: kafka.jikkou.io/v1\nkind: ＫａｆｋａＴｏｐｉｃ", 4, "has no kind"},
 		"no apiVersion":        {"kind: KafkaTopic\n" + named, 1, "no apiVersion"},
 		"curl -d":              {"topics:  - name: a    partitions: 1", 1, "--data-binary"},
+		"braces beside a flaw": {"topics:\n- name: a\n  description: uses {{ x }}\n  name: b", 4, "already set"},
+		"a comment in JSON":    {"{\n  // mine\n  \"topics\": []\n}", 2, "comment"},
 		"no separator":         {strimziTopic + named + strimziTopic + named, 4, "---"},
 		"run into another":     {strimziTopic + named + "apiVersion: v1\nkind: Service", 4, "---"},
 

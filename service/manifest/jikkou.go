@@ -25,12 +25,7 @@ var (
 func (r *reader) jikkou(v value) {
 	metadata, spec := v.get("metadata"), v.get("spec")
 	t := r.begin(jikkouLayout, v, metadata.get("name"))
-	if mark := metadata.get("annotations").get("jikkou.io/delete"); mark.says("true") {
-		t.skip(mark, "is marked to be deleted, which a manifest never does", "Ask for the deletion in a change of its own.")
-		return
-	}
-	if mark := metadata.get("annotations").get("jikkou.io/ignore"); mark.says("true") {
-		t.skip(mark, "is marked to be ignored", "Remove the annotation to have it applied.")
+	if t.skipMarked(v) {
 		return
 	}
 	t.resource(jikkouLayout, v, metadata, spec)
@@ -46,9 +41,32 @@ func (r *reader) jikkou(v value) {
 	t.end()
 }
 
+// jikkouMark returns the annotation by which a topic or a list is not to be applied, if it has one.
+func jikkouMark(v value) value {
+	for _, key := range []string{"jikkou.io/delete", "jikkou.io/ignore"} {
+		if mark := v.get("metadata").get("annotations").get(key); mark.says("true") {
+			return mark
+		}
+	}
+	return value{}
+}
+
+func (t *topic) skipMarked(v value) bool {
+	mark := jikkouMark(v)
+	if mark.key == "jikkou.io/delete" {
+		t.skip(mark, "is marked to be deleted, which a manifest never does", "Ask for the deletion in a change of its own.")
+	} else if mark.present() {
+		t.skip(mark, "is marked to be ignored", "Remove the annotation to have it applied.")
+	}
+	return mark.present()
+}
+
 // topicList reads a KafkaTopicList of Strimzi or Jikkou, less its items: those are resources of their own.
 func (r *reader) topicList(v value) {
 	list, topics := &topic{reader: r}, v.get("spec").get("topics")
+	if list.skipMarked(v) {
+		return
+	}
 	list.sections(listLayout, v, v.get("spec"))
 	if v.get("items").kind() == yamldoc.Null && topics.kind() == yamldoc.Null {
 		r.fault(problem.Invalid, v, "this list has no items; add some, or write items: [] if there are none")
@@ -68,6 +86,11 @@ func (r *reader) topicList(v value) {
 	}
 }
 
+func (r *reader) configMap(v value) {
+	name := v.get("metadata").get("name").text()
+	r.configMaps[name] = append(r.configMaps[name], v.get("data"))
+}
+
 // borrow reads the ConfigMaps that a topic refers to, each over those before it.
 func (t *topic) borrow(refs value) {
 	for _, name := range t.texts("/refs", refs) {
@@ -79,10 +102,10 @@ func (t *topic) borrow(refs value) {
 			t.fault(problem.Invalid, refs, "the file has no Jikkou ConfigMap %s; add it as another document, since no other file is read", problem.Quote(name))
 		case len(found) > 1:
 			t.fault(problem.Invalid, found[1], "the ConfigMap %s is defined twice (first on line %d); keep one", problem.Quote(name), found[0].line)
-		case found[0].get("data").kind() == yamldoc.Null:
+		case found[0].kind() == yamldoc.Null:
 			t.fault(problem.Invalid, found[0], "the ConfigMap %s has no data; put its configs under data", problem.Quote(name))
 		default:
-			data := found[0].get("data")
+			data := found[0]
 			if t.borrowed += weight(data.node); t.borrowed > maxBorrowed {
 				t.full, t.Operations = true, nil
 				t.Faults = append(t.Faults, problem.Fault{

@@ -130,19 +130,20 @@ func TestWarningsInOtherToolsFormats(t *testing.T) {
 		text, code, says string
 		line, topics     int
 	}{
-		"a typo":             {strimziTopic + named + "spec:\n  partitons: 3", fieldIgnored, `Did you mean "partitions"?`, 5, 1},
-		"a config in spec":   {strimziTopic + named + "spec:\n  retention.ms: 3", fieldIgnored, "move it under spec.config", 5, 1},
-		"config beside spec": {strimziTopic + named + "config:\n  retention.ms: 3", fieldIgnored, "belongs under spec", 4, 1},
-		"another tool's key": {strimziTopic + named + "spec: {replicationFactor: 3}", fieldIgnored, `"replicas"`, 4, 1},
-		"an unset variable":  {strimziTopic + named + "spec:\n  replicas:", fieldIgnored, "is empty", 5, 1},
-		"a placement":        {"meta: {name: a}\nspec:\n  placement:\n    strategy: in-rack", fieldIgnored, `"in-rack" is ignored`, 4, 1},
-		"a clash with a map": {jikkouTopic + named + "spec:\n  configMapRefs: [m]\n  configs: {segment.ms: 6}\n" + jikkouConfigs + "data: {segment.ms: 5}", fieldIgnored, `in favour of "6"`, 6, 1},
-		"to be deleted":      {jikkouTopic + "metadata:\n  name: a\n  annotations: {jikkou.io/delete: true}", resourceSkipped, "never does", 5, 0},
-		"unmanaged":          {strimziTopic + "metadata:\n  name: a\n  annotations: {strimzi.io/managed: 'false'}", resourceSkipped, "not managed", 5, 0},
-		"an empty label":     {strimziTopic + "metadata:\n  name: a\n  labels: {team: }", fieldIgnored, "is empty", 5, 1},
-		"another operator":   {"topics: []\n---\napiVersion: platform.confluent.io/v1beta1\nkind: KafkaTopic", resourceSkipped, "platform.confluent.io", 4, 0},
-		"two clusters":       {"meta: {name: a, cluster: x}\nspec: {partitions: 1}\n---\nmeta: {name: b, cluster: y}\nspec: {partitions: 1}", clustersMixed, `"x" and "y"`, 4, 2},
-		"braces in a label":  {"topics:\n- name: a\n  labels: {note: '{{ x }}'}", placeholderKept, "stored as it is written", 3, 1},
+		"a typo":               {strimziTopic + named + "spec:\n  partitons: 3", fieldIgnored, `Did you mean "partitions"?`, 5, 1},
+		"a config in spec":     {strimziTopic + named + "spec:\n  retention.ms: 3", fieldIgnored, "move it under spec.config", 5, 1},
+		"config beside spec":   {strimziTopic + named + "config:\n  retention.ms: 3", fieldIgnored, "belongs under spec", 4, 1},
+		"another tool's key":   {strimziTopic + named + "spec: {replicationFactor: 3}", fieldIgnored, `"replicas"`, 4, 1},
+		"an unset variable":    {strimziTopic + named + "spec:\n  replicas:", fieldIgnored, "is empty", 5, 1},
+		"a placement":          {"meta: {name: a}\nspec:\n  placement:\n    strategy: in-rack", fieldIgnored, `"in-rack" is ignored`, 4, 1},
+		"a clash with a map":   {jikkouTopic + named + "spec:\n  configMapRefs: [m]\n  configs: {segment.ms: 6}\n" + jikkouConfigs + "data: {segment.ms: 5}", fieldIgnored, `in favour of "6"`, 6, 1},
+		"to be deleted":        {jikkouTopic + "metadata:\n  name: a\n  annotations: {jikkou.io/delete: true}", resourceSkipped, "never does", 5, 0},
+		"a list to be deleted": {"apiVersion: kafka.jikkou.io/v1\nkind: KafkaTopicList\nmetadata: {annotations: {jikkou.io/delete: true}}\nitems: [{metadata: {name: a}}]", resourceSkipped, "never does", 3, 0},
+		"unmanaged":            {strimziTopic + "metadata:\n  name: a\n  annotations: {strimzi.io/managed: 'false'}", resourceSkipped, "not managed", 5, 0},
+		"an empty label":       {strimziTopic + "metadata:\n  name: a\n  labels: {team: }", fieldIgnored, "is empty", 5, 1},
+		"another operator":     {"topics: []\n---\napiVersion: platform.confluent.io/v1beta1\nkind: KafkaTopic", resourceSkipped, "platform.confluent.io", 4, 0},
+		"two clusters":         {"meta: {name: a, cluster: x}\nspec: {partitions: 1}\n---\nmeta: {name: b, cluster: y}\nspec: {partitions: 1}", clustersMixed, `"x" and "y"`, 4, 2},
+		"braces in a label":    {"topics:\n- name: a\n  labels: {note: '{{ x }}'}", placeholderKept, "stored as it is written", 3, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, file, faults := prepared(t, c.text)

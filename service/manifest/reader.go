@@ -24,7 +24,7 @@ const maxWarnings = 200
 
 type reader struct {
 	*File
-	configMaps map[string][]value // Jikkou's, by name
+	configMaps map[string][]value // the data of Jikkou's, by name
 	borrowed   int                // configs taken from those so far
 	cluster    string             // the first that a topic names
 	mixed      bool

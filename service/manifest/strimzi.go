@@ -44,7 +44,7 @@ func (r *reader) strimzi(v value) {
 }
 
 func (t *topic) skip(at value, why, remedy string) {
-	t.warn(resourceSkipped, t.subject(), at, "This topic "+why+", so it is skipped.", remedy)
+	t.warn(resourceSkipped, t.subject(), at, "This resource "+why+", so it is skipped.", remedy)
 }
 
 // sections checks the fields of the mappings, which are in the order of the layout's holders.

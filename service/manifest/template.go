@@ -12,8 +12,8 @@ const renderFirst = "this is a template that has not been rendered; post the out
 
 var (
 	placeholder = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>|\$\{.+\}|\$\(.+\)|^\$[A-Z_][A-Z0-9_]*$`)
-	// bareExpression is outside quotes and comments, where it breaks the YAML.
-	bareExpression = regexp.MustCompile(`^[^"'#]*(?:\{\{|\{%|<%)|^\s*"[^"]*":\s*(?:\{\{|\{%|<%|\$\{)`)
+	// bareExpression starts a line or an unquoted value, where it breaks the YAML.
+	bareExpression = regexp.MustCompile(`^[\s-]*(?:[^"'#]*:\s+|"[^"]*":\s*)?(?:\{\{|\{%|<%)`)
 )
 
 // hasPlaceholder spares nearly every value the regular expression.
