@@ -67,7 +67,7 @@ fuzz: ## Run each fuzz target for FUZZTIME
 		tests=$$(go test -tags long -list '^Fuzz' $$package) || { echo "$$tests"; exit 1; }; \
 		for target in $$(echo "$$tests" | grep '^Fuzz'); do \
 			echo "fuzzing $$target in $$package"; \
-			go test -tags long -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+			go test -tags long -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x $$package; \
 		done; \
 	done
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -70,17 +71,24 @@ func (c *call) rawBody() ([]byte, error) {
 	if c.r.ContentLength > maxBody {
 		return nil, tooLarge
 	}
-	data, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBody))
+	body, control := http.MaxBytesReader(c.w, c.r.Body, maxBody), http.NewResponseController(c.w)
+	var data bytes.Buffer
+	_, err := data.ReadFrom(io.LimitReader(body, largeBody))
+	if err == nil && data.Len() == largeBody {
+		if err := c.takeSlot(); err != nil {
+			return nil, err
+		}
+		_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
+		data.Grow(max(0, int(c.r.ContentLength)))
+		_, err = data.ReadFrom(body)
+	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge
 	} else if err != nil {
 		return nil, problem.BadRequest.New("the body was cut off or came too slowly; send it again").Because(err)
 	}
-	_ = http.NewResponseController(c.w).SetReadDeadline(time.Time{})
-	if len(data) > largeBody {
-		return data, c.takeSlot()
-	}
-	return data, nil
+	_ = control.SetReadDeadline(time.Time{})
+	return data.Bytes(), nil
 }
 
 // body reads the body as text, however it was saved.

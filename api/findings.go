@@ -56,7 +56,7 @@ func (q *query) failOn() change.Severity {
 // @Success	200		{object}	wire.Page[wire.Rule]
 // @Router		/api/v1/rules [get]
 func (s *Server) listRules(c *call) error {
-	read := func() []rules.Rule { return s.Service.Rules(c.caller) }
+	read := func() ([]rules.Rule, error) { return s.Service.Rules(c.caller), nil }
 	return replyCatalogue(c, "rules", text.Rules, read, func(r rules.Rule) wire.Rule {
 		return wire.Rule{Code: r.Code, Severity: string(r.Severity), Summary: r.Summary, Why: r.Why, Kinds: wire.Strings(r.Kinds), Guard: r.Guard}
 	})
@@ -70,18 +70,23 @@ func (s *Server) listRules(c *call) error {
 // @Success	200		{object}	wire.Page[wire.Kind]
 // @Router		/api/v1/kinds [get]
 func listKinds(c *call) error {
-	return replyCatalogue(c, "kinds", text.Kinds, rules.Kinds, func(k rules.KindInfo) wire.Kind {
+	read := func() ([]rules.KindInfo, error) { return rules.Kinds(), nil }
+	return replyCatalogue(c, "kinds", text.Kinds, read, func(k rules.KindInfo) wire.Kind {
 		return wire.Kind{Kind: string(k.Kind), Special: k.Kind.Special(), Owner: k.Owner, Purpose: k.Purpose, Needs: k.Needs, Breaks: k.Breaks, RecognisedBy: k.RecognisedBy}
 	})
 }
 
 // replyCatalogue pages a short list by position. It reads the list only once the query has passed.
-func replyCatalogue[S, T any](c *call, name string, view func(wire.Page[T]) string, read func() []S, publish func(S) T) error {
+func replyCatalogue[S, T any](c *call, name string, view func(wire.Page[T]) string, read func() ([]S, error), publish func(S) T) error {
 	limit, cursor := c.query.limit(), cmp.Or(readCursor[uint](c.query, name), new(uint(0)))
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	all := wire.Each(read(), publish)
+	items, err := read()
+	if err != nil {
+		return err
+	}
+	all := wire.Each(items, publish)
 	start := int(min(*cursor, uint(len(all))))
 	page := wire.Page[T]{Items: all[start:min(start+limit, len(all))]}
 	if end := start + limit; end < len(all) {

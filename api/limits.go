@@ -12,7 +12,7 @@ import (
 
 const (
 	maxBody = 8 << 20
-	// Parsing takes many times a body's size in memory, so those above largeBody take turns.
+	// Parsing takes many times a body's size in memory, so those above largeBody take turns at being read and parsed.
 	largeBody      = 256 << 10
 	largeBodySlots = 2
 

@@ -48,6 +48,7 @@ func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOpti
 		}
 		request.Fingerprint = hex.EncodeToString(hash.Sum(nil))
 	}
+	c.leaveSlot()
 	filed, err := s.Service.Submit(c.ctx, c.caller, request)
 	if err != nil {
 		return err
@@ -57,11 +58,11 @@ func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOpti
 
 // replyChange answers a call that made or moved a change, after waiting for its end if asked to.
 func (s *Server) replyChange(c *call, current change.Change, patience *time.Duration) (err error) {
+	c.leaveSlot()
 	if current.ID != "" {
 		c.w.Header().Set("Location", c.changeURL(current.ID))
 	}
 	if patience != nil {
-		c.leaveSlot()
 		if current, err = s.Service.Wait(c.ctx, c.caller, current, *patience); err != nil {
 			return err
 		}

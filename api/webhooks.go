@@ -19,11 +19,8 @@ import (
 // @Success		200		{object}	wire.Page[wire.Webhook]
 // @Router			/api/v1/webhooks [get]
 func (s *Server) listWebhooks(c *call) error {
-	hooks, err := s.Service.Webhooks(c.ctx, c.caller)
-	if err != nil {
-		return err
-	}
-	return replyCatalogue(c, "webhooks", text.Webhooks, func() []service.Webhook { return hooks }, wireWebhook)
+	read := func() ([]service.Webhook, error) { return s.Service.Webhooks(c.ctx, c.caller) }
+	return replyCatalogue(c, "webhooks", text.Webhooks, read, wireWebhook)
 }
 
 func wireWebhook(hook service.Webhook) wire.Webhook {

@@ -37,6 +37,7 @@ Usage:
 Flags:
   --listen HOST:PORT   where to listen (default 127.0.0.1:8080)
   --data-dir DIR       where the embedded database and local tokens are kept
+  --strict             make check-config fail on warnings too
 
 Set DATABASE_URL to use your own PostgreSQL.
 `

@@ -74,6 +74,9 @@ func ParseForeign(text string) (documents []*Node, repeats []int, faults []Fault
 }
 
 func parse(text string, b *builder) ([]*Node, []Fault) {
+	if faults := checkSize(text); faults != nil {
+		return nil, faults
+	}
 	roots, isJSON := decodeJSON(text)
 	if !isJSON {
 		var err error

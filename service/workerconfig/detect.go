@@ -21,7 +21,10 @@ var (
 	assignment   = regexp.MustCompile(`(?i)(?:group.id|bootstrap.servers|storage.\w+(?:.factor|.filename)?|converter|services|image|kind|apiVersion)["']?\s*[=:]`)
 )
 
-const noWorker = "no Connect worker was found: "
+const (
+	noWorker = "no Connect worker was found: "
+	maxLines = 200_000
+)
 
 // read tells the form of a file from its content.
 func (r *reader) read(data []byte, text string) error {
@@ -30,6 +33,8 @@ func (r *reader) read(data []byte, text string) error {
 	switch {
 	case trimmed == "":
 		return unreadable(0, "the file is empty; send it as the body, as in curl --data-binary @worker.properties")
+	case strings.Count(trimmed, "\n") > maxLines:
+		return unreadable(maxLines, "the file has more than %d lines; send only the part that holds the workers", maxLines)
 	case !strings.Contains(trimmed, "\n") && !strings.HasPrefix(trimmed, "{") && len(assignment.FindAllStringIndex(trimmed, 2)) > 1:
 		return unreadable(1, noWorker+"the whole file is on one line. curl -d strips line breaks; use --data-binary @FILE")
 	case !strings.ContainsAny(trimmed, "\n=: \t"):
