@@ -102,7 +102,7 @@ func (s *Server) authenticated(h handler) http.HandlerFunc {
 			return problem.Unauthenticated.New("the request has no token; send the header 'Authorization: Bearer TOKEN', and check that the shell variable holding it is set")
 		}
 		credentials := auth.Credentials{Bearer: token, OnBehalfOf: strings.Join(c.r.Header.Values("On-Behalf-Of"), "\n")}
-		for group := range strings.SplitSeq(c.r.Header.Get("On-Behalf-Of-Groups"), ",") {
+		for group := range strings.SplitSeq(strings.Join(c.r.Header.Values("On-Behalf-Of-Groups"), ","), ",") {
 			if group = strings.TrimSpace(group); group != "" {
 				credentials.OnBehalfOfGroups = append(credentials.OnBehalfOfGroups, group)
 			}

@@ -62,6 +62,7 @@ func readTokenRequest(body wire.TokenRequest) (request service.TokenRequest, err
 	check(err == nil && request.Lifetime > 0 && request.Lifetime <= longestTokenLife, "/expires_in", "expires_in must be a duration such as 90d, of at most 366d")
 	check(len(body.Name) <= longestTokenName, "/name", "the name is too long; shorten it to 200 bytes")
 	check(body.Subject == "" || auth.IsName(body.Subject) && body.Subject != access.ServicePrefix, "/subject", "subject must be plain text, such as service:ci")
+	check(body.Grants == nil || len(body.Grants) > 0, "/grants", "grants is empty; list some, or leave it out for all that the subject may do")
 	check(len(body.Grants) <= mostTokenGrants, "/grants", "there are too many grants; give at most 20")
 	for i, given := range body.Grants[:min(len(body.Grants), mostTokenGrants)] {
 		at := "/grants/" + strconv.Itoa(i)

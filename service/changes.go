@@ -42,7 +42,7 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 		RequestedBy: q.RequestedBy, Before: q.Before, Limit: q.Limit + 1,
 	}
 	if q.AwaitingMe {
-		filter.Awaiting = &store.Awaiting{Subject: caller.Subject, Approver: scopes(caller, access.Approver, clusters), Admin: scopes(caller, access.Admin, clusters)}
+		filter.Awaiting = &store.Awaiting{Names: caller.Names(), Approver: scopes(caller, access.Approver, clusters), Admin: scopes(caller, access.Admin, clusters)}
 	}
 	changes, err := s.store.Changes(ctx, filter)
 	return pageOf(changes, q.Limit, func(c change.Change) string { return c.ID }), err

@@ -140,7 +140,7 @@ type ChangeFilter struct {
 
 // Awaiting selects the changes that a subject could approve now.
 type Awaiting struct {
-	Subject  string
+	Names    []string // all of theirs, in lower case
 	Approver Scopes
 	Admin    Scopes
 }
@@ -160,8 +160,8 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 	c.addText("requested_by = ?", f.RequestedBy)
 	c.addText(id+" < ?", f.Before)
 	if a := f.Awaiting; a != nil {
-		c.add(`state = 'pending' AND expires_at > now() AND requested_by <> ? AND minted_by <> ?
-			AND NOT approvals @> jsonb_build_array(jsonb_build_object('by', ?::text))`, a.Subject)
+		c.add(`state = 'pending' AND expires_at > now() AND lower(requested_by COLLATE "C") <> ALL(?::text[]) AND lower(minted_by COLLATE "C") <> ALL(?::text[])
+			AND NOT EXISTS (SELECT FROM jsonb_array_elements(approvals) a WHERE lower((a->>'by') COLLATE "C") = ANY(?::text[]))`, a.Names)
 		c.parts = append(c.parts, c.inScope(a.Approver), "(overrides = '{}' OR "+c.inScope(a.Admin)+")")
 	}
 	sql := "SELECT " + changeColumns + " FROM " + from + c.where() + " ORDER BY " + id + " DESC LIMIT " + c.param(f.Limit)

@@ -67,7 +67,7 @@ func TestChangeFilters(t *testing.T) {
 
 	type filter = store.ChangeFilter
 	awaiting := func(subject string, globs ...string) filter {
-		return filter{Awaiting: &store.Awaiting{Subject: subject, Approver: scopeOf(t, globs...)}}
+		return filter{Awaiting: &store.Awaiting{Names: []string{subject}, Approver: scopeOf(t, globs...)}}
 	}
 	for name, c := range map[string]struct {
 		filter filter

@@ -51,8 +51,8 @@ func FromUnknown(unknown []cluster.Unknown) []Unknown {
 // FromCaller publishes a caller.
 func FromCaller(c access.Caller) Me {
 	return Me{
-		Subject: c.Subject, Groups: Array(c.Groups), Grants: Each(c.Grants, FromGrant),
-		Via: change.Optional(c.Via), MintedBy: change.Optional(c.Minter()), Personal: c.IsPerson(),
+		Subject: c.Subject, Groups: Array(c.Groups), Grants: Each(c.Rights(), FromGrant),
+		Via: change.Optional(c.Via), MintedBy: change.Optional(c.Minter()), Personal: c.IsPerson(), CanApprove: c.CanApprove(),
 	}
 }
 
