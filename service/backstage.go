@@ -25,7 +25,7 @@ type CatalogTopic struct {
 	Groups []string
 }
 
-// Catalog lists topics for a catalog that deletes whatever is left out, so it fails where Topics would answer stale.
+// Catalog lists topics for a catalog that deletes whatever is left out, so it fails where Topics would answer stale or in part.
 // Pages go by name: a topic that exists from the first page to the last is on exactly one.
 func (s *Service) Catalog(ctx context.Context, caller access.Caller, clusterName string, q CatalogQuery) (page Page[CatalogTopic, string], _ Freshness, err error) {
 	inv, scope, err := s.cluster(caller, clusterName)
@@ -37,6 +37,11 @@ func (s *Service) Catalog(ctx context.Context, caller access.Caller, clusterName
 		return page, Freshness{}, err
 	} else if snapshot.Stale() {
 		return page, Freshness{}, snapshot.Failure
+	}
+	for name, cause := range snapshot.Unreadable {
+		if scope.Has(name) {
+			return page, Freshness{}, problem.KafkaUnavailable.New("Kafka would not describe the topic %s, so the list would be incomplete: %s; try again", problem.Quote(name), cause)
+		}
 	}
 	activity, err := inv.Activity(ctx, q.Fresh)
 	if err != nil {
