@@ -93,8 +93,8 @@ func TestFaults(t *testing.T) {
 
 func TestEveryFaultIsReportedInOrder(t *testing.T) {
 	_, err := load(t, "auth:\nlisten: 1\nclusters:\n  - name: a\n    name: b\n    refresh: soon\n")
-	want := `c.yaml:1: auth lacks the key "tokens"; add it
-c.yaml:1: auth lacks the key "grants"; add it
+	want := `c.yaml:1: auth lacks the key "grants"; add it
+c.yaml:1: auth lacks the key "tokens", "oidc" or "backstage", so nobody could call the service; add one
 c.yaml:2: listen must be HOST:PORT, such as 127.0.0.1:8080
 c.yaml:4: this cluster lacks the key "brokers"; add it
 c.yaml:5: the key "name" is already set at line 4; keep one of them

@@ -47,7 +47,7 @@ func mustEqual(t *testing.T, text string, want Config) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(want, got, cmp.Transformer("globs", access.Patterns.Globs)); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.Transformer("globs", access.Patterns.Globs), cmp.AllowUnexported(access.People{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -63,8 +63,8 @@ func patterns(t *testing.T, globs ...string) access.Patterns {
 
 func TestDefaults(t *testing.T) {
 	want := Config{
-		Listen: "127.0.0.1:8080",
-		Timing: Timing{Lease: 30 * time.Second, Poll: time.Second},
+		Listen:    "127.0.0.1:8080",
+		RateLimit: 500, Timing: Timing{Lease: 30 * time.Second, Poll: time.Second},
 		Clusters: []Cluster{{
 			Name: "prod", Brokers: []string{"kafka:9092"},
 			Refresh: 30 * time.Second, ChangeExpiry: 168 * time.Hour, Approvals: Approvals{1, 1, 1}, Sampling: true,
@@ -122,7 +122,7 @@ clusters:
   - <<: *one
     name: two
     brokers: ${BROKERS}
-`, Config{Listen: ":9090", PublicURL: "http://example.com/topics", Timing: Timing{2 * time.Second, 50 * time.Millisecond}, Clusters: []Cluster{one, two}})
+`, Config{Listen: ":9090", PublicURL: "http://example.com/topics", RateLimit: 500, Timing: Timing{2 * time.Second, 50 * time.Millisecond}, Clusters: []Cluster{one, two}})
 }
 
 func TestExpand(t *testing.T) {
