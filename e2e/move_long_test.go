@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
@@ -31,7 +34,11 @@ func TestMovesOnAClusterThatLosesABroker(t *testing.T) {
 	cluster.StopBroker(3)
 	for i, group := range groups {
 		testenv.Eventually(t, "the commit of group "+group+" to outlive broker 3", func() bool {
-			fetched, err := kafka.Admin.FetchOffsets(t.Context(), group)
+			// A client of its own, which remembers no coordinator.
+			client, err := kgo.NewClient(kgo.SeedBrokers(cluster.Brokers[:2]...), kgo.RequestRetries(0))
+			mustInMove(t, err)
+			defer client.Close()
+			fetched, err := kadm.NewClient(client).FetchOffsets(t.Context(), group)
 			commit, found := fetched.Lookup(topic, 0)
 			return err == nil && found && commit.Err == nil && commit.At == int64(i)
 		})
