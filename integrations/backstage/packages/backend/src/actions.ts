@@ -7,7 +7,8 @@ export function requestTopicAction(services: Services) {
   const id = 'kafka:topic:request';
   return createTemplateAction({
     id,
-    description: 'Asks Topicgate for a new Kafka topic, in the name of whoever runs the template. It does not wait for the approval.',
+    description:
+      'Asks Topicgate for a new Kafka topic, in the name of whoever runs the template. It does not wait for the approval.',
     examples: [
       example('A topic that keeps a week of records', id, {
         cluster: 'prod',
@@ -27,7 +28,8 @@ export function changeTopicAction(services: Services) {
   const id = 'kafka:topic:change';
   return createTemplateAction({
     id,
-    description: 'Asks Topicgate to change a Kafka topic, in the name of whoever runs the template. What is left out stays as it is.',
+    description:
+      'Asks Topicgate to change a Kafka topic, in the name of whoever runs the template. What is left out stays as it is.',
     examples: [
       example('Keep records for longer', id, {
         cluster: 'prod',

@@ -2,7 +2,11 @@ import { ANNOTATION_LOCATION, ANNOTATION_ORIGIN_LOCATION, type Entity } from '@b
 import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 
 /** Makes these all the entities of the provider at `location`: the catalog removes any others that it had. */
-export function replaceEntities(connection: EntityProviderConnection, location: string, entities: Entity[]): Promise<void> {
+export function replaceEntities(
+  connection: EntityProviderConnection,
+  location: string,
+  entities: Entity[],
+): Promise<void> {
   const managedBy = { [ANNOTATION_LOCATION]: location, [ANNOTATION_ORIGIN_LOCATION]: location };
   return connection.applyMutation({
     type: 'full',

@@ -19,7 +19,10 @@ export const scaffolderModule = createBackendModule({
         scaffolder: scaffolderActionsExtensionPoint,
       },
       init({ auth, config, discovery, scaffolder }) {
-        const services = { client: new Client({ auth, discovery }), appUrl: config.getOptionalString('app.baseUrl') ?? '' };
+        const services = {
+          client: new Client({ auth, discovery }),
+          appUrl: config.getOptionalString('app.baseUrl') ?? '',
+        };
         scaffolder.addActions(requestTopicAction(services), changeTopicAction(services));
         return Promise.resolve();
       },

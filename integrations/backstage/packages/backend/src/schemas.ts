@@ -30,7 +30,9 @@ export type Input = z.infer<typeof changeInput>;
 export const output = z.object({
   id: z.string().optional().describe("The change's id; absent if nothing was filed"),
   url: z.string().optional().describe("The change's page; absent if nothing was filed"),
-  state: z.string().describe("The change's state when it was filed, such as pending; or planned for a dry run, or unchanged"),
+  state: z
+    .string()
+    .describe("The change's state when it was filed, such as pending; or planned for a dry run, or unchanged"),
   summary: z.string().describe('What the change does, in one line'),
   risk: z.string().describe('low, medium or high'),
   approvalsRequired: z.number().describe('How many other people must approve it'),

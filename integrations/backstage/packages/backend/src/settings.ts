@@ -28,15 +28,15 @@ export function readSettings(root: RootConfigService): Settings | undefined {
   if (unknown) throw new Error(`${section} has no key "${unknown}"; it takes ${keys.join(', ')}`);
   const clusters = [...new Set(config.getStringArray('clusters'))];
   if (clusters.length === 0 || !clusters.every(name => clusterName.test(name))) {
-    throw new Error(`${section}.clusters cannot be ${JSON.stringify(clusters)}; list one or more of the names in Topicgate's config`);
+    throw new Error(
+      `${section}.clusters cannot be ${JSON.stringify(clusters)}; list one or more of the names in Topicgate's config`,
+    );
   }
   const schedule = config.getOptionalConfig('schedule');
   return {
     clusters,
     special: config.getOptionalBoolean('special') ?? false,
     templateOwner: config.getOptionalString('templateOwner'),
-    schedule: schedule
-      ? readSchedulerServiceTaskScheduleDefinitionFromConfig(schedule)
-      : defaultSchedule,
+    schedule: schedule ? readSchedulerServiceTaskScheduleDefinitionFromConfig(schedule) : defaultSchedule,
   };
 }

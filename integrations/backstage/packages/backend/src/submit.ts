@@ -20,7 +20,9 @@ export async function submit(op: 'create' | 'update', context: Context, { client
   const { cluster, reason } = context.input;
   const body = { operations: [{ op, ...operationFields(context.input) }], reason, dry_run: context.isDryRun };
   // The request is part of the key, since a step with `each` makes several.
-  const key = createHash('sha256').update(JSON.stringify([context.task.id, context.step?.id, cluster, body])).digest('hex');
+  const key = createHash('sha256')
+    .update(JSON.stringify([context.task.id, context.step?.id, cluster, body]))
+    .digest('hex');
 
   // Topicgate keeps keys for each person. The checkpoint covers a task that someone else retries.
   const change = await context.checkpoint({
@@ -64,7 +66,9 @@ function report(context: Context, change: Change, url: string | null): void {
     context.output('id', change.id);
     context.output('url', url);
   } else {
-    context.logger.info(change.state === 'unchanged' ? 'The topic is already as requested' : `Would file "${change.summary}"`);
+    context.logger.info(
+      change.state === 'unchanged' ? 'The topic is already as requested' : `Would file "${change.summary}"`,
+    );
   }
   context.output('state', change.state);
   context.output('summary', change.summary);

@@ -16,13 +16,21 @@ interface Services {
 }
 
 /** Keeps one cluster's topics in the catalog, so that one cluster's outage holds up no other. */
-export function topicProvider(cluster: string, settings: Settings, { auth, client, logger, scheduler }: Services): EntityProvider {
+export function topicProvider(
+  cluster: string,
+  settings: Settings,
+  { auth, client, logger, scheduler }: Services,
+): EntityProvider {
   // Not a url: location, for which the catalog would offer links that no browser can open.
   const name = `topicgate:${cluster}`;
 
   async function readAll(signal: AbortSignal): Promise<Entity[]> {
     const credentials = await auth.getOwnServiceCredentials();
-    const query = new URLSearchParams({ cluster, limit: String(largestPage), ...(settings.special && { special: 'true' }) });
+    const query = new URLSearchParams({
+      cluster,
+      limit: String(largestPage),
+      ...(settings.special && { special: 'true' }),
+    });
     const entities: Entity[] = [];
     for (;;) {
       const path = `/backstage/entities?${query.toString()}`;
@@ -46,6 +54,7 @@ export function topicProvider(cluster: string, settings: Settings, { auth, clien
   return {
     getProviderName: () => name,
     // The scheduler logs a failed run, reports it as the task's last error, and goes on.
-    connect: connection => scheduler.scheduleTask({ id: name, ...settings.schedule, fn: signal => sync(connection, signal) }),
+    connect: connection =>
+      scheduler.scheduleTask({ id: name, ...settings.schedule, fn: signal => sync(connection, signal) }),
   };
 }

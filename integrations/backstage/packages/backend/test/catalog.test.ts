@@ -1,7 +1,12 @@
 import assert from 'node:assert/strict';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { after, afterEach, before, test } from 'node:test';
-import { EntityPolicies, FieldFormatEntityPolicy, NoForeignRootFieldsEntityPolicy, SchemaValidEntityPolicy } from '@backstage/catalog-model';
+import {
+  EntityPolicies,
+  FieldFormatEntityPolicy,
+  NoForeignRootFieldsEntityPolicy,
+  SchemaValidEntityPolicy,
+} from '@backstage/catalog-model';
 import { resourceEntityV1alpha1Validator, stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import { Admin } from '@platformatic/kafka';
 import { brokers, callJson, eventually, startKafkaLink } from '../../../test-support/index.ts';
@@ -20,10 +25,22 @@ afterEach(() => (relay.interfere = undefined));
 
 const create = (name: string, more = {}) => ({ op: 'create', topic: name, partitions: 1, ...more });
 const owned = `owned-${id}`;
-const oddNames = [`_private-${id}`, `${id}-a-`, `Orders-${id}`, `orders-${id}`, id.padEnd(249, 'x'), `${id.padEnd(248, 'x')}y`, `.${id}.`];
+const oddNames = [
+  `_private-${id}`,
+  `${id}-a-`,
+  `Orders-${id}`,
+  `orders-${id}`,
+  id.padEnd(249, 'x'),
+  `${id.padEnd(248, 'x')}y`,
+  `.${id}.`,
+];
 before(() =>
   apply([
-    create(owned, { owner: 'payments', description: 'Paid <b>orders</b>', labels: { tier: 'gold', note: 'free text, not a label' } }),
+    create(owned, {
+      owner: 'payments',
+      description: 'Paid <b>orders</b>',
+      labels: { tier: 'gold', note: 'free text, not a label' },
+    }),
     create(special, { replication_factor: 3, configs: { 'cleanup.policy': 'compact' } }),
     ...oddNames.map(name => create(name)),
   ]),
@@ -51,7 +68,11 @@ test('a topic is in the catalog with its owner', async () => {
       name: owned,
       description: 'Paid <b>orders</b>',
       labels: { tier: 'gold' },
-      annotations: { 'topicgate.io/cluster': 'prod', 'topicgate.io/topic': owned, 'backstage.io/managed-by-location': 'topicgate:prod' },
+      annotations: {
+        'topicgate.io/cluster': 'prod',
+        'topicgate.io/topic': owned,
+        'backstage.io/managed-by-location': 'topicgate:prod',
+      },
     },
     spec: { type: 'kafka-topic', owner: 'group:default/payments' },
     relations: [{ type: 'ownedBy', targetRef: 'group:default/payments' }],
@@ -60,7 +81,11 @@ test('a topic is in the catalog with its owner', async () => {
 });
 
 test("awkward names pass Backstage's validator, and each is an entity of its own", async () => {
-  const policy = EntityPolicies.allOf([new SchemaValidEntityPolicy(), new NoForeignRootFieldsEntityPolicy(), new FieldFormatEntityPolicy()]);
+  const policy = EntityPolicies.allOf([
+    new SchemaValidEntityPolicy(),
+    new NoForeignRootFieldsEntityPolicy(),
+    new FieldFormatEntityPolicy(),
+  ]);
   const { items } = await asOperator<{ items: Entity[] }>('GET', '/backstage/entities?cluster=prod');
   assert.deepEqual(items.map(entity => entity.metadata.title).sort(), [owned, ...oddNames].sort());
   for (const entity of items) {
@@ -68,7 +93,8 @@ test("awkward names pass Backstage's validator, and each is an entity of its own
     assert.ok(await resourceEntityV1alpha1Validator.check(entity));
   }
   const refs = new Set<string>();
-  for (const name of oddNames) for (const cluster of ['prod', far]) refs.add(stringifyEntityRef(await topic(name, cluster)));
+  for (const name of oddNames)
+    for (const cluster of ['prod', far]) refs.add(stringifyEntityRef(await topic(name, cluster)));
   assert.equal(refs.size, 2 * oddNames.length);
 });
 
@@ -79,16 +105,30 @@ test('special topics are left out by default', async () => {
 
 test('the template offers the configured clusters', async () => {
   const template = await eventually('the template', async () => (await find('kind=template'))[0]);
-  assert.partialDeepStrictEqual(template.spec, { parameters: [{ properties: { cluster: { enum: ['prod', far, 'unknown'], default: 'prod' } } }] });
+  assert.partialDeepStrictEqual(template.spec, {
+    parameters: [{ properties: { cluster: { enum: ['prod', far, 'unknown'], default: 'prod' } } }],
+  });
 });
 
 test("the community Kafka tab finds a topic's groups, and their offsets", async t => {
   const group = `billing-${id}`;
-  const kafka = new Admin({ clientId: 'catalog-test', bootstrapBrokers: brokers(), retries: 240, retryDelay: 250, timeout: 60_000 });
+  const kafka = new Admin({
+    clientId: 'catalog-test',
+    bootstrapBrokers: brokers(),
+    retries: 240,
+    retryDelay: 250,
+    timeout: 60_000,
+  });
   t.after(() => kafka.deleteGroups({ groups: [group] }).finally(() => kafka.close()));
-  await kafka.alterConsumerGroupOffsets({ groupId: group, topics: [{ name: owned, partitionOffsets: [{ partition: 0, offset: 0n }] }] });
+  await kafka.alterConsumerGroupOffsets({
+    groupId: group,
+    topics: [{ name: owned, partitionOffsets: [{ partition: 0, offset: 0n }] }],
+  });
   await asOperator('GET', '/backstage/entities?cluster=prod&fresh');
-  const annotation = await eventually('the annotation', async () => (await topic(owned)).metadata.annotations?.['kafka.apache.org/consumer-groups']);
+  const annotation = await eventually(
+    'the annotation',
+    async () => (await topic(owned)).metadata.annotations?.['kafka.apache.org/consumer-groups'],
+  );
   assert.equal(annotation, `prod/${group}`);
 
   // The tab's one request.
@@ -122,11 +162,18 @@ const json = { 'Content-Type': 'application/json' };
 const spoiled: [string, RegExp, (request: IncomingMessage, response: ServerResponse) => unknown][] = [
   ['the service is down', /did not answer at/, (_, response) => response.destroy()],
   ['a sign-in page answers 200', /answered 200 with something/, (_, response) => response.end('<html>Sign in</html>')],
-  ['the list is stale', /list is stale/, (_, response) => response.writeHead(200, json).end('{"items": [], "next_cursor": null, "stale": true}')],
+  [
+    'the list is stale',
+    /list is stale/,
+    (_, response) => response.writeHead(200, json).end('{"items": [], "next_cursor": null, "stale": true}'),
+  ],
   [
     'a later page fails',
     /cursor=more answered 500/,
-    ({ url }, response) => (url?.includes('cursor') ? response.writeHead(500).end() : response.writeHead(200, json).end('{"items": [], "next_cursor": "more"}')),
+    ({ url }, response) =>
+      url?.includes('cursor')
+        ? response.writeHead(500).end()
+        : response.writeHead(200, json).end('{"items": [], "next_cursor": "more"}'),
   ],
 ];
 for (const [when, cause, answer] of spoiled) {
@@ -145,7 +192,10 @@ for (const [when, cause, answer] of spoiled) {
 test('a new owner reaches the catalog, and a deleted topic leaves it', async () => {
   const gone = `.${id}.`;
   await topic(gone);
-  await apply([{ op: 'update', topic: owned, owner: 'user:default/dana' }, { op: 'delete', topic: gone }]);
+  await apply([
+    { op: 'update', topic: owned, owner: 'user:default/dana' },
+    { op: 'delete', topic: gone },
+  ]);
   await eventually('the new owner', async () => (await topic(owned)).spec?.owner === 'user:default/dana');
   await eventually('the topic to go', async () => !(await topics()).some(entity => entity.metadata.title === gone));
 });

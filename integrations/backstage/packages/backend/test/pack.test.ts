@@ -10,7 +10,13 @@ import { build } from 'esbuild';
 import { documented } from './support/manual.ts';
 
 const workspace = join(import.meta.dirname, '../../..');
-const appsOwn = ['@backstage/backend-defaults', '@backstage/frontend-defaults', '@backstage/plugin-catalog', '@types/react', '@types/node'];
+const appsOwn = [
+  '@backstage/backend-defaults',
+  '@backstage/frontend-defaults',
+  '@backstage/plugin-catalog',
+  '@types/react',
+  '@types/node',
+];
 const app = await mkdtemp(join(tmpdir(), 'topicgate-app-'));
 after(() => rm(app, { recursive: true }));
 
@@ -25,7 +31,9 @@ const appFile = (name: string, text: string) => writeFile(join(app, name), text)
 
 /** Installs the archives. What they declare is linked from the workspace, so nothing is fetched, and nothing else can be found. */
 before(async () => {
-  const archives = JSON.parse(await exec('npm', ['pack', '--workspaces', '--json', '--pack-destination', app], workspace)) as { name: string; filename: string }[];
+  const archives = JSON.parse(
+    await exec('npm', ['pack', '--workspaces', '--json', '--pack-destination', app], workspace),
+  ) as { name: string; filename: string }[];
   const dependencies = Object.fromEntries(archives.map(({ name, filename }) => [name, `file:${filename}`]));
   const link = (name: string, folder: string) => {
     const places = [folder, workspace].map(place => join(place, 'node_modules', name));
@@ -52,7 +60,14 @@ before(async () => {
 });
 
 test("the manual's code type-checks in another app", async () => {
-  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, target: 'ES2022', module: 'Preserve', jsx: 'react-jsx' };
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    skipLibCheck: true,
+    target: 'ES2022',
+    module: 'Preserve',
+    jsx: 'react-jsx',
+  };
   await appFile('tsconfig.json', JSON.stringify({ compilerOptions }));
   assert.equal(await exec(join(workspace, 'node_modules/.bin/tsc'), []), '');
 });
@@ -65,16 +80,24 @@ test('the backend package loads there, with its template and its config schema',
     require('@topicgate/backstage-backend/dist/templateProvider').templateProvider({ clusters: ['prod'], templateOwner: 'platform' }).connect({
       applyMutation: ({ entities }) => console.log(loader.$$type, catalogModule.$$type, scaffolderModule.$$type, entities[0].entity.metadata.name),
     });`;
-  assert.equal(await exec(process.execPath, ['-e', script]), `${'@backstage/BackendFeature '.repeat(3)}request-kafka-topic\n`);
+  assert.equal(
+    await exec(process.execPath, ['-e', script]),
+    `${'@backstage/BackendFeature '.repeat(3)}request-kafka-topic\n`,
+  );
 });
 
 test('the frontend package bundles and loads there', async () => {
   await build({
-    stdin: { contents: "import plugin from '@topicgate/backstage-plugin'; console.log(plugin.$$type, plugin.id); process.exit();", resolveDir: app },
+    stdin: {
+      contents:
+        "import plugin from '@topicgate/backstage-plugin'; console.log(plugin.$$type, plugin.id); process.exit();",
+      resolveDir: app,
+    },
     outfile: join(app, 'bundle.cjs'),
     bundle: true,
     platform: 'node',
     mainFields: ['module', 'main'],
+    loader: { '.svg': 'empty' },
     logLevel: 'silent',
   });
   assert.equal(await exec(process.execPath, ['bundle.cjs']), '@backstage/FrontendPlugin kafka-topics\n');

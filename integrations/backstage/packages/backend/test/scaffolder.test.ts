@@ -8,7 +8,11 @@ import { oneStep, retryTask, runTemplate, type Output } from './support/tasks.ts
 const [alice, bob, dana] = ['user:default/alice', 'user:default/bob', 'user:default/dana'] as const;
 const cluster = 'prod';
 const templates = [
-  oneStep('several', { action: 'kafka:topic:request', each: '${{ parameters.names }}', input: { cluster, name: '${{ each.value }}' } }),
+  oneStep('several', {
+    action: 'kafka:topic:request',
+    each: '${{ parameters.names }}',
+    input: { cluster, name: '${{ each.value }}' },
+  }),
   oneStep('change', {
     action: 'kafka:topic:change',
     input: {
@@ -36,9 +40,17 @@ interface Change {
   requested_by: string;
   via: string;
 }
-const form = (name: string, more = {}) => ({ cluster, name, owner: 'group:default/payments', reason: 'For refunds', ...more });
-const request = (user: User, name: string, more = {}) => runTemplate(backstage, user, 'request-kafka-topic', form(name, more));
-const changesOf = async (name: string) => (await asOperator<{ items: Change[] }>('GET', `/changes?topic=${name}`)).items;
+const form = (name: string, more = {}) => ({
+  cluster,
+  name,
+  owner: 'group:default/payments',
+  reason: 'For refunds',
+  ...more,
+});
+const request = (user: User, name: string, more = {}) =>
+  runTemplate(backstage, user, 'request-kafka-topic', form(name, more));
+const changesOf = async (name: string) =>
+  (await asOperator<{ items: Change[] }>('GET', `/changes?topic=${name}`)).items;
 // As the browser does it: through Backstage's proxy, with the user's own token.
 const browserUrl = await backstage.discovery.getExternalBaseUrl('kafka-topics');
 const approve = async (user: User, { id, digest }: Change) =>
@@ -46,13 +58,29 @@ const approve = async (user: User, { id, digest }: Change) =>
 
 test('one user requests a topic, another approves, and the history names both', async () => {
   const name = `refunds-${id}`;
-  const task = await request(alice, name, { description: 'Money going back', partitions: 2, replicationFactor: 3, cleanupPolicy: 'delete', retention: '3d' });
+  const task = await request(alice, name, {
+    description: 'Money going back',
+    partitions: 2,
+    replicationFactor: 3,
+    cleanupPolicy: 'delete',
+    retention: '3d',
+  });
   assert.equal(task.error, undefined);
   const [change] = await changesOf(name);
   assert.ok(change);
-  assert.partialDeepStrictEqual(change, { state: 'pending', requested_by: 'alice', via: 'service:backstage-scaffolder', reason: 'For refunds' });
-  assert.deepEqual(task.output.links, [{ title: 'Open the request', url: `${backstage.url}/kafka-topics/changes/${change.id}` }]);
-  assert.deepEqual(task.output.text?.map(text => text.title), ['Waiting for approval']);
+  assert.partialDeepStrictEqual(change, {
+    state: 'pending',
+    requested_by: 'alice',
+    via: 'service:backstage-scaffolder',
+    reason: 'For refunds',
+  });
+  assert.deepEqual(task.output.links, [
+    { title: 'Open the request', url: `${backstage.url}/kafka-topics/changes/${change.id}` },
+  ]);
+  assert.deepEqual(
+    task.output.text?.map(text => text.title),
+    ['Waiting for approval'],
+  );
 
   await assert.rejects(approve(alice, change), /answered 403.*own-change/s);
   await assert.rejects(approve(dana, change), /answered 403.*forbidden/s);
@@ -68,7 +96,10 @@ test('one user requests a topic, another approves, and the history names both', 
   assert.partialDeepStrictEqual(await asOperator('GET', `/history?topic=${name}&type=topic.created`), {
     items: [{ requested_by: 'alice', via: 'service:backstage-scaffolder', approved_by: ['bob'] }],
   });
-  assert.partialDeepStrictEqual(await topic(name), { metadata: { description: 'Money going back' }, spec: { owner: 'group:default/payments' } });
+  assert.partialDeepStrictEqual(await topic(name), {
+    metadata: { description: 'Money going back' },
+    spec: { owner: 'group:default/payments' },
+  });
 });
 
 test('a topic that already exists as requested files nothing, and offers no link', async () => {
@@ -77,7 +108,10 @@ test('a topic that already exists as requested files nothing, and offers no link
   const { error, output } = await request(dana, name);
   assert.equal(error, undefined);
   assert.deepEqual(output.links, []);
-  assert.deepEqual(output.text?.map(text => text.title), ['Nothing to do']);
+  assert.deepEqual(
+    output.text?.map(text => text.title),
+    ['Nothing to do'],
+  );
   assert.equal((await changesOf(name)).length, 1);
 });
 
@@ -85,20 +119,32 @@ test('the change action sets and removes, and leaves the rest', async () => {
   const name = `edited-${id}`;
   const configs = { 'compression.type': 'lz4', 'max.message.bytes': '2000000' };
   await apply([{ op: 'create', topic: name, owner: 'payments', configs, labels: { old: 'yes' } }]);
-  const edit = { configs: { 'retention.ms': '30d' }, removeConfigs: ['compression.type'], labels: { tier: 'gold' }, removeLabels: ['old'] };
+  const edit = {
+    configs: { 'retention.ms': '30d' },
+    removeConfigs: ['compression.type'],
+    labels: { tier: 'gold' },
+    removeLabels: ['old'],
+  };
   const { output } = await runTemplate(backstage, dana, 'change', { name, ...edit });
   const [change] = await changesOf(name);
   assert.ok(change);
   assert.partialDeepStrictEqual(output.step, { id: change.id, state: 'pending', approvalsRequired: 1 });
   await approve(bob, change);
   const now = await asOperator<Record<string, unknown>>('GET', `/clusters/prod/topics/${name}`);
-  assert.deepEqual([now.owner, now.labels, now.configs], ['payments', { tier: 'gold' }, { 'max.message.bytes': '2000000', 'retention.ms': '2592000000' }]);
+  assert.deepEqual(
+    [now.owner, now.labels, now.configs],
+    ['payments', { tier: 'gold' }, { 'max.message.bytes': '2000000', 'retention.ms': '2592000000' }],
+  );
 });
 
 test('a dry run shows the plan or the refusal, and files nothing', async () => {
   const [template] = await find('kind=template,metadata.name=request-kafka-topic');
   const dryRun = (values: object) =>
-    backstage.call<{ output: Output; log: object[] }>(dana, 'POST', '/scaffolder/v2/dry-run', { template, values, directoryContents: [] });
+    backstage.call<{ output: Output; log: object[] }>(dana, 'POST', '/scaffolder/v2/dry-run', {
+      template,
+      values,
+      directoryContents: [],
+    });
   const name = `dry-${id}`;
   const { log, output } = await dryRun(form(name));
   assert.match(JSON.stringify(log), new RegExp(`Would file .*${name}`));
@@ -117,7 +163,10 @@ test("a refusal shows the service's findings with their remedies", async () => {
 });
 
 test('bad input and missing rights fail the task with the cause', async () => {
-  const misspelt = await runTemplate(backstage, dana, 'change', { name: `absent-${id}`, configs: { 'retention.ms': 'soon', 'segment.ms': 'later' } });
+  const misspelt = await runTemplate(backstage, dana, 'change', {
+    name: `absent-${id}`,
+    configs: { 'retention.ms': 'soon', 'segment.ms': 'later' },
+  });
   assert.match(misspelt.error ?? '', /soon.*later/s);
   assert.match((await runTemplate(backstage, dana, 'typo', {})).error ?? '', /additional property "partition"/);
   assert.match((await request('user:default/stranger', `denied-${id}`)).error ?? '', /cluster-not-found/);
@@ -143,7 +192,10 @@ test('a retried task files nothing twice, whoever retries it', async () => {
   const first = await request(dana, name);
   const second = await retryTask(backstage, alice, first.id);
   assert.deepEqual([second.error, second.output], [undefined, first.output]);
-  assert.deepEqual((await changesOf(name)).map(change => change.requested_by), ['dana']);
+  assert.deepEqual(
+    (await changesOf(name)).map(change => change.requested_by),
+    ['dana'],
+  );
 });
 
 test('a retry that finds its request rejected fails', async () => {

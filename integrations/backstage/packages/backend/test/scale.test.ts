@@ -7,7 +7,11 @@ import { id, startStack } from './support/stack.ts';
 // What is counted is HTTP requests, so the demo's simulated cluster holds the topics and spares the real brokers.
 const demo = run(setting('TOPICGATE_BIN'), ['demo', '--listen', '127.0.0.1:0']);
 const [, url, token = ''] = await demo.says(/Topicgate is at (\S+) .*?TOPICGATE_TOKEN=(\S+)\n/s);
-const { brokers } = await callJson<{ brokers: { host: string; port: number }[] }>(token, 'GET', `${url}/api/v1/clusters/demo`);
+const { brokers } = await callJson<{ brokers: { host: string; port: number }[] }>(
+  token,
+  'GET',
+  `${url}/api/v1/clusters/demo`,
+);
 
 const { backstage, relay, apply } = await startStack({
   clusters: { prod: { brokers: brokers.map(({ host, port }) => `${host}:${port}`) } },
@@ -26,6 +30,8 @@ test('5,000 topics are synced in five requests', async t => {
   const database = new pg.Client(backstage.databaseUrl);
   await database.connect();
   t.after(() => database.end());
-  const stored = await database.query("SELECT count(*)::int FROM catalog.refresh_state WHERE location_key = 'topicgate:prod'");
+  const stored = await database.query(
+    "SELECT count(*)::int FROM catalog.refresh_state WHERE location_key = 'topicgate:prod'",
+  );
   assert.deepEqual(stored.rows, [{ count: 5000 }]);
 });

@@ -18,21 +18,35 @@ before(() => eventually('the template', async () => (await find('kind=template')
 const me = (token: string) => service.call(token, 'GET', '/me');
 const refused = (token: string) => assert.rejects(me(token), /answered 401.*unauthenticated/s);
 
-async function pluginToken(from: Backstage, plugin: keyof Backstage['auth'], options: { target?: string; user?: boolean } = {}) {
+async function pluginToken(
+  from: Backstage,
+  plugin: keyof Backstage['auth'],
+  options: { target?: string; user?: boolean } = {},
+) {
   const auth = from.auth[plugin];
-  const onBehalfOf = options.user ? await auth.authenticate(await from.signIn(bob)) : await auth.getOwnServiceCredentials();
+  const onBehalfOf = options.user
+    ? await auth.authenticate(await from.signIn(bob))
+    : await auth.getOwnServiceCredentials();
   return (await auth.getPluginRequestToken({ onBehalfOf, targetPluginId: options.target ?? 'kafka-topics' })).token;
 }
 
 test("a user's token and a plugin's, with and without a user, name who is calling", async () => {
-  assert.partialDeepStrictEqual(await me(await backstage.signIn(bob)), { subject: 'bob', groups: ['platform'], via: null, personal: true });
+  assert.partialDeepStrictEqual(await me(await backstage.signIn(bob)), {
+    subject: 'bob',
+    groups: ['platform'],
+    via: null,
+    personal: true,
+  });
   assert.partialDeepStrictEqual(await me(await pluginToken(backstage, 'scaffolder', { user: true })), {
     subject: 'bob',
     groups: ['platform'],
     via: 'service:backstage-scaffolder',
     personal: false,
   });
-  assert.partialDeepStrictEqual(await me(await pluginToken(backstage, 'catalog')), { subject: 'service:backstage-catalog', personal: false });
+  assert.partialDeepStrictEqual(await me(await pluginToken(backstage, 'catalog')), {
+    subject: 'service:backstage-catalog',
+    personal: false,
+  });
 });
 
 test("another Backstage's tokens get 401", async () => {
@@ -57,9 +71,12 @@ test('a limited user token on its own gets 401', async () => {
 });
 
 test("only a person's own token approves, and never the guest's", async () => {
-  const change = await asOperator<{ id: string; digest: string }>('POST', '/clusters/prod/topics', { name: `waiting-${id}` });
+  const change = await asOperator<{ id: string; digest: string }>('POST', '/clusters/prod/topics', {
+    name: `waiting-${id}`,
+  });
   const approve = async (token: string) =>
-    (await send(token, 'POST', `${service.url}/api/v1/changes/${change.id}/approve?wait=2m`, { digest: change.digest })).status;
+    (await send(token, 'POST', `${service.url}/api/v1/changes/${change.id}/approve?wait=2m`, { digest: change.digest }))
+      .status;
   assert.equal(await approve(await pluginToken(backstage, 'scaffolder', { user: true })), 403);
   assert.equal(await approve(await pluginToken(backstage, 'catalog')), 403);
   assert.equal(await approve(await backstage.signIn('user:development/guest')), 403);
@@ -73,6 +90,8 @@ test("without change_link, the template links to the app's own page", async () =
 });
 
 test('special topics are synced on request', async () => {
-  await apply([{ op: 'create', topic: special, partitions: 1, replication_factor: 3, configs: { 'cleanup.policy': 'compact' } }]);
+  await apply([
+    { op: 'create', topic: special, partitions: 1, replication_factor: 3, configs: { 'cleanup.policy': 'compact' } },
+  ]);
   assert.equal((await topic(special)).metadata.annotations?.['topicgate.io/kind'], 'schemas');
 });

@@ -2,7 +2,12 @@ import { Writable } from 'node:stream';
 import { createBackend } from '@backstage/backend-defaults';
 import { HostDiscovery } from '@backstage/backend-defaults/discovery';
 import { WinstonLogger } from '@backstage/backend-defaults/rootLogger';
-import { coreServices, createServiceFactory, type AuthService, type BackendFeature } from '@backstage/backend-plugin-api';
+import {
+  coreServices,
+  createServiceFactory,
+  type AuthService,
+  type BackendFeature,
+} from '@backstage/backend-plugin-api';
 import { ConfigReader, type AppConfig } from '@backstage/config';
 import { transports } from 'winston';
 import { callJson, createDatabase } from '../../../../test-support/index.ts';
@@ -25,7 +30,12 @@ export async function startBackstage(port: number, configs: Config[], features: 
     backend: {
       baseUrl: url,
       listen: { host: '127.0.0.1', port },
-      database: { client: 'pg', connection: database.url, pluginDivisionMode: 'schema', knexConfig: { pool: { min: 0, max: 5 } } },
+      database: {
+        client: 'pg',
+        connection: database.url,
+        pluginDivisionMode: 'schema',
+        knexConfig: { pool: { min: 0, max: 5 } },
+      },
     },
   };
   const config = ConfigReader.fromConfigs([base, ...configs].map(data => ({ context: 'test', data })));
@@ -43,7 +53,8 @@ export async function startBackstage(port: number, configs: Config[], features: 
   backend.add(import('@backstage/plugin-proxy-backend'));
   backend.add(import('@backstage/plugin-scaffolder-backend'));
   backend.add(import('@topicgate/backstage-backend'));
-  for (const plugin of ['catalog', 'scaffolder', 'proxy'] as const) backend.add(authOf(plugin, service => (auth[plugin] = service)));
+  for (const plugin of ['catalog', 'scaffolder', 'proxy'] as const)
+    backend.add(authOf(plugin, service => (auth[plugin] = service)));
   for (const feature of [signInModule, ...features]) backend.add(feature);
 
   await backend.start();

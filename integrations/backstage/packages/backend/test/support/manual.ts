@@ -14,6 +14,7 @@ export function documentedConfig<T>(file: string, urls: { backstage: string; top
   const text = documented(file)
     .replaceAll('https://backstage.example.com', urls.backstage)
     .replaceAll('https://topics.example.com', urls.topicgate);
-  if (/https:|example\.com/.test(text)) throw new Error(`the block ${file} names a server that the tests do not start:\n${text}`);
+  if (/https:|example\.com/.test(text))
+    throw new Error(`the block ${file} names a server that the tests do not start:\n${text}`);
   return parse(text) as T;
 }

@@ -1,6 +1,10 @@
 import { coreServices, createBackendModule, type AuthService } from '@backstage/backend-plugin-api';
 import type { Entity } from '@backstage/catalog-model';
-import { authProvidersExtensionPoint, createProxyAuthenticator, createProxyAuthProviderFactory } from '@backstage/plugin-auth-node';
+import {
+  authProvidersExtensionPoint,
+  createProxyAuthenticator,
+  createProxyAuthProviderFactory,
+} from '@backstage/plugin-auth-node';
 import { catalogProcessingExtensionPoint } from '@backstage/plugin-catalog-node';
 
 const groups = {
@@ -27,7 +31,9 @@ export const signInModule = createBackendModule({
             authenticate: ({ req }) => Promise.resolve({ result: req.header('x-user') as User }),
           }),
           signInResolver: ({ result: user }, context) =>
-            context.issueToken({ claims: { sub: user, ent: [user, ...groups[user].map(name => `group:default/${name}`)] } }),
+            context.issueToken({
+              claims: { sub: user, ent: [user, ...groups[user].map(name => `group:default/${name}`)] },
+            }),
         });
         return Promise.resolve(providers.registerProvider({ providerId: 'header', factory }));
       },
@@ -51,8 +57,13 @@ export const fixedEntities = (entities: Entity[]) =>
       environment.registerInit({
         deps: { catalog: catalogProcessingExtensionPoint },
         init({ catalog }) {
-          const annotations = { 'backstage.io/managed-by-location': 'test:fixed', 'backstage.io/managed-by-origin-location': 'test:fixed' };
-          const deferred = entities.map(entity => ({ entity: { ...entity, metadata: { ...entity.metadata, annotations } } }));
+          const annotations = {
+            'backstage.io/managed-by-location': 'test:fixed',
+            'backstage.io/managed-by-origin-location': 'test:fixed',
+          };
+          const deferred = entities.map(entity => ({
+            entity: { ...entity, metadata: { ...entity.metadata, annotations } },
+          }));
           catalog.addEntityProvider({
             getProviderName: () => 'fixed',
             connect: connection => connection.applyMutation({ type: 'full', entities: deferred }),

@@ -3,7 +3,11 @@ import { createServer, request as forward, type IncomingMessage, type ServerResp
 import type { AddressInfo } from 'node:net';
 
 /** Answers in place of the service, and says whether it did. `pass` sends the request on. */
-export type Interference = (request: IncomingMessage, response: ServerResponse, pass: () => Promise<IncomingMessage>) => boolean;
+export type Interference = (
+  request: IncomingMessage,
+  response: ServerResponse,
+  pass: () => Promise<IncomingMessage>,
+) => boolean;
 
 /** Stands between Backstage and the service, to count requests and to spoil some. */
 export async function startRelay(targetPort: number) {
@@ -12,7 +16,12 @@ export async function startRelay(targetPort: number) {
     const pass = () =>
       new Promise<IncomingMessage>((resolve, reject) => {
         const { method, url: path, headers } = request;
-        request.pipe(forward({ host: '127.0.0.1', port: targetPort, method, path, headers, agent: false }, resolve).on('error', reject));
+        request.pipe(
+          forward({ host: '127.0.0.1', port: targetPort, method, path, headers, agent: false }, resolve).on(
+            'error',
+            reject,
+          ),
+        );
       });
     if (relay.interfere?.(request, response, pass)) return;
     pass().then(

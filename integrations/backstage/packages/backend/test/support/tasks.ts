@@ -14,7 +14,10 @@ interface TaskEvent {
 }
 
 export async function runTemplate(backstage: Backstage, user: User, name: string, values: object) {
-  const { id } = await backstage.call<{ id: string }>(user, 'POST', '/scaffolder/v2/tasks', { templateRef: `template:default/${name}`, values });
+  const { id } = await backstage.call<{ id: string }>(user, 'POST', '/scaffolder/v2/tasks', {
+    templateRef: `template:default/${name}`,
+    values,
+  });
   return finished(backstage, user, id);
 }
 
@@ -27,7 +30,14 @@ async function finished(backstage: Backstage, user: User, id: string) {
   return eventually(`the task ${id} to end`, async () => {
     const events = await backstage.call<TaskEvent[]>(user, 'GET', `/scaffolder/v2/tasks/${id}/events`);
     const end = events.find(event => event.type === 'completion')?.body;
-    return end && { id, output: end.output ?? {}, error: end.error?.message, log: events.map(event => event.body.message).join('\n') };
+    return (
+      end && {
+        id,
+        output: end.output ?? {},
+        error: end.error?.message,
+        log: events.map(event => event.body.message).join('\n'),
+      }
+    );
   });
 }
 
