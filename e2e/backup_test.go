@@ -26,7 +26,7 @@ func TestARestoredBackupVerifiesAndCarriesOn(t *testing.T) {
 	}
 	s, kafka, proxy := onReal(t, apitest.Options{Config: shortLease, Cluster: "{refresh: 2s, approvals: {high: 2}}"})
 	p := kafka.Prefix
-	openSQLSession(t, s.Options.Database).await("the first sight of the cluster", "EXISTS (SELECT FROM clusters WHERE baseline_of <> '')")
+	openSQLSession(t, s.Options.Database).awaitFirstSight()
 	s.Apply(object{"op": "create", "topic": p + "orders", "partitions": 1, "replication_factor": 1, "owner": "shop"}, create(p+"old"), create(p+"audit"))
 	keyed := func(s *apitest.Service) apitest.Client { return s.Requester.With("Idempotency-Key", "grow-orders") }
 	pending := keyed(s).Request(grow(p+"orders", 2)).Change(202)

@@ -147,6 +147,12 @@ func (s sqlSession) await(what, condition string) {
 	testenv.Eventually(s.t, what, func() bool { return s.holds(condition) })
 }
 
+// awaitFirstSight returns once outside edits are recorded.
+func (s sqlSession) awaitFirstSight() {
+	s.t.Helper()
+	s.await("the first sight of the cluster", "EXISTS (SELECT FROM clusters WHERE baseline_of <> '')")
+}
+
 // stepGate holds the transaction that puts a step in a state. It has the methods of a trap.
 type stepGate struct{ sqlSession }
 

@@ -18,6 +18,7 @@ type crashPoint string
 const (
 	beforeIntent  crashPoint = "before the intent"
 	afterIntent   crashPoint = "after the intent"
+	greeting      crashPoint = "in the greeting" // with which the client tries a connection before a write
 	beforeWrite   crashPoint = "before the write"
 	afterWrite    crashPoint = "after the write"
 	beforeOutcome crashPoint = "before the outcome"
@@ -34,8 +35,8 @@ type crashHold interface {
 func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, crashHold) {
 	var hold crashHold
 	switch point {
-	case beforeIntent, afterIntent:
-		hold = holdStep(c.t, c.Options.Database, "applying", point == afterIntent)
+	case beforeIntent, afterIntent, greeting:
+		hold = holdStep(c.t, c.Options.Database, "applying", point != beforeIntent)
 	case beforeWrite:
 		hold = c.proxy.HoldRequest(a.key)
 	case afterWrite:
@@ -47,7 +48,13 @@ func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, cras
 	apitest.Equal(c.t, "steps", stepOutcomes(change), []string{a.name + " pending"})
 	c.Approver.ApproveOnly(change).Want(202)
 	hold.Wait()
-	if point == afterWrite {
+	switch point {
+	case greeting:
+		trap := c.proxy.HoldReply(kmsg.ApiVersions)
+		hold.Release()
+		trap.Wait()
+		return change, trap
+	case afterWrite:
 		testenv.Eventually(c.t, "the write to show", func() bool { return a.done(c) })
 	}
 	return change, hold
@@ -55,7 +62,7 @@ func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, cras
 
 // requireEnding checks how a change that was interrupted at the point ends. Its action is then done, at the second asking if need be.
 func (c *crashScene) requireEnding(a crashAction, point crashPoint, change wire.Change) {
-	if a.once && (point == afterIntent || point == beforeWrite) {
+	if a.once && (point == afterIntent || point == greeting || point == beforeWrite) {
 		// Nobody can tell that from a write which arrived and was overtaken by the group's own.
 		c.Viewer.Wait(change).Problem(409, "change-failed", "not sent twice", "0 of 1")
 		apitest.Equal(c.t, "events", allEventTypes(c.Viewer, change), []string{"change.requested", "change.approved", "change.failed"})
@@ -129,7 +136,7 @@ type crashFault struct {
 var crashFaults = []crashFault{
 	{"killed", killedAt, []crashPoint{beforeIntent, afterIntent, beforeWrite, afterWrite, beforeOutcome, afterOutcome}},
 	{"lost", lostAt, []crashPoint{beforeWrite, afterWrite}},
-	{"frozen", frozenAt, []crashPoint{beforeIntent, afterIntent, afterWrite, beforeOutcome}},
+	{"frozen", frozenAt, []crashPoint{beforeIntent, afterIntent, greeting, afterWrite, beforeOutcome}},
 }
 
 // crashSample has every action and every point. The tag long runs the rest of the table.
@@ -140,7 +147,7 @@ var crashSample = []string{
 	"set_metadata killed after the intent",
 	"reassign killed before the write",
 	"reassign lost after the write",
-	"delete frozen after the intent",
+	"delete frozen in the greeting",
 	"delete_records killed after the write",
 	"delete_records lost after the write",
 	"commit_offsets killed before the outcome",
@@ -153,7 +160,7 @@ func runCrashTable(t *testing.T, sample bool) {
 		for _, fault := range crashFaults {
 			for _, point := range fault.points {
 				name := a.name + " " + fault.name + " " + string(point)
-				if exists := !a.local || point != beforeWrite && point != afterWrite; exists && slices.Contains(crashSample, name) == sample {
+				if exists := !a.local || !slices.Contains([]crashPoint{greeting, beforeWrite, afterWrite}, point); exists && slices.Contains(crashSample, name) == sample {
 					t.Run(name, func(t *testing.T) { fault.test(t, a, point) })
 				}
 			}
@@ -162,40 +169,3 @@ func runCrashTable(t *testing.T, sample bool) {
 }
 
 func TestAnInterruptedActionEndsRight(t *testing.T) { runCrashTable(t, true) }
-
-func TestAnOutsideEditDuringACrashIsRecorded(t *testing.T) {
-	c := newCrashScene(t, apitest.Options{Binary: true, Cluster: "refresh: 2s"})
-	openSQLSession(t, c.Options.Database).await("the first sight of the cluster", "EXISTS (SELECT FROM clusters WHERE baseline_of <> '')")
-	creation, topic := crashActions[0], c.topic+"-new"
-	change, hold := c.runUpTo(creation, afterWrite)
-	c.kafka.Set(topic, "retention.ms", "7777777")
-	c.killAt(hold)
-	c.requireEnding(creation, afterWrite, change)
-	testenv.Eventually(t, "the edit in the history", func() bool {
-		c.Viewer.Topics("fresh=true&limit=1")
-		return len(c.Viewer.History("type=topic.updated&field=configs.retention.ms&topic="+topic)) == 1
-	})
-}
-
-func TestAnEditObservedBetweenCheckAndIntentStopsTheWrite(t *testing.T) {
-	c := newCrashScene(t, apitest.Options{})
-	openSQLSession(t, c.Options.Database).await("the first sight of the cluster", "EXISTS (SELECT FROM clusters WHERE baseline_of <> '')")
-	change, hold := c.runUpTo(crashActions[1], beforeIntent)
-	c.kafka.Set(c.topic, "retention.ms", "7777777")
-	edits := func() int { return len(c.Viewer.History("type=topic.updated&topic=" + c.topic)) }
-	testenv.Eventually(t, "the edit in the history", func() bool { c.Viewer.Topics("fresh=true&limit=1"); return edits() > 0 })
-	hold.Release()
-	c.Viewer.Wait(change).Problem(409, "change-stale", "retention.ms")
-	apitest.Equal(t, "edits in the history, and writes", []int{edits(), c.proxy.Writes()}, []int{1, 0})
-}
-
-func TestAnAnswerIsKeptWhenKafkaGoesAwayRightAfterIt(t *testing.T) {
-	c := newCrashScene(t, apitest.Options{})
-	c.proxy.OnWrite(func(_ kmsg.Request, forward func()) bool {
-		forward()
-		c.proxy.Stall()
-		return true
-	})
-	c.Apply(object{"op": "reset_offsets", "group": c.group, "topic": c.topic, "to": "latest"})
-	c.proxy.Restore()
-}

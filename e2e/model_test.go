@@ -45,7 +45,7 @@ func runModel(t *testing.T, seed uint64, moves int) {
 		m.replicas[i], _, proxy = behindProxy(t, m.kafka, o)
 		proxy.OnWrite(m.ledger.interceptor(func() { m.kill(i) }))
 	}
-	m.db.await("the first sight of the cluster", "EXISTS (SELECT FROM clusters WHERE baseline_of <> '')")
+	m.db.awaitFirstSight()
 
 	for range moves {
 		m.move()
