@@ -10,6 +10,9 @@ import (
 
 const renderFirst = "this is a template that has not been rendered; post the output of helm template, jikkou prepare, envsubst or whatever fills it in"
 
+// longestExamined bounds the part of a line in which a template is looked for, once a file is refused anyway.
+const longestExamined = 4096
+
 var (
 	placeholder = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>|\$\{.+\}|\$\(.+\)|^\$[A-Z_][A-Z0-9_]*$`)
 	// bareExpression starts a line or an unquoted value, where it breaks the YAML.
@@ -35,7 +38,9 @@ func syntaxFaults(text string, flaws []yamldoc.Fault) []problem.Fault {
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if bareExpression.MatchString(line) || number == flaws[0].Line && hasPlaceholder(line) {
+		line = line[:min(len(line), longestExamined)]
+		opens := strings.Contains(line, "{{") || strings.Contains(line, "{%") || strings.Contains(line, "<%")
+		if opens && bareExpression.MatchString(line) || number == flaws[0].Line && hasPlaceholder(line) {
 			return []problem.Fault{{Kind: problem.UnreadableFile, Line: number, Detail: renderFirst}}
 		}
 	}

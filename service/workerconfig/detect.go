@@ -11,13 +11,30 @@ import (
 	"github.com/topicgate/topicgate/internal/textfile"
 )
 
+// lineStart recognises a kind of line by how it begins. Trying only those few bytes keeps a large file cheap.
+type lineStart struct{ *regexp.Regexp }
+
+func startOfLine(pattern string) lineStart {
+	return lineStart{regexp.MustCompile(`^(?:` + pattern + `)`)}
+}
+
+func (s lineStart) in(text string) bool {
+	for line := range strings.SplitSeq(text, "\n") {
+		if line = strings.TrimLeft(line, " \t"); s.MatchString(line[:min(len(line), 256)]) {
+			return true
+		}
+	}
+	return false
+}
+
 var (
+	jsonStart = regexp.MustCompile(`^[{\[]\s*["{]`)
 	// yamlBlock shows that a file is YAML, and yamlPart that it may be a part cut from one.
-	yamlBlock = regexp.MustCompile(`(?m)\A\s*[{\[]\s*["{]|^[ \t]*["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t\x{a0}]|$)`)
-	yamlPart  = regexp.MustCompile(`(?m)^[ \t]*(?:- |(?:CONNECT_[A-Z_]+|[A-Z]+_STORAGE_TOPIC): )`)
-	envLine   = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?[A-Z][A-Z0-9_]*[ \t]*=`)
-	// Anchored, so a worker key inside a comment or a value does not count.
-	propertyLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(?:group\.id|clusters|bootstrap\.servers|(?:config|offset|status)\.storage[\w.]*)[ \t=:]`)
+	yamlBlock = startOfLine(`["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t\x{a0}]|$)`)
+	yamlPart  = startOfLine(`- |(?:CONNECT_[A-Z_]+|[A-Z]+_STORAGE_TOPIC): `)
+	envLine   = startOfLine(`(?:export[ \t]+)?[A-Z][A-Z0-9_]*[ \t]*=`)
+	// At the start, so a worker key inside a comment or a value does not count.
+	propertyLine = startOfLine(`(?:export[ \t]+)?(?:group\.id|clusters|bootstrap\.servers|(?:config|offset|status)\.storage[\w.]*)[ \t=:]`)
 	assignment   = regexp.MustCompile(`(?i)(?:group.id|bootstrap.servers|storage.\w+(?:.factor|.filename)?|converter|services|image|kind|apiVersion)["']?\s*[=:]`)
 )
 
@@ -29,19 +46,20 @@ const (
 // read tells the form of a file from its content.
 func (r *reader) read(data []byte, text string) error {
 	trimmed := strings.TrimSpace(text)
-	isProperties := propertyLine.MatchString(text)
+	if strings.Count(trimmed, "\n") > maxLines {
+		return unreadable(maxLines, "the file has more than %d lines; send only the part that holds the workers", maxLines)
+	}
+	isProperties := propertyLine.in(text)
 	switch {
 	case trimmed == "":
 		return unreadable(0, "the file is empty; send it as the body, as in curl --data-binary @worker.properties")
-	case strings.Count(trimmed, "\n") > maxLines:
-		return unreadable(maxLines, "the file has more than %d lines; send only the part that holds the workers", maxLines)
-	case !strings.Contains(trimmed, "\n") && !strings.HasPrefix(trimmed, "{") && len(assignment.FindAllStringIndex(trimmed, 2)) > 1:
+	case !strings.Contains(trimmed, "\n") && !strings.HasPrefix(trimmed, "{") && len(assignment.FindAllStringIndex(trimmed[:min(len(trimmed), 16<<10)], 2)) > 1:
 		return unreadable(1, noWorker+"the whole file is on one line. curl -d strips line breaks; use --data-binary @FILE")
 	case !strings.ContainsAny(trimmed, "\n=: \t"):
 		return unreadable(1, noWorker+"this looks like a file's name; send its content, as in curl --data-binary @FILE")
-	case yamlBlock.MatchString(text), !isProperties && yamlPart.MatchString(text):
+	case jsonStart.MatchString(trimmed), yamlBlock.in(text), !isProperties && yamlPart.in(text):
 		return r.readYAML(text)
-	case !isProperties && envLine.MatchString(text):
+	case !isProperties && envLine.in(text):
 		return r.readEnvFile(data, text)
 	}
 	s, err := r.propertiesFile(text, 1, !textfile.IsUTF16(data) && utf8.Valid(data))

@@ -125,7 +125,7 @@ func (r *reader) readDocuments(documents []*node) error {
 
 // embedded adds the workers of a properties file that a YAML value holds, and reports whether it has any.
 func (r *reader) embedded(name string, content *node, text, mode string) (bool, error) {
-	if !propertyLine.MatchString(text) || strings.HasSuffix(name, ".sh") {
+	if !propertyLine.in(text) || strings.HasSuffix(name, ".sh") {
 		return false, nil
 	}
 	inner := &reader{template: r.template, typos: r.typos}
