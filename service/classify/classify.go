@@ -2,7 +2,11 @@
 // It has no context, clock or I/O.
 package classify
 
-import "github.com/topicgate/topicgate/internal/cluster"
+import (
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/cluster"
+)
 
 // Clues is what is known of a cluster besides the topic in question.
 type Clues struct {
@@ -63,8 +67,11 @@ func byName(kind cluster.Kind) cluster.Class {
 func (c *Classifier) infer(t cluster.Topic) cluster.Class {
 	proven := c.proven(t.ID)
 	if kind := distinctiveName(t.Name); kind != "" {
-		if proven.Kind == kind {
+		switch {
+		case proven.Kind == kind:
 			return proven
+		case strings.HasSuffix(t.Name, checkpointsSuffix) && c.clues.Content[t.ID] == cluster.Application:
+			return application // nothing in this name says MirrorMaker, so other records outweigh it
 		}
 		return byName(kind)
 	}

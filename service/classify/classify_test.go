@@ -67,6 +67,7 @@ func TestEvidence(t *testing.T) {
 		{name: "prod.connect-offsets", content: cluster.ConnectOffsets, want: offsets, remember: true},
 		{name: "x", content: cluster.Application, remembered: offsets, unsampled: "no right", want: offsets, remember: true},
 		{name: "x", unsampled: "no right", want: doubted},
+		{name: "flink.checkpoints.internal", content: cluster.Application, want: application},
 		{name: "heartbeats", content: cluster.Application, want: application},
 		{name: "vpn-connect-status", content: cluster.Application, want: application},
 		{name: "connect-account-status", want: class{Kind: cluster.ConnectStatus, Evidence: cluster.ByName, Tentative: true}},

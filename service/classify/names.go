@@ -67,13 +67,15 @@ func (p pattern) middle(name string) (string, bool) {
 	return name[len(p.prefix) : len(name)-len(p.suffix)], true
 }
 
+const checkpointsSuffix = ".checkpoints.internal"
+
 // In mirrorPatterns the middle is a cluster's alias.
 var mirrorPatterns = []pattern{
 	{"mm2-configs.", ".internal", cluster.ConnectConfigs},
 	{"mm2-offsets.", ".internal", cluster.ConnectOffsets},
 	{"mm2-status.", ".internal", cluster.ConnectStatus},
 	{"mm2-offset-syncs.", ".internal", cluster.MM2OffsetSyncs},
-	{"", ".checkpoints.internal", cluster.MM2Checkpoints},
+	{"", checkpointsSuffix, cluster.MM2Checkpoints},
 }
 
 const ksqlPrefix = "_confluent-ksql-"
