@@ -29,6 +29,8 @@ func (s lineStart) in(text string) bool {
 
 var (
 	jsonStart = regexp.MustCompile(`^[{\[]\s*["{]`)
+	// No YAML file has key=value as its first line after the comments.
+	opensWithEquals = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\n)*[ \t]*[\w.-]+[ \t]*=`)
 	// yamlBlock shows that a file is YAML, and yamlPart that it may be a part cut from one.
 	yamlBlock = startOfLine(`["']?(?:services|apiVersion|environment|env)["']?[ \t]*:(?:[ \t\x{a0}]|$)`)
 	yamlPart  = startOfLine(`- |(?:CONNECT_[A-Z_]+|[A-Z]+_STORAGE_TOPIC): `)
@@ -57,7 +59,7 @@ func (r *reader) read(data []byte, text string) error {
 		return unreadable(1, noWorker+"the whole file is on one line. curl -d strips line breaks; use --data-binary @FILE")
 	case !strings.ContainsAny(trimmed, "\n=: \t"):
 		return unreadable(1, noWorker+"this looks like a file's name; send its content, as in curl --data-binary @FILE")
-	case jsonStart.MatchString(trimmed), yamlBlock.in(text), !isProperties && yamlPart.in(text):
+	case jsonStart.MatchString(trimmed), !opensWithEquals.MatchString(text[:min(len(text), 64<<10)]) && yamlBlock.in(text), !isProperties && yamlPart.in(text):
 		return r.readYAML(text)
 	case !isProperties && envLine.in(text):
 		return r.readEnvFile(data, text)
@@ -102,24 +104,30 @@ func (r *reader) propertiesFile(text string, firstLine int, savedAsUTF8 bool) (*
 		if i == 0 {
 			s.line = entry.line
 		}
+		for number := entry.line; number <= entry.lastLine; number++ {
+			r.checkLine(lines[number-firstLine], number, savedAsUTF8)
+		}
 		if meant, ok := splitProperty(entry.text, entry.line); ok && entry.key == "export" {
 			entry = meant
 			r.note(lossOf(entry.key), codeMisread, entry.line).
 				says("In a properties file `export` is a key, so the worker does not see the setting after it.").remedy("Remove `export`.")
 		}
-		line := lines[entry.line-firstLine]
-		if bare := strings.TrimRight(line, blanks); bare != line && continues(bare) {
-			r.note(change.Warning, codeMisread, entry.line).
-				says("A space follows the backslash at the end of this line, so the value does not go on in the next.").remedy("Remove the space.")
-		}
-		if savedAsUTF8 && len(line) != utf8.RuneCountInString(line) {
-			r.note(change.Warning, codeMisread, entry.line).
-				says("The worker reads this file as ISO-8859-1, so it takes each character beyond ASCII in this line for two or more others.").
-				remedy(`Write such characters as escapes, like \u00e9.`)
-		}
 		r.set(s, entry.key, value{name: entry.key, text: entry.text, line: entry.line})
 	}
 	return s, nil
+}
+
+// checkLine reports what a worker reads otherwise than it looks, in any line of an entry.
+func (r *reader) checkLine(line string, number int, savedAsUTF8 bool) {
+	if bare := strings.TrimRight(line, blanks); bare != line && continues(bare) {
+		r.note(change.Warning, codeMisread, number).
+			says("A space follows the backslash at the end of this line, so the value does not go on in the next.").remedy("Remove the space.")
+	}
+	if savedAsUTF8 && len(line) != utf8.RuneCountInString(line) {
+		r.note(change.Warning, codeMisread, number).
+			says("The worker reads this file as ISO-8859-1, so it takes each character beyond ASCII in this line for two or more others.").
+			remedy(`Write such characters as escapes, like \u00e9.`)
+	}
 }
 
 // lossOf says how bad it is if the worker does not see a key.

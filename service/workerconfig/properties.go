@@ -8,8 +8,8 @@ import (
 
 // property is an entry of a properties file.
 type property struct {
-	key, text string
-	line      int
+	key, text      string
+	line, lastLine int
 }
 
 const blanks = " \t\f"
@@ -39,6 +39,7 @@ func readProperties(text string, firstLine int) ([]property, error) {
 		if !ok {
 			return nil, unreadable(start, `a \u is not followed by four hex digits, so Java refuses the whole file; write a path with / or \\`)
 		}
+		entry.lastLine = firstLine + i
 		entries = append(entries, entry)
 		logical.Reset()
 	}
@@ -61,7 +62,7 @@ func splitProperty(line string, number int) (property, bool) {
 	}
 	key, keyOK := unescape(line[:end])
 	text, textOK := unescape(rest)
-	return property{key, text, number}, keyOK && textOK
+	return property{key: key, text: text, line: number}, keyOK && textOK
 }
 
 var controlEscapes = map[rune]rune{'t': '\t', 'n': '\n', 'r': '\r', 'f': '\f'}
