@@ -63,7 +63,7 @@ func failure(status int, reply []byte) error {
 	}
 	switch {
 	case status == http.StatusBadRequest && said.Message == "" && jettyRefusal.Match(reply):
-		return &cluster.Refusal{Code: CodeBadName, Message: `its workers take no request about a connector with '/', '%' or '\' in its name`}
+		return &cluster.Refusal{Code: CodeBadName, Message: `its workers take no request about a connector with '/', '%' or '\' in its name; to reset such a sink, stop the workers and use reset_offsets on its group`}
 	case status == http.StatusNotFound && strings.Contains(strings.ToLower(said.Message), "connector "):
 		return ErrNoConnector
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
