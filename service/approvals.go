@@ -89,7 +89,7 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment 
 		if c.State.Waiting() {
 			return "", tx.EndChange(ctx, c, change.Cancelled, caller.Subject, change.ByWhom("cancelled", caller.Subject, comment))
 		}
-		// The steps are read under the lock: the executor looks for a cancel when a move ends, and not after.
+		// The steps are read under the lock, so that a cancel is accepted only while a move is left to stop.
 		c, _, err := tx.Change(ctx, id)
 		if err != nil || !slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), isMove) {
 			return c.State, err

@@ -37,11 +37,7 @@ func (r *run) move(ctx context.Context, steps []change.Step) error {
 	if err != nil {
 		return err
 	}
-	return r.save(ctx, steps, func(tx *store.Tx) (err error) {
-		// Read under the change's lock, so that no later step runs after a cancel that was accepted.
-		if r.change.Cancellation, err = tx.Cancellation(ctx, r.change.ID); err != nil {
-			return err
-		}
+	return r.save(ctx, steps, func(tx *store.Tx) error {
 		if err := tx.LeaveRates(ctx, r.change.Cluster, leftover); err != nil {
 			return err
 		}
