@@ -1,6 +1,6 @@
 import { coreApis, useApi } from '@backstage/frontend-plugin-api';
 import { useMemo } from 'react';
-import useSWR from 'swr';
+import useSWR, { type Revalidator } from 'swr';
 import useSWRInfinite from 'swr/infinite';
 import { type CallError, Client } from './client.ts';
 import { type Query, withQuery } from './paths.ts';
@@ -32,8 +32,11 @@ const reading = <T>(value: T): Reading<T> => ({ value, readAt: new Date() });
 
 const options = {
   dedupingInterval: 500,
-  errorRetryInterval: 2000,
   shouldRetryOnError: (error: CallError) => error.transient,
+  // The default backs off to many minutes, and the page would outlast the outage by as much.
+  onErrorRetry: (_error: unknown, _key: unknown, _config: unknown, revalidate: Revalidator, { retryCount = 0 }) => {
+    setTimeout(() => void revalidate({ retryCount, dedupe: true }), Math.min(500 * 2 ** retryCount, 20_000));
+  },
   // Readings always differ in their time, so hashing a large plan would be wasted.
   compare: Object.is,
 };

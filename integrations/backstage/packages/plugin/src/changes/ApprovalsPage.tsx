@@ -1,5 +1,5 @@
 import { useAppSearchParams } from '@backstage/frontend-plugin-api';
-import { Container, ToggleButton, ToggleButtonGroup } from '@backstage/ui';
+import { Container, ToggleButton } from '@backstage/ui';
 import { useRemote, useRemoteList } from '../api/hooks.ts';
 import type { Query } from '../api/paths.ts';
 import type { ChangeSummary, Me } from '../api/types.ts';
@@ -112,22 +112,16 @@ export function ApprovalsPage() {
   const [params, setParams] = useAppSearchParams();
   const view = views.find(({ id }) => id === params.get('view')) ?? waiting;
   const picker = (
-    <ToggleButtonGroup
-      aria-label="Which changes"
-      selectionMode="single"
-      disallowEmptySelection
-      selectedKeys={[view.id]}
-      onSelectionChange={([id]) => setParams({ view: String(id) }, { replace: true })}
-    >
+    <div className="tg-line" role="group" aria-label="Which changes">
       {views.map(({ id, title }) => (
-        <ToggleButton key={id} id={id} size="small">
+        <ToggleButton key={id} size="small" isSelected={id === view.id} onChange={() => setParams({ view: id }, { replace: true })}>
           {title}
         </ToggleButton>
       ))}
-    </ToggleButtonGroup>
+    </div>
   );
   return (
-    <Container py="5">
+    <Container pb="5">
       <Panel title="Changes" aside={picker}>
         {/* The list reports an outage itself, so it is not said twice. */}
         {me.value ? <Changes key={view.id} me={me.value} view={view} /> : <Loaded remote={me}>{() => null}</Loaded>}

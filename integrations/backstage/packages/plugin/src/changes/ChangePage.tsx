@@ -27,7 +27,7 @@ function ChangeView({ change, onChange }: { change: Change; onChange: (change: C
   return (
     <>
       <header className="tg-stack">
-        <Text as="h2" variant="title-small" weight="bold">
+        <Text as="h2" variant="title-x-small" weight="bold">
           <Plain>{change.summary}</Plain>
         </Text>
         <div className="tg-line">
@@ -69,8 +69,8 @@ function ChangeView({ change, onChange }: { change: Change; onChange: (change: C
           <PlanPanel steps={change.steps} />
         </div>
         <div className="tg-page">
-          <RequestPanel change={change} />
           <Decision change={change} onChange={onChange} />
+          <RequestPanel change={change} />
         </div>
       </div>
     </>
@@ -81,7 +81,7 @@ function ChangeView({ change, onChange }: { change: Change; onChange: (change: C
 export function ChangePage({ id }: { id: string }) {
   const remote = useRemote<Change>(changePath(id), pollMillis);
   return (
-    <Container py="5">
+    <Container pb="5">
       <div className="tg-page">
         <Loaded remote={remote}>{change => <ChangeView key={change.id} change={change} onChange={remote.replace} />}</Loaded>
       </div>

@@ -9,7 +9,7 @@ const outcomes: Partial<Record<string, [status: AlertProps['status'], title: str
   applying: ['info', 'Being applied'],
   applied: ['success', 'Applied'],
   failed: ['danger', 'Failed. Steps that were applied stay applied'],
-  stale: ['warning', 'Stale: Kafka changed after this was planned. Nothing was written'],
+  stale: ['warning', 'Stale: the plan no longer holds'],
   rejected: ['warning', 'Rejected. Nothing was written'],
   expired: ['warning', 'Expired. Nothing was written'],
   superseded: ['info', 'Superseded by a later request. Nothing was written'],

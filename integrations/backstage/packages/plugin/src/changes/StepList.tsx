@@ -23,7 +23,7 @@ function Entry({ step, withStakes }: { step: Step; withStakes: boolean }) {
           {step.state !== 'pending' && <Status value={step.state} />}
         </span>
       </div>
-      <DiffTable diff={step.diff} />
+      <DiffTable diff={step.diff} of={step.action} />
       {stakes.length > 0 && (
         <p className="tg-muted">
           <Plain>{`${stakes.join('. ')}.`}</Plain>

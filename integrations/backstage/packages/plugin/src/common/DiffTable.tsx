@@ -15,7 +15,7 @@ export function Value({ configKey = '', value }: { configKey?: string; value: st
   );
 }
 
-function Row({ diff: { field, before, after, inherited } }: { diff: Diff }) {
+function Row({ diff: { field, before, after, inherited }, only }: { diff: Diff; only?: 'before' | 'after' }) {
   const configKey = /^configs\.(.*)/.exec(field)?.[1];
   const side = (Mark: 'del' | 'ins', value: string | null, isInherited: boolean) => (
     <td>
@@ -34,16 +34,27 @@ function Row({ diff: { field, before, after, inherited } }: { diff: Diff }) {
       <th scope="row">
         <Plain>{configKey ?? field}</Plain>
       </th>
-      {side('del', before, inherited !== undefined && after !== null)}
-      <td className="tg-muted" aria-label="becomes">
-        →
-      </td>
-      {side('ins', after ?? inherited ?? null, inherited !== undefined && after === null)}
+      {only !== 'after' && side('del', before, inherited !== undefined && after !== null)}
+      {!only && (
+        <td className="tg-muted" aria-label="becomes">
+          →
+        </td>
+      )}
+      {only !== 'before' && side('ins', after ?? inherited ?? null, inherited !== undefined && after === null)}
     </tr>
   );
 }
 
-export function DiffTable({ diff }: { diff: Diff[] }) {
+// A topic that is made has no before, and one that is deleted no after. The keys are actions and event types.
+const oneSided: Partial<Record<string, 'before' | 'after'>> = {
+  create: 'after',
+  'topic.created': 'after',
+  delete: 'before',
+  'topic.deleted': 'before',
+};
+
+export function DiffTable({ diff, of }: { diff: Diff[]; of: string }) {
+  const only = oneSided[of];
   const [shown, more] = useFirst(diff, 20);
   return (
     diff.length > 0 && (
@@ -51,7 +62,7 @@ export function DiffTable({ diff }: { diff: Diff[] }) {
         <table className="tg-diff">
           <tbody>
             {shown.map(line => (
-              <Row key={line.field} diff={line} />
+              <Row key={line.field} diff={line} only={only} />
             ))}
           </tbody>
         </table>

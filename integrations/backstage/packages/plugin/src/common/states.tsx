@@ -127,10 +127,10 @@ export function LoadMore({ list }: { list: RemoteList<unknown> }) {
 export function Unknowns({ unknown }: { unknown: Unknown[] }) {
   const reasons = [...new Set(unknown.map(gap => gap.reason))];
   return reasons.map(reason => {
-    const fields = unknown.filter(gap => gap.reason === reason).map(gap => gap.field.replaceAll('_', ' '));
+    const fields = unknown.filter(gap => gap.reason === reason).map(gap => gap.field.replace(/_bytes$/, '').replaceAll('_', ' '));
     return (
       <p key={reason} className="tg-note">
-        <strong>Not fully known: {fields.join(', ')}.</strong> <Plain>{reason}</Plain>
+        <strong>Not fully known: {fields.join(', ')}</strong> (<Plain>{reason}</Plain>)
       </p>
     );
   });

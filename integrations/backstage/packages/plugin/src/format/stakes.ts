@@ -22,9 +22,12 @@ export function describeStakes(steps: Step[]): string[] {
   const only = (...actions: string[]) => steps.filter(step => actions.includes(step.action));
   const someRecords = 'an unknown number of records';
 
-  const removals = [...only('delete', 'delete_records'), ...only('set_configs').filter(step => step.stake)];
+  const cuts = only('set_configs').filter(step => step.stake);
+  const removals = [...only('delete', 'delete_records'), ...cuts];
   if (removals.length > 0) {
-    const held = total(removals, 'records', n => (n === 0 ? 'no records' : `up to ${records(n)}`), someRecords);
+    // A deletion counts offsets, which bound the records. A cut in retention is a guess.
+    const bound = cuts.length > 0 ? 'about' : 'up to';
+    const held = total(removals, 'records', n => (n === 0 ? 'no records' : `${bound} ${records(n)}`), someRecords);
     lines.push(`Removes ${held} (${total(removals, 'bytes', formatBytes, 'size unknown')})`);
   }
   const moves = only('reassign');

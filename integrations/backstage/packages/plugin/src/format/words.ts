@@ -5,7 +5,7 @@ const invisible = /(?![\t\n\r])[\p{Cc}\u200b\u202a-\u202e\u2066-\u2069\ufeff]/gu
 export const visible = (text: string) =>
   text.replace(invisible, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Words a name such as `add_partitions` or `topic.created`, also one that is newer than the plugin. */
 export const label = (name: string) => capitalise(name.replace(/[._]/g, ' '));
@@ -25,7 +25,7 @@ export const actionLabel = (action: string) => actions.get(action) ?? label(acti
 export const person = (subject: string, via?: string | null) => (via ? `${subject} via ${via}` : subject);
 
 /** Lists the first few names, and counts the rest. */
-export function some(names: string[], most = 5): string {
+export function some(names: string[], most: number): string {
   const rest = names.length - most;
   return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

@@ -14,7 +14,7 @@ function health(p: Partition) {
     return <Pill tone="danger">Offline</Pill>;
   }
   const inSync = `${p.isr.length} of ${p.replicas.length} in sync`;
-  return troubled(p) ? <Pill tone="warning">{inSync}</Pill> : `leader ${p.leader}, ${inSync}`;
+  return troubled(p) ? <Pill tone="warning">{inSync}</Pill> : `${inSync}, led by broker ${p.leader}`;
 }
 
 function Partitions({ topic }: { topic: Topic }) {

@@ -41,7 +41,7 @@ function Entry({ event }: { event: HistoryEvent }) {
         </span>
       </div>
       {event.diff.length > 0 ? (
-        <DiffTable diff={event.diff} />
+        <DiffTable diff={event.diff} of={event.type} />
       ) : (
         <p>
           <Plain>{event.finding?.message ?? event.summary}</Plain>

@@ -16,7 +16,8 @@ export interface Session {
   target: string;
 }
 
-const { user, token, target } = JSON.parse(sessionStorage.getItem('session')!) as Session;
+declare const session: Session; // set by the test before the page loads
+const { user, token, target } = session;
 
 function SignIn({ onSignInSuccess }: SignInPageProps) {
   useEffect(() => {

@@ -24,7 +24,7 @@ test('an approver finds a change, reads its diff, approves it and sees it applie
 
   const page = await open(t, 'bob', '/kafka-topics');
   await sees(panel(page, 'Changes'), ...others.map(other => other.summary), change.reason, '1 of 2 approvals', 'High risk');
-  await illustrate(page, 'approvals', 480);
+  await illustrate(page, 'approvals', 430);
   await page.getByRole('link', { name: change.summary }).click();
 
   assert.deepEqual(await rows(panel(page, 'Plan')), [
@@ -32,11 +32,11 @@ test('an approver finds a change, reads its diff, approves it and sees it applie
     'retention.ms 7 days (604800000) → 1 day (86400000)',
     'partitions 2 → 6',
   ]);
-  await sees(panel(page, 'At stake'), /^Removes up to [\d,]+ records \([\d.]+ KiB\)$/);
+  await sees(panel(page, 'At stake'), /^Removes about [\d,]+ records \([\d.]+ KiB\)$/);
   await sees(panel(page, 'Findings'), 'retention-drops-records');
   await sees(panel(page, 'Request'), change.reason, change.digest, 'Checked with the analytics team');
   await sees(page, 'Yours is the last approval that it needs.');
-  await illustrate(page, 'change', 860);
+  await illustrate(page, 'change', 820);
 
   await page.getByLabel('Comment').fill('Agreed');
   await button(page, 'Approve').click();
@@ -49,7 +49,7 @@ test('an approver finds a change, reads its diff, approves it and sees it applie
   await page.goBack();
   await sees(page, others[0]!.summary);
   await page.getByRole('link', { name: change.summary }).waitFor({ state: 'detached' });
-  await page.getByRole('radio', { name: 'All' }).click();
+  await button(page, 'All').click();
   await sees(page.getByRole('listitem').filter({ hasText: change.summary }), 'Applied');
 });
 
@@ -78,7 +78,7 @@ test('a viewer cannot decide, and the requester can only cancel', async t => {
 
 test('a deletion waits for its second approval, then for its grace, and can be cancelled meanwhile', async t => {
   const change = await request([{ op: 'delete', topic: await createTopic('doomed') }]);
-  const page = await open(t, 'bob', pageOf(change));
+  const page = await open(t, 'bob', pageOf(change), { dark: true });
   await sees(page, 'It needs other approvals besides yours.');
   await button(page, 'Approve').click();
   await sees(page, 'You have approved this change.');
@@ -88,6 +88,16 @@ test('a deletion waits for its second approval, then for its grace, and can be c
   await sees(page.getByRole('status'), 'Approved. It waits until');
   await button(page, 'Cancel the change').click();
   await sees(page.getByRole('status'), 'cancelled by bob');
+});
+
+test('an override is flagged, and an approver who is no admin can only reject it', async t => {
+  const topic = await createTopic('guarded', { configs: { 'cleanup.policy': 'compact', 'min.insync.replicas': 2 } });
+  const override = [`special-topic-deleted:${topic}`];
+  const change = await request([{ op: 'delete', topic }], 'The Connect cluster is gone', { override });
+  const page = await open(t, 'bob', pageOf(change), { dark: true });
+  await sees(page, 'overrides a guard that would have blocked it', ...override, 'only an admin of its topics can approve it');
+  await sees(panel(page, 'Findings'), 'Critical');
+  assert.deepEqual(await panel(page, 'Decision').getByRole('button').allInnerTexts(), ['Reject']);
 });
 
 test('an approval carries the digest on the screen, and fails if that is not the plan', async t => {
@@ -110,6 +120,6 @@ test('a plan that Kafka has moved away from goes stale on approval', async t => 
   const page = await open(t, 'bob', pageOf(change));
   await call('alice', 'PATCH', `/clusters/prod/topics/${topic}?wait=2m`, { configs: { 'retention.ms': '30d' } });
   await button(page, 'Approve').click();
-  await sees(page.getByRole('status'), /^Stale: .* Nothing was written$/, 'retention.ms');
+  await sees(page.getByRole('status'), 'Stale: the plan no longer holds', 'retention.ms is 30d');
   assert.deepEqual(await configsOf(topic), { 'retention.ms': '2592000000' });
 });

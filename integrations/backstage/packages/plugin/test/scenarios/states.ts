@@ -9,7 +9,10 @@ test('the list says when it is loading, empty, out of date and out of reach', as
   const held = new Promise<void>(resolve => (release = resolve));
   const page = await open(t, 'carol', '/kafka-topics?view=mine', {
     dark: true,
-    prepare: page => page.route(everything, route => held.then(() => route.abort())),
+    async prepare(page) {
+      await page.clock.install();
+      await page.route(everything, route => held.then(() => route.abort()));
+    },
   });
   await page.getByRole('status', { name: 'Loading' }).waitFor();
   release();
@@ -19,7 +22,7 @@ test('the list says when it is loading, empty, out of date and out of reach', as
   await sees(page, 'You have requested nothing yet');
 
   await page.route(everything, route => route.abort());
-  await page.evaluate(() => dispatchEvent(new Event('online')));
+  await page.clock.runFor(15_000);
   await sees(page, 'Topicgate cannot be reached. This is how things stood on', 'You have requested nothing yet');
   await page.unroute(everything);
   await page.getByRole('alert').waitFor({ state: 'detached' });

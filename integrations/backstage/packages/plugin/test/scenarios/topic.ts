@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { eventually } from '../../../../test-support/index.ts';
 import type { Change, Page, Topic, Usage } from '../../src/api/types.ts';
 import { amend, button, illustrate, open, panel, rows, sees } from '../support/pages.ts';
 import { approve, call, configsOf, createTopic, entityPath, kafka, prefix } from '../support/stack.ts';
@@ -8,6 +9,7 @@ test("a topic's page shows its settings, sizes, lag and history", async t => {
   const topic = await createTopic('orders', {
     partitions: 4,
     owner: 'checkout',
+    labels: { tier: 'gold' },
     description: 'One record for each order that is placed',
     configs: { 'retention.ms': '14d', 'min.insync.replicas': 3 },
   });
@@ -21,7 +23,7 @@ test("a topic's page shows its settings, sizes, lag and history", async t => {
   assert.ok((await rows(card)).includes('retention.ms 14 days (1209600000) set on the topic'));
 
   const sizes = await rows(panel(page, 'Partitions'));
-  assert.match(sizes[0]!, /^Partition 0 8\d\d(\.\d)? KiB leader \d+, 3 of 3 in sync$/);
+  assert.match(sizes[0]!, /^Partition 0 8\d\d(\.\d)? KiB 3 of 3 in sync, led by broker \d+$/);
   assert.match(sizes[3]!, /^Partition 3 0 B /);
   const widths = await panel(page, 'Partitions')
     .locator('.tg-track')
@@ -32,7 +34,7 @@ test("a topic's page shows its settings, sizes, lag and history", async t => {
     `${prefix}.warehouse 1,200 records not reading now`,
     `${prefix}.billing 150 records not reading now`,
   ]);
-  await illustrate(page, 'topic', 1120);
+  await illustrate(page, 'topic', 1110);
 
   await card.getByRole('button', { name: /^Show \d+ more$/ }).click();
   await sees(card, 'segment.bytes');
@@ -71,6 +73,27 @@ test("a finding's fix is previewed, requested once however often it is asked for
   await sees(panel(page, 'Kafka topic'), /^None\.$/);
 });
 
+test('the history marks what was done outside, and goes back a page at a time', async t => {
+  const topic = await createTopic('meddled', { configs: { 'retention.ms': '7d' } });
+  const path = await entityPath(topic);
+  await kafka.setConfig(topic, 'retention.ms', '3600000');
+  await eventually('the outside change to be recorded', async () => {
+    await call('alice', 'GET', '/clusters/prod/topics?fresh=true');
+    return (await call<Page<unknown>>('alice', 'GET', `/history?topic=${topic}&type=topic.updated`)).items.length > 0;
+  });
+  const page = await open(t, 'vic', `${path}/topic-history`, {
+    prepare: page =>
+      page.route(/\/history\?/, route => route.continue({ url: route.request().url().replace(/limit=\d+/, 'limit=2') })),
+  });
+  const history = panel(page, 'History');
+  await sees(history, 'Outside Topicgate', /^between .* and /);
+  assert.deepEqual(await rows(history), ['retention.ms 7 days (604800000) → 1 hour (3600000)']);
+  await button(history, 'Show older').click();
+  await sees(history, 'Topic created', 'Change requested');
+  assert.equal(await history.getByRole('listitem').count(), 4);
+  assert.equal(await button(history, 'Show older').count(), 0);
+});
+
 test('a viewer who asks for a fix is told why not', async t => {
   const topic = await createTopic('look-only', { configs: { 'min.insync.replicas': 3 } });
   const page = await open(t, 'vic', await entityPath(topic));
@@ -102,5 +125,5 @@ test('figures that could not be read are unknown, not zero', async t => {
   assert.deepEqual((await card.getByRole('definition').allInnerTexts()).slice(-2), ['unknown', 'unknown']);
   assert.equal((await rows(panel(page, 'Partitions')))[1], 'Partition 1 unknown Offline');
   assert.deepEqual(await rows(panel(page, 'Consumer lag')), ['billing unknown Reading']);
-  await sees(panel(page, 'Consumer lag'), 'Not fully known: consumer groups.', 'broker 2 did not answer');
+  await sees(panel(page, 'Consumer lag'), 'Not fully known: consumer groups', 'broker 2 did not answer');
 });

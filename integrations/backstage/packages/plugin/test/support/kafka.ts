@@ -1,10 +1,10 @@
-import { Admin, Producer } from '@platformatic/kafka';
+import { Admin, ConfigResourceTypes, IncrementalAlterConfigOperationTypes, ProduceAcks, Producer } from '@platformatic/kafka';
 import { brokers } from '../../../../test-support/index.ts';
 
 /** What applications do to Kafka behind the service's back. */
 export function connectToKafka() {
   const options = { clientId: 'browser-test', bootstrapBrokers: brokers(), retries: 60, retryDelay: 250, timeout: 30_000 };
-  const [admin, producer] = [new Admin(options), new Producer(options)];
+  const [admin, producer] = [new Admin(options), new Producer({ ...options, acks: ProduceAcks.ALL })];
   const groups = new Set<string>();
   return {
     /** Writes so many records of 1 KiB to each partition. */
@@ -18,6 +18,10 @@ export function connectToKafka() {
       groups.add(groupId);
       const partitionOffsets = offsets.map((offset, partition) => ({ partition, offset: BigInt(offset) }));
       await admin.alterConsumerGroupOffsets({ groupId, topics: [{ name: topic, partitionOffsets }] });
+    },
+    async setConfig(topic: string, name: string, value: string) {
+      const configs = [{ name, value, configOperation: IncrementalAlterConfigOperationTypes.SET }];
+      await admin.incrementalAlterConfigs({ resources: [{ resourceType: ConfigResourceTypes.TOPIC, resourceName: topic, configs }] });
     },
     async cleanUp(topics: string[]) {
       try {

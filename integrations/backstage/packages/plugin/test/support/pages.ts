@@ -34,10 +34,12 @@ export async function open(t: TestContext, user: User, path: string, { dark, pre
     await context.close();
     assert.deepEqual(faults, []);
   });
-  await context.addInitScript(
-    (json: string) => sessionStorage.setItem('session', json),
-    JSON.stringify({ user, token: tokenOf(user), target: `${service.url}/api/v1`, ...session }),
-  );
+  await context.addInitScript(given => void Object.assign(globalThis, { session: given }), {
+    user,
+    token: tokenOf(user),
+    target: `${service.url}/api/v1`,
+    ...session,
+  });
   const page = await context.newPage();
   await prepare?.(page);
   await page.goto(site.url + path);

@@ -6,9 +6,12 @@ import { extname, join } from 'node:path';
 
 const html = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Backstage</title>
 <meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">
-<link rel="stylesheet" href="/main.css"><div id="root"></div><script type="module" src="/main.js"></script>`;
+<link rel="stylesheet" href="/main.css"><style>:root, [data-theme-mode] { --bui-font-regular: Helvetica, Arial, sans-serif }</style>
+<div id="root"></div><script type="module" src="/main.js"></script>`;
 
 const types: Record<string, string> = { '.js': 'text/javascript', '.css': 'text/css' };
+
+const owner = { apiVersion: 'backstage.io/v1alpha1', kind: 'Group', metadata: { namespace: 'default', name: 'checkout' } };
 
 async function bundle(): Promise<Map<string, Uint8Array>> {
   const { outputFiles } = await build({
@@ -44,7 +47,8 @@ export async function startSite() {
     const file = files.get(path);
     if (file) reply(200, types[extname(path)]!, file);
     else if (entity) json(entity);
-    else if (path === '/api/catalog/entities/by-refs') json({ items: [null] });
+    else if (path.endsWith('/ancestry')) json({ rootEntityRef: '', items: [] });
+    else if (path === '/api/catalog/entities/by-refs') json({ items: [owner] });
     else if (path.startsWith('/api/')) json({ error: { name: 'NotFoundError' } }, 404);
     else reply(200, 'text/html', html);
   });

@@ -37,6 +37,7 @@ async function start() {
         approvals: { low: 0, medium: 1, high: 2 },
         delete_grace: '1h',
         sampling: false,
+        kinds: { [`${prefix}.guarded`]: 'connect-offsets' },
       },
     ],
     auth: {
@@ -75,8 +76,8 @@ export async function createTopic(name: string, settings: object = {}): Promise<
 }
 
 /** Files a change as Alice. */
-export const request = (operations: object[], reason = '') =>
-  call<Change>('alice', 'POST', '/clusters/prod/changes', { operations, reason });
+export const request = (operations: object[], reason = '', options: object = {}) =>
+  call<Change>('alice', 'POST', '/clusters/prod/changes', { operations, reason, ...options });
 
 export const approve = (user: User, { id, digest }: Change, options: object = {}) =>
   call<Change>(user, 'POST', `/changes/${id}/approve`, { digest, ...options });
@@ -89,6 +90,7 @@ export async function configsOf(topic: string) {
 
 interface Entity {
   metadata: { name: string; namespace: string; title: string };
+  spec: { owner: string };
 }
 
 /** Puts the service's own entity for a topic in the catalog, and returns the path of its page. */
@@ -96,6 +98,6 @@ export async function entityPath(topic: string): Promise<string> {
   const { items } = await call<Page<Entity>>('alice', 'GET', '/backstage/entities?cluster=prod&special=true&fresh=true');
   const entity = items.find(({ metadata }) => metadata.title === topic)!;
   const { name, namespace } = entity.metadata;
-  site.entities.set(`resource/${namespace}/${name}`, entity);
+  site.entities.set(`resource/${namespace}/${name}`, { ...entity, relations: [{ type: 'ownedBy', targetRef: entity.spec.owner }] });
   return `/catalog/${namespace}/resource/${name}`;
 }
