@@ -6,6 +6,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -107,4 +108,50 @@ func TestWithoutSamplingKindsComeFromNamesAndTheConfig(t *testing.T) {
 	s.Fix(s.Viewer.AwaitFinding("policy-loses-data", demo.ConnectOffsets))
 	s.Apply(remove(demo.Schemas), remove(demo.ConnectConfigs))
 	apitest.Equal(t, "fetches", proxy.Requests(kmsg.Fetch), 0)
+}
+
+// denyReading makes every fetch fail, as a missing Read ACL does.
+func denyReading(proxy *apitest.Proxy) {
+	proxy.Rewrite(kmsg.Fetch, func(response kmsg.Response) {
+		for _, topic := range response.(*kmsg.FetchResponse).Topics {
+			for i := range topic.Partitions {
+				topic.Partitions[i].ErrorCode, topic.Partitions[i].RecordBatches = kerr.TopicAuthorizationFailed.Code, nil
+			}
+		}
+	})
+}
+
+func TestATopicThatCannotBeSampledPassesNoGuard(t *testing.T) {
+	s, kafka, proxy := onStory(t, apitest.Options{})
+	kafka.Create("plain", 1, 1, nil)
+	kafka.Write(&kgo.Record{Topic: "plain", Value: []byte("text")})
+	pending := s.Requester.Request(remove("plain")).Change(202)
+	denyReading(proxy)
+	kafka.Create("hidden", 1, 1, configs{"cleanup.policy": "compact"})
+	kafka.Write(sourceOffset("hidden"))
+
+	for _, harm := range []object{remove("hidden"), grow("hidden", 2), set("hidden", "cleanup.policy", "compact,delete")} {
+		s.Requester.Request(harm).Blocked("kind-uncertain", "TOPIC_AUTHORIZATION_FAILED", "override=kind-uncertain:hidden")
+	}
+	s.Apply(set("hidden", "segment.ms", "1h"))
+	s.Admin.Delete(topics + "/hidden?dry_run&reason=known&override=kind-uncertain:hidden").Change(200)
+	s.Approver.Approve(pending).Problem(503, "kafka-unavailable", "could not be confirmed")
+
+	proxy.Rewrite(kmsg.Fetch, nil)
+	s.Requester.Request(remove("hidden")).Blocked("special-topic-deleted")
+	s.Approver.Approve(pending).Want(200)
+}
+
+func TestAnAuditThatHasYetToSampleDoesNotPass(t *testing.T) {
+	s, kafka, proxy := onStory(t, apitest.Options{})
+	const audit = findingsPath + "?fresh&code=offset-keys-split"
+	s.Viewer.Get(audit + "&fail_on=error").Want(200)
+	for _, name := range []string{"first", "second"} {
+		kafka.Create(name, 1, 1, nil)
+		kafka.Write(sourceOffset(name))
+	}
+	fetch := proxy.HoldRequest(kmsg.Fetch)
+	s.Viewer.Get(audit+"&fail_on=error").Problem(503, "kafka-unavailable", "not complete")
+	fetch.Wait()
+	fetch.Drop()
 }

@@ -1,6 +1,9 @@
 package cluster
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // ConnectCluster is a Kafka Connect cluster that stores its state in this Kafka cluster.
 // Whatever is not known of it is empty.
@@ -50,9 +53,10 @@ type Connector struct {
 	OffsetsTopic   string   // where a source's offsets live
 }
 
-// Running reports whether the connector is at work, or is about to be.
+// Running reports whether the connector is at work, or is about to be. Tasks outlive a failure of their connector.
 func (c Connector) Running() bool {
-	return c.State != ConnectorPaused && c.State != ConnectorStopped && c.State != "FAILED"
+	return c.State != ConnectorPaused && c.State != ConnectorStopped && c.State != "FAILED" ||
+		slices.ContainsFunc(c.Tasks, func(t Task) bool { return t.State == ConnectorRunning })
 }
 
 // Task is one task of a connector.

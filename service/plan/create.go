@@ -46,6 +46,7 @@ func (b *builder) create(op change.Operation) {
 		replicas = 1
 	}
 	action := change.Action{Kind: change.Create, Topic: op.Topic, Target: metadataTarget(op, cluster.Metadata{})}
+	b.checkKind(op, action.Target, b.state.NewClasses[op.Topic], false)
 	action.Target[change.FieldPartitions] = change.Number(partitions)
 	action.Target[change.FieldReplicationFactor] = change.Number(replicas)
 	for key, value := range op.Configs {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -60,4 +61,14 @@ func WayOut(standing []change.Finding) string {
 		overrides[i] = "override=" + finding.Key()
 	}
 	return fmt.Sprintf("If it is meant all the same, repeat the request with a reason and %s; another admin must then approve it.", joinSome(overrides, reasonsShown))
+}
+
+// checkKind refuses to record a kind on a topic that has another, since the new kind's guards would replace its own.
+// A guess gives way. So does one of Connect's usual names, to a worker that uses it in another role, as long as the topic does not grow.
+func (b *builder) checkKind(op change.Operation, target change.Fields, class cluster.Class, grows bool) {
+	kind := cluster.Kind(target.Text(change.FieldKind))
+	givesWay := class.Tentative || class.Evidence == cluster.ByName && class.Kind.IsConnect() && !grows
+	if kind != "" && kind != class.Kind && class.Kind.Special() && !givesWay {
+		b.invalid(op, "/kind", "%s is a %s topic (evidence: %s), so it cannot be recorded as %s; give each role a topic of its own", op.Topic, class.Kind, class.Evidence, kind)
+	}
 }

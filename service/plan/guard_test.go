@@ -86,3 +86,53 @@ func TestNoPlanThatPassesTheGuardsIntroducesAnError(t *testing.T) {
 		}
 	})
 }
+
+// buildAs plans one operation on "orders", which has or would have this class.
+func (w *world) buildAs(class cluster.Class, o op) plan.Result {
+	facts := w.factsAs(class.Kind)
+	facts.NewClasses["orders"] = class
+	for i := range facts.View.Topics {
+		facts.View.Topics[i].Class = class
+	}
+	return plan.Build(plan.Request{Cluster: "prod", Operations: []op{o}, Visible: func(string) bool { return true }}, facts)
+}
+
+func TestRecordingAKindShedsNoGuard(t *testing.T) {
+	named := func(kind cluster.Kind) cluster.Class { return cluster.Class{Kind: kind, Evidence: cluster.ByName} }
+	for name, c := range map[string]struct {
+		class                  cluster.Class
+		absent, grows, refused bool
+	}{
+		"a repartition topic":       {class: named(cluster.StreamsRepartition), refused: true},
+		"a vendor's":                {class: named(cluster.Vendor), refused: true},
+		"a new _schemas":            {class: named(cluster.Schemas), absent: true, refused: true},
+		"proven configs":            {class: cluster.Class{Kind: cluster.ConnectConfigs, Evidence: cluster.ByContent}, refused: true},
+		"named configs, that grows": {class: named(cluster.ConnectConfigs), grows: true, refused: true},
+		"named configs":             {class: named(cluster.ConnectConfigs)},
+		"a guess":                   {class: cluster.Class{Kind: cluster.StreamsChangelog, Evidence: cluster.ByName, Tentative: true}},
+		"an ordinary one":           {class: cluster.Class{Kind: cluster.Application}, absent: true},
+	} {
+		w := newWorld(nil)
+		edit := op{Op: change.OpEnsure, Topic: "orders", Kind: new(string(cluster.ConnectOffsets)), Configs: values{"cleanup.policy": "compact"}}
+		if c.absent {
+			delete(w.topics, "orders")
+		}
+		if c.grows {
+			edit.Partitions = new(int32(7))
+		}
+		if faults := w.buildAs(c.class, edit).Faults; (len(faults) == 1) != c.refused {
+			t.Errorf("%s: faults %+v, want refused %t", name, faults, c.refused)
+		}
+	}
+}
+
+func TestTheConfigsKindOutranksOneRecordedEarlier(t *testing.T) {
+	w := newWorld(values{"cleanup.policy": "compact"})
+	w.topics["orders"].metadata.Kind = cluster.ConnectOffsets
+	edit := op{Op: change.OpUpdate, Topic: "orders", Configs: values{"cleanup.policy": "delete"}}
+	for kind, blocks := range map[cluster.Kind]int{cluster.Application: 0, cluster.ConnectOffsets: 1} {
+		if got := w.buildAs(cluster.Class{Kind: kind, Evidence: cluster.ByConfig}, edit).Blocks; len(got) != blocks {
+			t.Errorf("as %s: blocked by %+v, want %d blocks", kind, got, blocks)
+		}
+	}
+}

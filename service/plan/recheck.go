@@ -49,7 +49,7 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 	if len(reasons) == 0 {
 		standing, _ := blocks(judge(s, actions), c.Overrides)
 		for _, finding := range standing {
-			if finding.Code == rules.UsageUnknown {
+			if finding.Code == rules.UsageUnknown || finding.Code == rules.KindUncertain {
 				return "", errors.New(finding.Topic + ": " + finding.Message)
 			}
 			reasons = append(reasons, fmt.Sprintf("it is now blocked by %s: %s", finding.Code, finding.Message))

@@ -133,7 +133,8 @@ func (s *state) apply(action change.Action) change.Risk {
 		s.changed[action.Topic] = nil
 		return change.High
 	}
-	if kind := after.Metadata.Kind; kind != "" && after.Class.Evidence != cluster.ByBroker {
+	// A kind that was recorded earlier is in the class already, unless the config's kinds outranks it.
+	if kind := after.Metadata.Kind; kind != "" && kind != before.Metadata.Kind && after.Class.Evidence != cluster.ByBroker {
 		after.Class = cluster.Class{Kind: kind, Evidence: cluster.ByConfig, Application: after.Metadata.ConnectGroup}
 	}
 	s.changed[action.Topic] = &after

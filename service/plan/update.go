@@ -138,9 +138,7 @@ func (b *builder) setMetadata(op change.Operation, topic cluster.Topic) {
 	if len(target) == 0 {
 		return
 	}
-	if kind := cluster.Kind(target.Text(change.FieldKind)); kind != "" && topic.Class.Kind.Special() && topic.Class.Kind != kind && topic.Class.Evidence != cluster.ByName {
-		b.invalid(op, "/kind", "%s is a %s topic (evidence: %s), so it cannot be recorded as %s; give each role a topic of its own", op.Topic, topic.Class.Kind, topic.Class.Evidence, kind)
-	}
+	b.checkKind(op, target, topic.Class, op.Partitions != nil && int(*op.Partitions) > len(topic.Partitions))
 	if n := len(target.Patch(topic.Metadata).Labels); n > maxLabels {
 		b.invalid(op, "/labels", "%s would have %d labels; remove some to stay within %d", op.Topic, n, maxLabels)
 	}

@@ -2,10 +2,14 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
 )
+
+// KindUncertain is the code of a block that may pass by itself.
+const KindUncertain = "kind-uncertain"
 
 var discardRules = []rule{
 	{guard: specialDiscardsMore, Rule: Rule{
@@ -20,9 +24,9 @@ var discardRules = []rule{
 		Why:     "The topic's configs or the brokers' defaults could not be read, and the usual default deletes records after 7 days.",
 	}},
 	{guard: kindUncertain, Rule: Rule{
-		Code: "kind-uncertain", Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
-		Summary: "The plan discards data of a topic whose kind could not be confirmed.",
-		Why:     "Its records or the cluster's groups could not be read, so it may be a special topic under an ordinary name.",
+		Code: KindUncertain, Severity: change.Error, Guard: true, Kinds: cluster.Kinds,
+		Summary: "The plan would damage a special topic, and the topic's kind could not be confirmed.",
+		Why:     "Its records or the cluster's groups could not be read, so it may be a special topic under an ordinary name. This concerns deleting, purging, keeping less, and growing a compacted topic.",
 	}},
 }
 
@@ -91,12 +95,25 @@ func policyUnknown(t Transition, _ Env) verdict {
 }
 
 func kindUncertain(t Transition, _ Env) verdict {
-	if t.Before == nil || t.Before.Class.Doubt == "" || t.After != nil && !t.Purged && discardsMore(t) == "" {
+	if t.Before == nil {
+		return verdict{}
+	}
+	// A topic that weaker evidence shows to be special has that kind's guards, and one cause takes one override.
+	class := t.Before.Class
+	if class.Doubt == "" || class.Kind.Special() && !class.Tentative || !harmsIfSpecial(t) {
 		return verdict{}
 	}
 	return verdict{
-		severity: change.Warning,
-		message:  "the change discards data, and the topic's kind could not be confirmed: " + t.Before.Class.Doubt + ".",
-		remedy:   "Make sure that no other system keeps its state here. `kinds` in the cluster's config settles it.",
+		severity: change.Error,
+		message:  "the change would damage a special topic, and this topic's kind could not be confirmed: " + strings.TrimSuffix(class.Doubt, ".") + ".",
+		remedy:   "Ask again when it can be read. If it never can, state its kind under `kinds` in the cluster's config, or set `sampling: false`.",
 	}
+}
+
+func harmsIfSpecial(t Transition) bool {
+	if t.After == nil || t.Purged || discardsMore(t) != "" {
+		return true
+	}
+	before, after := policyOf(t.Before.Configs), policyOf(t.After.Configs)
+	return after.deletes && !before.deletes || t.grows() && (before.compact || t.Before.Class.Tentative)
 }

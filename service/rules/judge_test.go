@@ -23,7 +23,8 @@ func TestJudge(t *testing.T) {
 	changelog, vendor := healthy(cluster.StreamsChangelog), healthy(cluster.Vendor)
 	broken := offsets.with("cleanup.policy=compact,delete")
 	window := changelog.with("cleanup.policy=compact,delete", "retention.ms=90000000")
-	doubted := app.edited(func(s *Subject) { s.Class.Doubt = "it may not be read" })
+	unread := func(s *Subject) { s.Class.Doubt = "it may not be read" }
+	doubted := app.edited(unread)
 	input := app.edited(func(s *Subject) { s.Name = "input" })
 	lookAlike := groups.edited(func(s *Subject) { s.Name = "__consumer.offsets" })
 	noDefault := offsets.edited(func(s *Subject) {
@@ -70,8 +71,14 @@ func TestJudge(t *testing.T) {
 		"delete a look-alike":       {Transition{Before: &lookAlike}, "special-topic-deleted:critical"},
 		"delete a guess":            {Transition{Before: new(changelog.edited(tentative))}, "special-topic-deleted:warning"},
 		"delete an ordinary one":    {Transition{Before: &app}, ""},
-		"delete in doubt":           {Transition{Before: &doubted}, "kind-uncertain:warning"},
-		"shorten in doubt":          {update(doubted, "retention.ms=1"), "kind-uncertain:warning"},
+		"delete in doubt":           {Transition{Before: &doubted}, "kind-uncertain:error"},
+		"purge in doubt":            {Transition{Before: &doubted, After: &doubted, Purged: true}, "kind-uncertain:error"},
+		"shorten in doubt":          {update(doubted, "retention.ms=1"), "kind-uncertain:error"},
+		"add delete in doubt":       {update(doubted.with("cleanup.policy=compact"), "cleanup.policy=compact,delete", "retention.ms=-1"), "kind-uncertain:error"},
+		"grow a table in doubt":     {grow(doubted.with("cleanup.policy=compact")), "kind-uncertain:error"},
+		"grow a log in doubt":       {grow(doubted), ""},
+		"delete a guess in doubt":   {Transition{Before: new(changelog.edited(tentative).edited(unread))}, "kind-uncertain:error special-topic-deleted:warning"},
+		"delete a name in doubt":    {Transition{Before: new(offsets.edited(unread))}, "special-topic-deleted:critical"},
 		"lengthen in doubt":         {update(doubted, "retention.ms=-1"), ""},
 		"purge":                     {Transition{Before: &window, After: &window, Purged: true}, "special-topic-purged:critical"},
 		"create well":               {Transition{After: &offsets}, ""},

@@ -20,6 +20,9 @@ func TestUseBlocksADeleteAndWarnsOfAPurge(t *testing.T) {
 		"an idle group behind": {cluster.Usage{Groups: []cluster.GroupUse{{Name: "g", Lag: cluster.Known(1)}}}, "unread-records:warning", "unread-records:warning"},
 		"a running connector":  {cluster.Usage{Connectors: []cluster.Connector{{Name: "c", State: "RUNNING"}}}, "topic-in-use:error", "topic-in-use:warning"},
 		"a stopped connector":  {cluster.Usage{Connectors: []cluster.Connector{{Name: "c", State: "STOPPED"}}}, "", ""},
+		"a failed connector's task": {
+			cluster.Usage{Connectors: []cluster.Connector{{Name: "c", State: "FAILED", Tasks: []cluster.Task{{State: "RUNNING"}}}}}, "topic-in-use:error", "topic-in-use:warning",
+		},
 		"groups unread":        {cluster.Usage{Unknown: []cluster.Unknown{{Field: "consumer_groups", Reason: "denied"}}}, "usage-unknown:error", "usage-unknown:warning"},
 		"connectors unread":    {cluster.Usage{Unknown: []cluster.Unknown{{Field: "connectors", Reason: "away."}}}, "usage-unknown:error", "usage-unknown:warning"},
 		"only the size unread": {cluster.Usage{Unknown: []cluster.Unknown{{Field: "size_bytes", Reason: "denied"}}}, "", ""},
