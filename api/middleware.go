@@ -50,7 +50,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 
 		level := slog.LevelInfo
 		attrs := []slog.Attr{
-			slog.String("request_id", t.id), slog.String("method", r.Method), slog.String("path", r.URL.Path[:min(len(r.URL.Path), 512)]),
+			slog.String("request_id", t.id), slog.String("method", r.Method), slog.String("path", auth.MaskSecrets(r.URL.Path[:min(len(r.URL.Path), 512)])),
 			slog.Int("status", recorder.Status()), slog.Int64("duration_ms", time.Since(began).Milliseconds()), slog.String("subject", t.subject),
 		}
 		// The detail of a caller's mistake can repeat what they sent, so only its code is logged.
@@ -116,6 +116,7 @@ func (s *Server) authenticated(h handler) http.HandlerFunc {
 			return err
 		}
 		c.caller, c.trace.subject = caller, caller.Subject
+		_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(2 * maxWait)) // the caller may wait; send sets it again
 		if err := cmp.Or(c.checkRate(), c.checkPath()); err != nil {
 			return err
 		}

@@ -21,6 +21,8 @@ const (
 	longestTokenName = 200
 	mostTokenGrants  = 20
 	mostPatterns     = 50
+	// Every list that the token reads is matched against its patterns, here and in Postgres.
+	mostPatternBytes = 2000
 )
 
 // @Summary		Mint an API token
@@ -64,6 +66,10 @@ func readTokenRequest(body wire.TokenRequest) (request service.TokenRequest, err
 	check(body.Subject == "" || auth.IsName(body.Subject) && body.Subject != access.ServicePrefix, "/subject", "subject must be plain text, such as service:ci")
 	check(body.Grants == nil || len(body.Grants) > 0, "/grants", "grants is empty; list some, or leave it out for all that the subject may do")
 	check(len(body.Grants) <= mostTokenGrants, "/grants", "there are too many grants; give at most 20")
+	if patternBytes(body.Grants) > mostPatternBytes {
+		check(false, "/grants", `the patterns are longer than 2,000 bytes in all; cover more names with each, as "payments.*" does`)
+		return request, problem.Of(faults)
+	}
 	for i, given := range body.Grants[:min(len(body.Grants), mostTokenGrants)] {
 		at := "/grants/" + strconv.Itoa(i)
 		var grant access.Grant
@@ -85,6 +91,15 @@ func readTokenRequest(body wire.TokenRequest) (request service.TokenRequest, err
 		return request, problem.Of(faults)
 	}
 	return request, nil
+}
+
+func patternBytes(grants []wire.GrantRequest) (total int) {
+	for _, grant := range grants {
+		for _, glob := range slices.Concat(grant.Clusters, grant.Topics) {
+			total += len(glob)
+		}
+	}
+	return total
 }
 
 // @Summary		List API tokens

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,8 +22,10 @@ func TestARevocationHoldsOnEveryReplicaAtOnce(t *testing.T) {
 		apitest.Equal(t, "subject", whoAmI(bearing(t, replica, token.Token)).Subject, "rita")
 	}
 	apitest.Equal(t, "hers", tokenIDs(peer.Requester), []string{other.ID, token.ID})
+	apitest.Equal(t, "the events that a token sees of them", bearing(t, s, other.Token).History("type=token.*"), nil)
 	apitest.Equal(t, "those that a token manages", tokenIDs(bearing(t, s, other.Token)), nil)
 	bearing(t, s, other.Token).Delete("/tokens/"+token.ID).Problem(404, "token-not-found")
+	s.Requester.Delete("/tokens/"+token.Token).Problem(404, "token-not-found", "by its id")
 	shown := s.Admin.Get("/tokens").Body + s.Admin.Get("/tokens?format=text").Body
 
 	s.Requester.Delete("/tokens/" + token.ID).Want(200)
@@ -64,6 +67,25 @@ func TestAMintedTokenNeverOutranksItsMinter(t *testing.T) {
 	s.Admin.Post("/tokens", `{"grants": [{"role": "delegate"}]}`).Problem(403, "forbidden", "no more rights")
 	s.Approver.Post("/tokens", `{"subject": "service:ci"}`).Problem(403, "forbidden", "by an admin")
 	s.Admin.Post("/tokens", `{"subject": "bob"}`).Problem(403, "forbidden", "for yourself")
+	s.Admin.Post("/tokens", `{"subject": "service:Topicgate"}`).Problem(403, "forbidden", "own name")
+}
+
+func TestWhoeverAsksInAServicesNameIsShown(t *testing.T) {
+	s, _, _ := onSimulated(t, apitest.Options{Config: `auth: {grants: [{to: ["service:deploy"], role: requester}]}`})
+	asked := bearing(t, s, mintToken(s.Scoped, `{"subject": "service:deploy"}`).Token).Request(create("payments.new")).Change(202)
+	apitest.Contains(t, s.Approver.Get(apitest.Path(asked)+"?format=text").Body, "by service:deploy with a token minted by paula")
+	s.Approver.Approve(asked).Want(200)
+	minters := wire.Each(s.Viewer.History("change_id="+*asked.ID), func(e wire.Event) *string { return e.MintedBy })
+	apitest.Equal(t, "the minter in each event", minters, slices.Repeat([]*string{new(apitest.Scoped)}, 4))
+}
+
+func TestATokensPatternsAreBounded(t *testing.T) {
+	s, _, _ := onSimulated(t, apitest.Options{})
+	s.Requester.Request(create(strings.Repeat("a", 249))).Want(202)
+	grants := []object{{"role": "viewer", "topics": slices.Repeat([]string{strings.Repeat("*a", 125)}, 8)}}
+	largest := bearing(t, s, mintToken(s.Viewer, object{"grants": grants}).Token)
+	apitest.Equal(t, "what it sees", []int{len(largest.Changes("")), len(largest.History("")), len(largest.Topics("").Items)}, []int{1, 1, 0})
+	s.Viewer.Post("/tokens", object{"grants": append(grants, object{"role": "viewer", "clusters": []string{"*"}})}).Problem(422, "invalid-request", "2,000 bytes")
 }
 
 func TestAMintedTokenLosesWhatItsMinterLoses(t *testing.T) {

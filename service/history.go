@@ -35,7 +35,10 @@ func (s *Service) History(ctx context.Context, caller access.Caller, q HistoryQu
 		Visible: scopes(caller, access.Viewer, clusters), Cluster: q.Cluster, Topic: q.Topic, Actor: q.Actor, Types: q.Types,
 		ChangeID: q.ChangeID, Since: q.Since, Until: q.Until, After: q.After, Before: q.Before, Limit: q.Limit + 1,
 	}
-	if filter.Own = caller.Subject; caller.RunsTheService() {
+	if caller.IsFirsthand() {
+		filter.Own = caller.Subject
+	}
+	if caller.RunsTheService() {
 		filter.Visible[""] = caller.Scope(access.Admin, "")
 	}
 	if q.Field != "" {

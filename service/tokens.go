@@ -30,7 +30,7 @@ type TokenRequest struct {
 func (s *Service) Mint(ctx context.Context, caller access.Caller, r TokenRequest) (token Token, secret string, err error) {
 	subject := access.Identity{Subject: cmp.Or(r.Subject, caller.Subject)}
 	switch own := caller.Is(subject.Subject); {
-	case caller.Secondhand || caller.Minted != nil:
+	case !caller.IsFirsthand():
 		return token, "", problem.Forbidden.New("minting takes your own credential: not a minted token, a guest's, a Backstage plugin's or a call on your behalf; sign in and ask again")
 	case own && !caller.Holds(access.Viewer):
 		return token, "", problem.Forbidden.New("%s has no grant, so a token would be of no use; ask an admin for one", caller.Subject)
@@ -38,6 +38,8 @@ func (s *Service) Mint(ctx context.Context, caller access.Caller, r TokenRequest
 		subject.Subject = caller.Subject
 	case !subject.IsService() || !caller.Holds(access.Admin) || !caller.IsPerson():
 		return token, "", problem.Forbidden.New("a token is minted for yourself, or by an admin for a subject such as service:ci; leave subject out for your own")
+	case subject.Is(change.System):
+		return token, "", problem.Forbidden.New("%s is the service's own name in the history; choose another subject", change.System)
 	}
 	for _, grant := range r.Grants {
 		if !caller.Holds(grant.Role) {
@@ -86,7 +88,7 @@ func minters(caller access.Caller) []string {
 	switch {
 	case caller.RunsTheService():
 		return nil
-	case caller.Secondhand || caller.Minted != nil:
+	case !caller.IsFirsthand():
 		return []string{}
 	}
 	return append([]string{caller.Subject}, caller.Aliases...)

@@ -43,6 +43,9 @@ func (p *page) change(c wire.Change) {
 	if c.Via != nil {
 		requester += " via " + *c.Via
 	}
+	if c.MintedBy != nil {
+		requester += " with a token minted by " + *c.MintedBy
+	}
 	p.field("Requested", "by "+requester+" at "+stamp(c.CreatedAt))
 	p.field("Reason", c.Reason)
 	p.field("Source", or(c.Source, ""))

@@ -59,7 +59,7 @@ func TestTheDocumentSuitsGeneratedClients(t *testing.T) {
 		"openapi":                    `"3.0.3"`,
 		"servers":                    `[{"url": "."}]`,
 		"paths " + anchorPath:        `null`,
-		"components securitySchemes": `{"bearer": {"type": "http", "scheme": "bearer"}}`,
+		"components securitySchemes": `{"bearer": {"type": "http", "scheme": "bearer", "description": "` + authText + `"}}`,
 
 		schemas + "TopicQuery":                    `null`,
 		schemas + "ConfigValue":                   `{"type": "string", "description": "` + configValueText + `"}`,

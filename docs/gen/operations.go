@@ -16,6 +16,11 @@ const (
 	problemType = "application/problem+json"
 	textType    = "text/plain"
 	authScheme  = "bearer"
+	// As parameters, the headers would be in every call of every generated client.
+	authText = "A token from the config, an OIDC provider, Backstage or POST /api/v1/tokens. " +
+		"A service with the delegate role may add the header On-Behalf-Of, with a person's subject, to any call, " +
+		"and On-Behalf-Of-Groups, with their groups between commas. " +
+		"The call then has the rights that both have, is recorded as the person's, and cannot approve."
 )
 
 func fixOperations(doc *openapi3.T, swagger *openapi2.T, schemas *schemas) error {
@@ -25,7 +30,7 @@ func fixOperations(doc *openapi3.T, swagger *openapi2.T, schemas *schemas) error
 
 	doc.Security = nil
 	doc.Components.SecuritySchemes = openapi3.SecuritySchemes{
-		authScheme: {Value: openapi3.NewSecurityScheme().WithType("http").WithScheme("bearer")},
+		authScheme: {Value: openapi3.NewSecurityScheme().WithType("http").WithScheme("bearer").WithDescription(authText)},
 	}
 	var faults []error
 	for _, route := range slices.Sorted(maps.Keys(doc.Paths.Map())) {

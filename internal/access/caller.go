@@ -93,8 +93,11 @@ func (who Identity) IsService() bool { return isService(who.Subject) }
 
 func isService(subject string) bool { return strings.HasPrefix(Fold(subject), ServicePrefix) }
 
+// IsFirsthand reports whether the credential is the subject's own, which minting and managing tokens take.
+func (who Identity) IsFirsthand() bool { return !who.Secondhand && who.Minted == nil }
+
 // IsPerson reports whether this is a person with their own credential, which approving takes.
-func (who Identity) IsPerson() bool { return !who.IsService() && !who.Secondhand && who.Minted == nil }
+func (who Identity) IsPerson() bool { return !who.IsService() && who.IsFirsthand() }
 
 // Minter names who minted the credential, or is empty.
 func (who Identity) Minter() string {

@@ -82,6 +82,7 @@ func TestPeopleHaveOneSubject(t *testing.T) {
 	}
 	for given, want := range map[string]string{
 		"Kim@Example.com": "kim", "User:default/KSmith": "kim", "user:default/kim": "kim", "user:default/bob": "robert", "0oa1": "service:ci",
+		"user:default/0oa1":  "user:default/0oa1",
 		"user:default/carol": "carol", "user:acme/kim": "user:acme/kim", "user:default/service:ci": "user:default/service:ci", "\u212aim": "\u212aim",
 	} {
 		if who := people.Name(Identity{Subject: given}); who.Subject != want {

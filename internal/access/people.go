@@ -48,12 +48,14 @@ func (p *People) Add(subject string, aliases []string) error {
 }
 
 // Name returns the identity under its person's one subject, with their other names.
-// Backstage's user:default/NAME is NAME unless it is listed.
+// Backstage's user:default/NAME is NAME unless it is listed, or NAME is a service's.
 func (p People) Name(who Identity) Identity {
 	given := Fold(who.Subject)
 	who.Secondhand = who.Secondhand || slices.Contains(guests, given)
 	if short, ok := strings.CutPrefix(given, backstageUser); ok && p.byName[given] == nil && short != "" && !strings.Contains(short, ":") {
-		who.Subject = short
+		if names := p.byName[short]; names == nil || !isService(names[0]) {
+			who.Subject = short
+		}
 	}
 	names := p.byName[Fold(who.Subject)]
 	if names == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"regexp"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/access"
@@ -12,6 +13,11 @@ import (
 
 // mintedPrefix lets secret scanners, and the service, tell a minted token at a glance.
 const mintedPrefix = "tgm_"
+
+var mintedSecret = regexp.MustCompile(mintedPrefix + `[A-Z2-7]{26,}`)
+
+// MaskSecrets hides minted tokens in text for the log, such as the path of a revocation by secret instead of by id.
+func MaskSecrets(text string) string { return mintedSecret.ReplaceAllString(text, mintedPrefix+"***") }
 
 // NewSecret returns a token's secret, and the hash under which it is stored.
 func NewSecret() (secret string, hash []byte) {

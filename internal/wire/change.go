@@ -137,6 +137,7 @@ type Window struct {
 type Cause struct {
 	RequestedBy string   `json:"requested_by"`
 	Via         *string  `json:"via"`
+	MintedBy    *string  `json:"minted_by"`
 	ApprovedBy  []string `json:"approved_by"`
 	Reason      string   `json:"reason"`
 	Override    []string `json:"override"`

@@ -201,7 +201,7 @@ func FromEvent(e change.Event) Event {
 	}
 	if e.ChangeID != "" {
 		out.Cause = &Cause{
-			RequestedBy: e.RequestedBy, Via: change.Optional(e.Via), ApprovedBy: Array(e.ApprovedBy), Reason: e.Reason, Override: Array(e.Overrides),
+			RequestedBy: e.RequestedBy, Via: change.Optional(e.Via), MintedBy: change.Optional(e.MintedBy), ApprovedBy: Array(e.ApprovedBy), Reason: e.Reason, Override: Array(e.Overrides),
 			BreakGlass: e.BreakGlass, Digest: e.Digest, Risk: string(e.Risk),
 		}
 	}

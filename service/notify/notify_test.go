@@ -32,7 +32,7 @@ func TestUsersTextCannotMentionLinkOrOverflowInSlack(t *testing.T) {
 		text := "USER" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "text"), "")
 		event := change.Event{
 			Type: rapid.SampledFrom(change.EventTypes).Draw(t, "type"), Cluster: "prod", ChangeID: "chg_1", Topic: text, Summary: text, Actor: text,
-			Reason: text, Detail: text, RequestedBy: text, Via: text, ApprovedBy: []string{text}, Overrides: []string{text},
+			Reason: text, Detail: text, RequestedBy: text, Via: text, MintedBy: text, ApprovedBy: []string{text}, Overrides: []string{text},
 			Finding: &change.Finding{Code: text, Remedy: text}, Diff: []change.Diff{{Field: text, After: &text}},
 		}
 		m := slackMessage(event, &change.Change{State: change.Pending, Findings: []change.Finding{{Message: text}}}, Links{API: link, Page: link})
@@ -58,5 +58,15 @@ func TestSlackFlagsBreakGlass(t *testing.T) {
 	m := slackMessage(change.Event{Type: change.TopicPurged, Cluster: "prod", Risk: change.High, BreakGlass: true, Summary: "logs: purge"}, nil, Links{})
 	if want := "BREAK-GLASS: Topic purged on prod, high risk: logs: purge"; m.Text != want {
 		t.Errorf("got %q, want %q", m.Text, want)
+	}
+}
+
+func TestALongReasonHidesNeitherTheMinterNorTheOverridesInSlack(t *testing.T) {
+	m := slackMessage(change.Event{
+		Type: change.ChangeRequested, Summary: strings.Repeat("s", 400), RequestedBy: "service:ci", MintedBy: "paula",
+		Reason: strings.Repeat("&", 400), Overrides: []string{"topic-in-use:" + strings.Repeat("t", 249), "topic-in-use:" + strings.Repeat("u", 249)},
+	}, nil, Links{})
+	if shown := m.Blocks[1].Text.Text; !strings.Contains(shown, "Token minted by: paula") || !strings.Contains(shown, "Overrides: topic-in-use") {
+		t.Errorf("got %q", shown)
 	}
 }

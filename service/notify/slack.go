@@ -53,9 +53,11 @@ func slackMessage(e change.Event, requested *change.Change, links Links) message
 		field("By", e.Actor)
 	}
 	field("Via", e.Via)
+	field("Token minted by", e.MintedBy)
 	field("Approved by", strings.Join(e.ApprovedBy, ", "))
-	field("Reason", e.Reason)
+	// A long reason must not push the overrides out of the section.
 	field("Overrides", strings.Join(e.Overrides, ", "))
+	field("Reason", e.Reason)
 	field("Detail", e.Detail)
 	if e.Finding != nil {
 		field("Finding", string(e.Finding.Severity)+" "+e.Finding.Code)
