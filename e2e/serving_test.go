@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -125,6 +126,35 @@ func TestHTTPSTakesUpARenewedCertificate(t *testing.T) {
 	apitest.Contains(t, s.Log(), "keeping the one before")
 	write("key", key)
 	apitest.Equal(t, "the renewed certificate", serial(), 2)
+}
+
+func TestLargeBodiesFromOneHTTPSClientAllArrive(t *testing.T) {
+	cert, key := selfSigned(t, 1)
+	s, _, _ := onSimulated(t, apitest.Options{Config: fmt.Sprintf("tls: {cert_file: %s, key_file: %s}",
+		apitest.WriteFile(t, "cert", string(cert)), apitest.WriteFile(t, "key", string(key)))})
+	trusted := x509.NewCertPool()
+	trusted.AppendCertsFromPEM(cert)
+	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}, ForceAttemptHTTP2: true}}
+	defer client.CloseIdleConnections()
+	post := func(padding int) {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+apitest.Prefix+"/tokens", strings.NewReader("{}"+strings.Repeat(" ", padding)))
+		request.Header.Set("Authorization", "Bearer "+apitest.Token(apitest.Viewer))
+		response, err := client.Do(request)
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusCreated {
+			t.Errorf("got %s over %s", response.Status, response.Proto)
+		}
+	}
+	post(0) // opens the connection that a client of HTTP/2 would share
+	var calls sync.WaitGroup
+	for range 8 {
+		calls.Go(func() { post(2 << 20) })
+	}
+	calls.Wait()
 }
 
 func TestAWaitingLargeRequestHoldsUpNoOther(t *testing.T) {

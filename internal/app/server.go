@@ -19,6 +19,9 @@ func (a *App) listen(ctx context.Context, o Options) (*http.Server, net.Listener
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
+	// Over HTTP/2, large bodies that wait their turn fill the connection's window, and starve those being read.
+	server.Protocols = new(http.Protocols)
+	server.Protocols.SetHTTP1(true)
 	scheme := "http"
 	if o.Config.HTTPS != nil {
 		certificate, err := loadCertificate(*o.Config.HTTPS, o.Log)
