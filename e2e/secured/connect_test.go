@@ -86,7 +86,8 @@ func testMessages(t *testing.T, b *broker) {
 	}
 
 	s := b.serve(t, b.trust()+withPassword("scram-sha-512", "admin", wrong))
-	s.Viewer.Get(apitest.Topics+"/"+orders).Problem(http.StatusServiceUnavailable, "kafka-unavailable", "check sasl.username and sasl.password")
+	refusal := s.Viewer.Get(apitest.Topics+"/"+orders).Problem(http.StatusServiceUnavailable, "kafka-unavailable", "cannot connect", "check sasl.username and sasl.password")
+	apitest.Lacks(t, refusal.Detail, "not answering", "check the brokers")
 	testenv.Eventually(t, "the cause in the log", func() bool { return strings.Contains(s.Log(), "it refused the SCRAM-SHA-512 login") })
 	apitest.Lacks(t, s.Log(), wrong)
 }

@@ -56,5 +56,8 @@ func IsDenied(err error) bool { return strings.Contains(err.Error(), "AUTHORIZAT
 // ErrWrongCluster is wrapped by errors from brokers whose cluster id is not the configured one.
 var ErrWrongCluster = errors.New("the brokers belong to another cluster")
 
+// ErrNoAccess is matched by failures of TLS or of a login, whose text names the setting to look at.
+var ErrNoAccess = errors.New("TLS or the login failed")
+
 // ErrUnsupported is wrapped by errors for requests that the brokers do not implement.
 var ErrUnsupported = errors.New("not supported by these brokers")

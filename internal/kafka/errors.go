@@ -70,6 +70,8 @@ func accessFailure(format string, args ...any) error {
 
 func (e *accessError) Error() string { return e.text }
 
+func (e *accessError) Is(target error) bool { return target == cluster.ErrNoAccess }
+
 func (e *brokerError) Unwrap() error { return e.cause }
 
 func wasSent(err error) bool {

@@ -96,6 +96,8 @@ func (inv *Inventory) unavailable(err error) error {
 		return err
 	case errors.Is(err, cluster.ErrWrongCluster):
 		return problem.WrongCluster.New("the Kafka cluster %s is refused: %s; correct its brokers or its cluster_id in the config", inv.Config.Name, err)
+	case errors.Is(err, cluster.ErrNoAccess):
+		return problem.KafkaUnavailable.New("the service cannot connect to the Kafka cluster %s: %s", inv.Config.Name, err)
 	}
 	return problem.KafkaUnavailable.New("the Kafka cluster %s is not answering: %s; check the brokers and try again", inv.Config.Name, err)
 }

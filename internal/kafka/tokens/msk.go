@@ -2,6 +2,7 @@ package tokens
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 )
 
 // tokenLife is how long the signer's tokens last. Credentials are renewed while a token would still end before them.
@@ -46,7 +48,10 @@ func forMSK(region string, find func(context.Context) (aws.CredentialsProvider, 
 				return "", time.Time{}, fmt.Errorf("cannot read the AWS configuration: %w", err)
 			}
 			token, expires, err := signer.GenerateAuthTokenFromCredentialsProvider(ctx, region, provider)
-			if err != nil {
+			if _, ok := errors.AsType[*processcreds.ProviderError](err); ok {
+				// The SDK's message repeats all that the program printed, keys included.
+				return "", time.Time{}, errors.New("the credential_process of the AWS profile failed, or did not print credentials as JSON; run it to see why")
+			} else if err != nil {
 				return "", time.Time{}, fmt.Errorf("cannot sign for MSK: %w; give the service an IAM role, or set sasl.access_key_id", err)
 			}
 			return token, time.UnixMilli(expires), nil

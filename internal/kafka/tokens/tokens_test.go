@@ -17,6 +17,9 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 )
 
 func want(t *testing.T, c *Cache, phrase string) {
@@ -122,4 +125,12 @@ func TestMSKTokenIsAPresignedURL(t *testing.T) {
 	if len(query.Get("X-Amz-Signature")) != 64 {
 		t.Errorf("%s is not signed", text)
 	}
+}
+
+func TestWhatACredentialProcessPrintsIsNotRepeated(t *testing.T) {
+	cache := forMSK("eu-west-1", func(context.Context) (aws.CredentialsProvider, error) {
+		return aws.NewCredentialsCache(processcreds.NewProvider(`echo 'Refreshing... {"SecretAccessKey": "hunter2"}'`)), nil
+	})
+	cache.renew()
+	want(t, cache, "credential_process")
 }
