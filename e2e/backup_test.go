@@ -73,3 +73,12 @@ func TestARestoredBackupVerifiesAndCarriesOn(t *testing.T) {
 	})
 	apitest.Equal(t, "the chain holds", verify(s, before).OK, true)
 }
+
+func TestAChangeThatWasOpenIsNotAppliedAfterAReadOnlyStart(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{})
+	open := s.Requester.Request(create("restored")).Change(202)
+	s.Stop()
+	s.Options.Cluster = "read_only: true"
+	s.Replica().Approver.Approve(open).Problem(409, "change-stale", "read-only")
+	apitest.Equal(t, "the topic exists", kafka.Exists("restored"), false)
+}
