@@ -141,8 +141,12 @@ func (l *modelLedger) requireApprovedAndSingle(c apitest.Client) {
 	}
 	for step, writes := range l.writes {
 		change := changes[step.Change]
-		if writes[0].consents < approvalsDue(change) {
-			l.t.Errorf("%+v was written with %d approvals at %s risk", step, writes[0].consents, change.Risk)
+		// An approval counts if the test had sent it before the write, and the service took it.
+		approvals := slices.DeleteFunc(slices.Clone(change.Approvals), func(a wire.Approval) bool {
+			return !slices.Contains(l.consents[step.Change][:writes[0].consents], a.By)
+		})
+		if len(approvals) < approvalsDue(change) {
+			l.t.Errorf("%+v was written with %d approvals at %s risk", step, len(approvals), change.Risk)
 		}
 		if state := change.Steps[step.Index].State; state == "pending" || state == "skipped" {
 			l.t.Errorf("%+v was written, but is %s in a change that is %s", step, state, change.State)

@@ -116,9 +116,10 @@ func (m *modelRun) settle() {
 	})
 }
 
+// unique counts down, so that a new retention is a shorter one and takes two approvals.
 func (m *modelRun) unique() string {
 	m.values++
-	return strconv.Itoa(100_000_000 + m.values)
+	return strconv.Itoa(100_000_000 - m.values)
 }
 
 func (m *modelRun) operation(topic string) object {

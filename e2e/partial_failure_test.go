@@ -85,7 +85,7 @@ func TestARefusalEndsTheChangeWhateverItHidesOrSays(t *testing.T) {
 	s, _, proxy := onSimulated(t, apitest.Options{})
 	change := s.Requester.Request(create("invoices")).Change(202)
 	proxy.OnWrite(func(_ kmsg.Request, forward func()) bool {
-		// As when an ACL is taken away: from now on the topic cannot be read either.
+		// From now on the topic cannot be read, so only the answer can settle the step.
 		proxy.Rewrite(kmsg.Metadata, func(response kmsg.Response) {
 			for i := range response.(*kmsg.MetadataResponse).Topics {
 				response.(*kmsg.MetadataResponse).Topics[i].ErrorCode = kerr.TopicAuthorizationFailed.Code
@@ -97,8 +97,8 @@ func TestARefusalEndsTheChangeWhateverItHidesOrSays(t *testing.T) {
 	proxy.Rewrite(kmsg.CreateTopics, func(response kmsg.Response) {
 		if proxy.Writes() > 0 {
 			refused := &response.(*kmsg.CreateTopicsResponse).Topics[0]
-			refused.ErrorCode, refused.ErrorMessage = kerr.TopicAuthorizationFailed.Code, new("not\x00you\xff")
+			refused.ErrorCode, refused.ErrorMessage = kerr.PolicyViolation.Code, new("not\x00you\xff")
 		}
 	})
-	s.Approver.Approve(change).Problem(409, "change-failed", "not\uFFFDyou\uFFFD", "TOPIC_AUTHORIZATION_FAILED")
+	s.Approver.Approve(change).Problem(409, "change-failed", "not\uFFFDyou\uFFFD", "POLICY_VIOLATION")
 }
