@@ -18,6 +18,8 @@ func (u unfit) Error() string { return string(u) }
 // kafkaError is a failure of Kafka, not of Connect.
 type kafkaError struct{ error }
 
+func (e kafkaError) Unwrap() error { return e.error }
+
 // attach returns the client of workers that have just shown that they belong to this Kafka cluster.
 func (d *Directory) attach(ctx context.Context, c cluster.ConnectCluster) (*connect.Client, connect.Server, error) {
 	client := d.clients[c.Name]
@@ -65,6 +67,8 @@ func (d *Directory) explain(err error, connectCluster, connector string) error {
 		return err
 	case errors.Is(err, connect.ErrNoConnector):
 		return problem.ConnectorNotFound.New("the Connect cluster %s has no connector %s; list its connectors to see their names", connectCluster, problem.Quote(connector))
+	case isKafka && errors.Is(err, cluster.ErrNoAccess):
+		return problem.KafkaUnavailable.New("the service cannot connect to the Kafka cluster %s: %s", d.settings.Name, err)
 	case isUnfit || connect.Refused(err, connect.CodeNoRoute) || connect.Refused(err, connect.CodeBadName):
 		return problem.Invalid.New("the Connect cluster %s cannot be used for this: %s", connectCluster, err)
 	case isKafka:

@@ -1,6 +1,7 @@
 package connectors_test
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -120,6 +121,23 @@ func TestWhatCannotBeResetIsRefusedWithTheReason(t *testing.T) {
 	if err := d.Controller().ResetOffsets(t.Context(), "ill", "out"); !errors.Is(err, cluster.ErrNotSent) {
 		t.Errorf("got %v, want it not sent", err)
 	}
+}
+
+type lockedKafka struct{ connectors.Kafka }
+
+func (lockedKafka) Metadata(context.Context, int32, []string) (cluster.View, error) {
+	return cluster.View{}, cluster.ErrNoAccess
+}
+
+func TestARefusedKafkaLoginIsNotCalledSilence(t *testing.T) {
+	settings := config.DefaultCluster("main", nil)
+	settings.Connect = []config.Connect{{Name: "etl", URL: mock(t, failedSink(`{"version":"4.0.0"}`))}}
+	d, err := connectors.New(settings, lockedKafka{}, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = d.LiveConnector(t.Context(), "etl", "out")
+	wantProblem(t, err, problem.KafkaUnavailable, "cannot connect to the Kafka cluster main")
 }
 
 func TestOnlyTheConfigTopicTellsAFailedConnectorsTargetState(t *testing.T) {
