@@ -19,16 +19,16 @@ export interface Session {
 declare const session: Session; // set by the test before the page loads
 const { user, token, target } = session;
 
-function SignIn({ onSignInSuccess }: SignInPageProps) {
+function SignIn(props: SignInPageProps) {
   useEffect(() => {
-    onSignInSuccess({
+    props.onSignInSuccess({
       getCredentials: () => Promise.resolve({ token }),
       getProfileInfo: () => Promise.resolve({ displayName: user }),
       getBackstageIdentity: () =>
         Promise.resolve({ type: 'user', userEntityRef: `user:default/${user}`, ownershipEntityRefs: [] }),
       signOut: () => Promise.resolve(),
     });
-  }, [onSignInSuccess]);
+  }, [props]);
   return null;
 }
 

@@ -4,14 +4,16 @@ import { brokers } from '../../../../test-support/index.ts';
 /** What applications do to Kafka behind the service's back. */
 export function connectToKafka() {
   const options = { clientId: 'browser-test', bootstrapBrokers: brokers(), retries: 60, retryDelay: 250, timeout: 30_000 };
-  const [admin, producer] = [new Admin(options), new Producer({ ...options, acks: ProduceAcks.ALL })];
+  const [admin, producer] = [new Admin(options), new Producer(options)];
   const groups = new Set<string>();
   return {
     /** Writes so many records of 1 KiB to each partition. */
     async produce(topic: string, counts: number[]) {
       const value = Buffer.alloc(1024, 'x');
       for (const [partition, length] of counts.entries()) {
-        if (length > 0) await producer.send({ messages: Array.from({ length }, () => ({ topic, partition, value })) });
+        const messages = Array.from({ length }, () => ({ topic, partition, value }));
+        // End offsets count a record only once it is replicated. The client ignores acks among its own options.
+        if (length > 0) await producer.send({ messages, acks: ProduceAcks.ALL });
       }
     },
     async commit(groupId: string, topic: string, offsets: number[]) {
