@@ -133,6 +133,8 @@ func TestATopicThatCannotBeSampledPassesNoGuard(t *testing.T) {
 	for _, harm := range []object{remove("hidden"), grow("hidden", 2), set("hidden", "cleanup.policy", "compact,delete")} {
 		s.Requester.Request(harm).Blocked("kind-uncertain", "TOPIC_AUTHORIZATION_FAILED", "override=kind-uncertain:hidden")
 	}
+	s.Viewer.Get(findingsPath+"?fresh&fail_on=error&topic=hidden").Problem(503, "kafka-unavailable", "not complete")
+	apitest.Lacks(t, s.Viewer.Get(findingsPath+"?fail_on=error&topic="+demo.ConnectStatus).Want(200).Body, "TOPIC_AUTHORIZATION_FAILED")
 	s.Apply(set("hidden", "segment.ms", "1h"))
 	s.Admin.Delete(topics + "/hidden?dry_run&reason=known&override=kind-uncertain:hidden").Change(200)
 	s.Approver.Approve(pending).Problem(503, "kafka-unavailable", "could not be confirmed")

@@ -35,10 +35,10 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	if err != nil {
 		return page, Freshness{}, err
 	}
+	asked := func(topic string) bool { return (q.Topic == "" || topic == q.Topic) && scope.Has(topic) }
 	var matching []change.Finding
 	for _, f := range snapshot.Findings {
-		if (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) && (len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) &&
-			(q.Topic == "" || f.Topic == q.Topic) && scope.Has(f.Topic) {
+		if (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) && (len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) && asked(f.Topic) {
 			matching = append(matching, f)
 		}
 	}
@@ -49,8 +49,8 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	if q.FailOn != "" && snapshot.Stale() {
 		return page, Freshness{}, snapshot.Failure
 	}
-	if q.FailOn != "" && incomplete(snapshot, scope) {
-		return page, Freshness{}, problem.KafkaUnavailable.New("the audit is not complete: some topics have yet to be sampled, or their configs cannot be read; ask again, or leave fail_on out to see what is unknown")
+	if q.FailOn != "" && incomplete(snapshot, asked) {
+		return page, Freshness{}, problem.KafkaUnavailable.New("the audit is not complete: some topics have yet to be sampled, or their records or configs cannot be read; ask again, or leave fail_on out to see what is unknown")
 	}
 	rest := matching
 	if q.After != nil {
@@ -62,23 +62,24 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	page = pageOf(rest, q.Limit, func(f change.Finding) change.Finding {
 		return change.Finding{Severity: f.Severity, Topic: f.Topic, Code: f.Code}
 	})
-	return page, freshnessOf(snapshot, len(matching), unchecked(snapshot, scope)), nil
+	return page, freshnessOf(snapshot, len(matching), unchecked(snapshot, asked)), nil
 }
 
-func incomplete(snapshot *inventory.Snapshot, scope access.Scope) bool {
+func incomplete(snapshot *inventory.Snapshot, asked func(topic string) bool) bool {
 	return snapshot.Unsampled > 0 || slices.ContainsFunc(snapshot.Topics, func(e *inventory.Entry) bool {
 		needed := func() bool { return e.Class.Kind.Special() || slices.ContainsFunc(e.Undecided, isPolicy) }
-		return e.Configs.Unknown != "" && needed() && scope.Has(e.Name)
+		unrecognised := e.Class.Doubt != "" && (!e.Class.Kind.Special() || e.Class.Tentative)
+		return (unrecognised || e.Configs.Unknown != "" && needed()) && asked(e.Name)
 	})
 }
 
 func isPolicy(code string) bool { return !rules.BuiltIn(code) }
 
 // unchecked says which facts the rules had to do without.
-func unchecked(snapshot *inventory.Snapshot, scope access.Scope) []cluster.Unknown {
+func unchecked(snapshot *inventory.Snapshot, asked func(topic string) bool) []cluster.Unknown {
 	var doubtful []*inventory.Entry
 	for _, entry := range snapshot.Topics {
-		if (len(entry.Undecided) > 0 || entry.Class.Doubt != "") && scope.Has(entry.Name) {
+		if (len(entry.Undecided) > 0 || entry.Class.Doubt != "") && asked(entry.Name) {
 			doubtful = append(doubtful, entry)
 		}
 	}

@@ -175,7 +175,7 @@ func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request)
 	}
 	for _, i := range slices.Sorted(maps.Keys(refusals)) {
 		action := result.Plan.Actions[i]
-		fault := plan.Refused(byTopic[action.Topic], action, refusals[i])
+		fault := request.Refused(byTopic[action.Topic], action, refusals[i])
 		if at := (place{fault.Pointer, fault.Line}); !faulty[at] {
 			result.Faults, faulty[at] = append(result.Faults, fault), true
 		}

@@ -56,7 +56,7 @@ var verbs = map[change.ActionKind]string{
 }
 
 // Refused turns the broker's answer to a validate-only request into a fault of the operation behind it.
-func Refused(op change.Operation, action change.Action, refusal *cluster.Refusal) problem.Fault {
+func (r Request) Refused(op change.Operation, action change.Action, refusal *cluster.Refusal) problem.Fault {
 	kind, field := problem.Invalid, ""
 	switch refusal.Code {
 	case "INVALID_CONFIG":
@@ -73,6 +73,21 @@ func Refused(op change.Operation, action change.Action, refusal *cluster.Refusal
 		kind = problem.KafkaDenied
 	}
 	var f faults
-	f.add(kind, op, field, "%s", Explain(action, refusal))
+	detail := Explain(action, refusal)
+	if other := collidingName(action.Topic, refusal); other != "" {
+		detail = collision(action.Topic, other, r.Visible(other))
+	}
+	f.add(kind, op, field, "%s", detail)
 	return f[0]
+}
+
+// collidingName reads from the broker's refusal the other topic, which may be newer than the snapshot.
+func collidingName(topic string, refusal *cluster.Refusal) string {
+	_, others, _ := strings.Cut(refusal.Message, "collides with")
+	for _, name := range strings.FieldsFunc(others, func(r rune) bool { return strings.ContainsRune(" :,'[]", r) }) {
+		if name != topic && cluster.CollisionKey(name) == cluster.CollisionKey(topic) {
+			return name
+		}
+	}
+	return ""
 }
