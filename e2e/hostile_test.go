@@ -93,9 +93,10 @@ func TestBadTextInAnyFieldIsRefusedOrKeptAsText(t *testing.T) {
 				body = nil
 			}
 			for _, p := range op.Parameters {
-				if p.Value.In == "path" {
+				switch p.Value.In {
+				case "path":
 					try(method, good.Replace(strings.Replace(pattern, "{"+p.Value.Name+"}", marker, 1))+query, string(body))
-				} else if p.Value.In == "query" {
+				case "query":
 					try(method, good.Replace(pattern)+query+"&"+p.Value.Name+"="+marker, string(body))
 				}
 			}

@@ -139,7 +139,9 @@ func TestSlackGivesAnApproverACommandThatWorks(t *testing.T) {
 	c := s.Requester.Post(topics, object{"name": "from-slack", "replication_factor": 1, "reason": "<!channel> see <https://example.org|this>"}).Change(202)
 	apitest.Equal(t, "the link", *c.Link, "https://backstage.example.com/kafka-topics/changes/"+*c.ID)
 
-	var message struct{ Blocks []struct{ Text struct{ Text string } } }
+	var message struct {
+		Blocks []struct{ Text struct{ Text string } }
+	}
 	testenv.Eventually(t, "the message", func() bool {
 		slack.mu.Lock()
 		defer slack.mu.Unlock()

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -161,7 +162,7 @@ func isOutage(err error) bool {
 	}
 	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// Connection, transaction state (a read-only standby), resources, operator intervention, system.
-		return strings.Contains("08 25 53 57 58", answer.Code[:2])
+		return slices.Contains([]string{"08", "25", "53", "57", "58"}, answer.Code[:2])
 	}
 	return true
 }

@@ -73,7 +73,7 @@ func (r *run) applyThrottles(ctx context.Context, steps []change.Step) error {
 		answer := answers[rate.Broker]
 		if cluster.AsRefusal(answer) != nil {
 			failUnsent(steps, fmt.Sprintf("the throttle could not be set on broker %d, so nothing was moved: %s", rate.Broker, answer))
-			return nil
+			return nil //nolint:nilerr // the refusal is the outcome, not a reason to try again
 		}
 		unanswered = cmp.Or(unanswered, answer)
 	}
