@@ -22,11 +22,6 @@ type EntitiesQuery struct {
 	Special bool `json:"special,omitempty"`
 }
 
-func (s *Server) routeBackstage(route routeFunc) {
-	route(http.MethodGet, "/backstage/entities", s.listEntities)
-	route(http.MethodGet, "/backstage/kafka/consumers/{cluster}/{group}/offsets", s.getConsumerOffsets)
-}
-
 // @Summary		List topics as Backstage entities
 // @Description	Answers 503 rather than from a stale snapshot, since a catalog deletes what is left out.
 // @ID				listBackstageEntities

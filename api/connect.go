@@ -10,14 +10,6 @@ import (
 	"github.com/topicgate/topicgate/service/connectors"
 )
 
-func (s *Server) routeConnect(route routeFunc) {
-	const all = "/clusters/{cluster}/connect-clusters"
-	route(http.MethodGet, all, s.listConnectClusters)
-	route(http.MethodGet, all+"/{connect_cluster}", s.getConnectCluster)
-	route(http.MethodGet, all+"/{connect_cluster}/connectors", s.listConnectors)
-	route(http.MethodGet, all+"/{connect_cluster}/connectors/{connector}/offsets", s.getConnectorOffsets)
-}
-
 // ConnectorsQuery pages connectors.
 type ConnectorsQuery struct {
 	FormatQuery

@@ -11,11 +11,6 @@ import (
 	"github.com/topicgate/topicgate/service/manifest"
 )
 
-func (s *Server) routeManifests(route routeFunc) {
-	route(http.MethodPost, "/clusters/{cluster}/manifest/apply", s.applyManifest)
-	route(http.MethodGet, "/clusters/{cluster}/manifest", s.exportManifest)
-}
-
 // @Summary		Ask for the topics of a manifest
 // @Description	One change that creates or updates each topic. What the file leaves out stays as it is, and no topic is deleted.
 // @ID				applyManifest

@@ -44,9 +44,6 @@ type Server struct {
 	limits *limits
 }
 
-// routeFunc adds a route under the API's prefix, for authenticated callers.
-type routeFunc func(method, path string, h handler)
-
 // Handler returns the router.
 func (s *Server) Handler() http.Handler {
 	s.limits = newLimits(s.RateLimit)
@@ -66,7 +63,7 @@ func (s *Server) Handler() http.Handler {
 	r.Get("/docs", docs.ServeHTTP)
 	r.Get("/docs/*", docs.ServeHTTP)
 
-	var route routeFunc = func(method, path string, h handler) { r.Method(method, prefix+path, s.authenticated(h)) }
+	route := func(method, path string, h handler) { r.Method(method, prefix+path, s.authenticated(h)) }
 	route(http.MethodGet, "/me", me)
 	route(http.MethodGet, "/clusters", s.listClusters)
 	route(http.MethodGet, "/clusters/{cluster}", s.getCluster)
@@ -78,11 +75,21 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodGet, "/clusters/{cluster}/consumer-groups/{group}", s.getGroup)
 	route(http.MethodGet, "/rules", s.listRules)
 	route(http.MethodGet, "/kinds", listKinds)
+	route(http.MethodGet, "/clusters/{cluster}/manifest", s.exportManifest)
+
+	const connect = "/clusters/{cluster}/connect-clusters"
+	route(http.MethodGet, connect, s.listConnectClusters)
+	route(http.MethodGet, connect+"/{connect_cluster}", s.getConnectCluster)
+	route(http.MethodGet, connect+"/{connect_cluster}/connectors", s.listConnectors)
+	route(http.MethodGet, connect+"/{connect_cluster}/connectors/{connector}/offsets", s.getConnectorOffsets)
+	route(http.MethodPost, "/worker-configs/check", s.checkWorkerConfig)
 
 	route(http.MethodPost, "/clusters/{cluster}/changes", s.createChange)
 	route(http.MethodPost, "/clusters/{cluster}/topics", s.createTopic)
 	route(http.MethodPatch, "/clusters/{cluster}/topics/{topic}", s.updateTopic)
 	route(http.MethodDelete, "/clusters/{cluster}/topics/{topic}", s.deleteTopic)
+	route(http.MethodPost, "/clusters/{cluster}/manifest/apply", s.applyManifest)
+	route(http.MethodPost, "/clusters/{cluster}/worker-configs/provision", s.provisionWorkerConfig)
 
 	route(http.MethodGet, "/changes", s.listChanges)
 	route(http.MethodGet, "/changes/{id}", s.getChange)
@@ -91,15 +98,14 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodPost, "/changes/{id}/reject", s.rejectChange)
 	route(http.MethodPost, "/changes/{id}/cancel", s.cancelChange)
 	route(http.MethodGet, "/history", s.listHistory)
+	route(http.MethodGet, "/history/verify", s.verifyHistory)
+
 	route(http.MethodGet, "/tokens", s.listTokens)
 	route(http.MethodPost, "/tokens", s.createToken)
 	route(http.MethodDelete, "/tokens/{id}", s.revokeToken)
 	route(http.MethodGet, "/webhooks", s.listWebhooks)
-	s.routeConnect(route)
-	s.routeWorkers(route)
-	s.routeManifests(route)
-	s.routeVerify(route)
-	s.routeBackstage(route)
+	route(http.MethodGet, "/backstage/entities", s.listEntities)
+	route(http.MethodGet, "/backstage/kafka/consumers/{cluster}/{group}/offsets", s.getConsumerOffsets)
 	return r
 }
 

@@ -19,10 +19,6 @@ type VerifyQuery struct {
 	Hash string `json:"hash,omitempty"`
 }
 
-func (s *Server) routeVerify(route routeFunc) {
-	route(http.MethodGet, "/history/verify", s.verifyHistory)
-}
-
 // @Summary		Verify the history
 // @Description	Reads every event and checks the chain of hashes. A fault is a 200 with ok false. Only an earlier position and hash can show that the end was cut off or the chain computed anew.
 // @ID				verifyHistory

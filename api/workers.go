@@ -12,11 +12,6 @@ import (
 	"github.com/topicgate/topicgate/service/workerconfig"
 )
 
-func (s *Server) routeWorkers(route routeFunc) {
-	route(http.MethodPost, "/worker-configs/check", s.checkWorkerConfig)
-	route(http.MethodPost, "/clusters/{cluster}/worker-configs/provision", s.provisionWorkerConfig)
-}
-
 // WorkerFileQuery says how to read a worker's config.
 type WorkerFileQuery struct {
 	FormatQuery
