@@ -71,6 +71,7 @@ func TestPagesOfEntitiesSkipNoTopic(t *testing.T) {
 	first := apitest.Decode[wire.List[wire.Entity]](s.Viewer.Get(entitiesPath+"&limit=2"), 200)
 	apitest.Equal(t, "total", first.Total, len(applications))
 	apitest.Equal(t, "default owner", first.Items[0].Spec.Owner, "group:default/platform")
+	apitest.Equal(t, "an entity without labels leaves them out", first.Items[0].Metadata.Labels == nil, true)
 	kafka.Delete(applications[0])
 	kafka.Delete(applications[1])
 	rest := apitest.Decode[wire.List[wire.Entity]](s.Viewer.Get(entitiesPath+"&fresh=true&cursor="+*first.NextCursor), 200)

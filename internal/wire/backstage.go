@@ -17,8 +17,8 @@ type EntityMetadata struct {
 	// The topic's exact name.
 	Title       string `json:"title"`
 	Description string `json:"description,omitempty"`
-	// Those of the topic's labels that the catalog takes.
-	Labels      map[string]string `json:"labels"`
+	// Those of the topic's labels that the catalog takes. Absent if there are none, or Backstage would show an empty card.
+	Labels      map[string]string `json:"labels,omitempty"`
 	Annotations map[string]string `json:"annotations"`
 }
 
