@@ -40,25 +40,13 @@ func (s *Server) applyManifest(c *call) error {
 // ExportQuery selects what a manifest holds. Its filters are those of the list of topics.
 type ExportQuery struct {
 	FormatQuery
+	TopicFilterQuery
 	// Changes nothing: an export always reads Kafka first.
 	Fresh bool `json:"fresh,omitempty"`
-	// Part of the name, in any case.
-	Q string `json:"q,omitempty"`
 	// Only application topics are exported.
 	Kind []string `json:"kind,omitempty"`
 	// Only false: special topics belong to the systems that create them.
-	Special     bool   `json:"special,omitempty"`
-	Application string `json:"application,omitempty"`
-	Owner       string `json:"owner,omitempty"`
-	Unowned     bool   `json:"unowned,omitempty"`
-	// KEY or KEY=VALUE. A topic must have all that are given.
-	Label []string `json:"label,omitempty"`
-	// Topics with a replica on this broker.
-	Broker int32 `json:"broker,omitempty" minimum:"0"`
-	// Topics with an offline or under-replicated partition.
-	Unhealthy bool `json:"unhealthy,omitempty"`
-	// Topics with no write for this long, such as 30d.
-	Idle string `json:"idle,omitempty"`
+	Special bool `json:"special,omitempty"`
 	// Fields to leave out: partitions, replication_factor, configs, owner, description or labels.
 	Omit []string `json:"omit,omitempty"`
 }

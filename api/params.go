@@ -28,15 +28,10 @@ type ClustersQuery struct {
 	PageQuery
 }
 
-// TopicsQuery filters topics.
-type TopicsQuery struct {
-	FreshQuery
-	PageQuery
+// TopicFilterQuery holds the filters that the list of topics and the export share.
+type TopicFilterQuery struct {
 	// Part of the name, in any case.
-	Q    string   `json:"q,omitempty"`
-	Kind []string `json:"kind,omitempty"`
-	// false leaves out the topics that other systems own; true lists only those.
-	Special bool `json:"special,omitempty"`
+	Q string `json:"q,omitempty"`
 	// The topics of a Streams application or Connect cluster.
 	Application string `json:"application,omitempty"`
 	Owner       string `json:"owner,omitempty"`
@@ -49,7 +44,17 @@ type TopicsQuery struct {
 	Unhealthy bool `json:"unhealthy,omitempty"`
 	// Topics with no write for this long, such as 30d.
 	Idle string `json:"idle,omitempty"`
-	Sort string `json:"sort,omitempty" enums:"name,-name,size,-size,partitions,-partitions"`
+}
+
+// TopicsQuery filters topics.
+type TopicsQuery struct {
+	FreshQuery
+	PageQuery
+	TopicFilterQuery
+	Kind []string `json:"kind,omitempty"`
+	// false leaves out the topics that other systems own; true lists only those.
+	Special bool   `json:"special,omitempty"`
+	Sort    string `json:"sort,omitempty" enums:"name,-name,size,-size,partitions,-partitions"`
 }
 
 // WaitQuery waits for a change.

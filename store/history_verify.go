@@ -3,19 +3,14 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/pressly/goose/v3"
 
 	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/migrations"
 )
 
 const eventsPerRead = 500
@@ -143,24 +138,4 @@ func (w *walk) endFault(head chainEnd) *change.Break {
 		return broken(next, "the history ends at %d, before the given position %d: the end was cut off, or an older backup was restored", w.Position, w.earlier.Position)
 	}
 	return nil
-}
-
-// CheckSchema refuses a database that this release cannot judge, without migrating it.
-func (q Queries) CheckSchema(ctx context.Context) error {
-	const undefinedTable = "42P01"
-	current, _, err := first(ctx, q, pgx.RowTo[int64], `SELECT coalesce(max(version_id), 0) FROM topicgate_migrations`)
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable || err == nil && current == 0 {
-		return errors.New("the database holds no Topicgate history; check that the URL names the service's database")
-	} else if err != nil {
-		return err
-	}
-	files, err := fs.Glob(migrations.FS, "*.sql")
-	if err != nil {
-		return err
-	}
-	latest, err := goose.NumericComponent(slices.Max(files))
-	if err == nil && current > latest {
-		return fmt.Errorf("the database has schema version %d, but this release knows only %d; use the newer release that wrote it", current, latest)
-	}
-	return err
 }

@@ -2,10 +2,11 @@ package store
 
 import (
 	"context"
-	"io/fs"
+	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/pressly/goose/v3"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/topicgate/topicgate/migrations"
 )
@@ -27,14 +28,32 @@ func (s *Store) Inspect(ctx context.Context) (Inspection, error) {
 	}, `SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('transaction_read_only')::boolean,
 		coalesce(has_schema_privilege(current_schema(), 'CREATE'), false), to_regclass('topicgate_migrations') IS NOT NULL`)
 	if err == nil && migrated {
-		found.Schema, _, err = first(ctx, s.Queries, pgx.RowTo[int64], `SELECT coalesce(max(version_id), 0) FROM topicgate_migrations`)
+		found.Schema, err = s.schemaVersion(ctx)
 	}
 	if err != nil {
 		return found, err
 	}
-	files, err := fs.Glob(migrations.FS, "*.sql")
-	if err == nil {
-		found.Current, err = goose.NumericComponent(files[len(files)-1])
-	}
+	found.Current, err = migrations.Latest()
 	return found, err
+}
+
+// CheckSchema refuses a database that this release cannot judge, without migrating it.
+func (q Queries) CheckSchema(ctx context.Context) error {
+	const undefinedTable = "42P01"
+	current, err := q.schemaVersion(ctx)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable || err == nil && current == 0 {
+		return errors.New("the database holds no Topicgate history; check that the URL names the service's database")
+	} else if err != nil {
+		return err
+	}
+	latest, err := migrations.Latest()
+	if err == nil && current > latest {
+		return fmt.Errorf("the database has schema version %d, but this release knows only %d; use the newer release that wrote it", current, latest)
+	}
+	return err
+}
+
+func (q Queries) schemaVersion(ctx context.Context) (int64, error) {
+	version, _, err := first(ctx, q, pgx.RowTo[int64], `SELECT coalesce(max(version_id), 0) FROM topicgate_migrations`)
+	return version, err
 }

@@ -3,7 +3,6 @@ package manifest
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
@@ -67,7 +66,7 @@ func (e *Export) configs(t cluster.Topic) map[string]string {
 	configs := make(map[string]string, len(t.Configs.Overrides))
 	for _, key := range slices.Sorted(maps.Keys(t.Configs.Overrides)) {
 		// A throttle belongs to one move on one cluster's brokers. Applied later, it would come back for good.
-		if strings.HasSuffix(key, ".replication.throttled.replicas") {
+		if topicconfig.IsThrottle(key) {
 			continue
 		}
 		text := t.Configs.Overrides[key]
