@@ -21,6 +21,7 @@ services:
       TOPICGATE_LISTEN: 0.0.0.0:8080
       DATABASE_URL: postgres://topicgate:topicgate@postgres:5432/topicgate?sslmode=disable
       KAFKA_BROKERS: kafka:19092
+      CONNECT_URL: http://connect:8083
       TOPICGATE_TOKEN: ${TOPICGATE_TOKEN:-local-alice-token}
       TOPICGATE_APPROVER_TOKEN: ${TOPICGATE_APPROVER_TOKEN:-local-approver-token}
     volumes: ["./deploy/compose/topicgate.yaml:/etc/topicgate/topicgate.yaml:ro"]

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,13 +125,16 @@ func TestTheEmbeddedDatabaseKeepsChangesAndServesOneInstance(t *testing.T) {
 func TestTheComposeFilesConfigServes(t *testing.T) {
 	t.Parallel()
 	kafka := apitest.Real(t)
+	connect := httptest.NewServer(http.NotFoundHandler()) // the stack does not wait for its worker
+	defer connect.Close()
 	program := apitest.Run(t, []string{
-		"TOPICGATE_LISTEN=127.0.0.1:0", "DATABASE_URL=" + testenv.Database(t), "KAFKA_BROKERS=" + kafka.Brokers[0],
+		"TOPICGATE_LISTEN=127.0.0.1:0", "DATABASE_URL=" + testenv.Database(t), "KAFKA_BROKERS=" + kafka.Brokers[0], "CONNECT_URL=" + connect.URL,
 		"TOPICGATE_TOKEN=" + apitest.Token("alice"), "TOPICGATE_APPROVER_TOKEN=" + apitest.Token("bob"),
 	}, "--config", apitest.RepositoryFile(t, "deploy/compose/topicgate.yaml"))
 
 	change := apitest.NewClient(t, program.URL(), apitest.Token("alice")).Post("/clusters/default/topics", object{"name": kafka.Prefix + "orders"}).Change(202)
 	apitest.NewClient(t, program.URL(), apitest.Token("bob")).Approve(change).Want(200)
 	apitest.Equal(t, "exists", kafka.Exists(kafka.Prefix+"orders"), true)
+	apitest.Contains(t, apitest.NewClient(t, program.URL(), apitest.Token("bob")).Get("/clusters/default/connect-clusters").Want(200).Body, `"group_id":"connect-cluster"`)
 	program.Terminate()
 }

@@ -7,8 +7,15 @@ clusters:
   - name: default
     brokers:
       - ${KAFKA_BROKERS}
+    connect:
+      - name: main
+        url: ${CONNECT_URL}
+        group_id: connect-cluster
+        config_topic: connect-configs
+        offset_topic: connect-offsets
+        status_topic: connect-status
 
-# Two people, because nobody approves their own change. A token has at least 16 characters.
+# Two people, because nobody approves their own change.
 auth:
   tokens:
     - subject: alice
