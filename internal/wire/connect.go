@@ -148,11 +148,3 @@ func FromConnector(c cluster.Connector) Connector {
 	}
 	return connector
 }
-
-// Optional publishes empty text as null.
-func Optional(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}

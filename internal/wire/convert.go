@@ -28,6 +28,9 @@ func Array[T any](items []T) []T {
 	return items
 }
 
+// Optional publishes empty text as null.
+func Optional(text string) *string { return change.Optional(text) }
+
 var emptyObject = map[string]string{}
 
 // Object makes sure that a map is published as {} and not as null. The result is not to be modified.
