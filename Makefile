@@ -42,7 +42,7 @@ demo: build ## Serve a simulated cluster on LISTEN (needs only Go)
 sandbox: build $(TESTENV) ## Serve real, throwaway Kafka and Connect on LISTEN (needs a JDK and Maven)
 	$(TESTENV) sandbox --listen $(LISTEN)
 
-test: $(TESTENV) ## Run the tests of PACKAGES against real Kafka and Postgres (needs a JDK and Maven)
+test: $(TESTENV) ## Run the tests of PACKAGES against real Kafka and Postgres (needs a JDK, Maven, curl and jq)
 	$(TESTENV) run -- $(GO_TEST) -timeout 20m $(PACKAGES)
 
 test-short: ## Run the tests that need no JVM
