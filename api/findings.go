@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
+	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -40,8 +41,9 @@ func (s *Server) listFindings(c *call) error {
 	if err != nil {
 		return err
 	}
-	list := wire.List[wire.Finding]{Items: wire.FromFindings(page.Items), NextCursor: encodeCursor("findings", page.Next), Freshness: wireFreshness(freshness)}
-	return reply(c, http.StatusOK, list, c.links().Findings)
+	list := wire.List[wire.Finding]{NextCursor: encodeCursor("findings", page.Next), Freshness: wireFreshness(freshness)}
+	publish := func(f inventory.Finding) wire.Finding { return wire.FromFindings([]change.Finding{*f.Finding})[0] }
+	return replyListed(c, list, page.Items, publish, func(f inventory.Finding) *inventory.Encoding { return f.Listed }, c.links().Findings)
 }
 
 func (q *query) failOn() change.Severity {

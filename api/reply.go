@@ -1,9 +1,7 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"mime"
 	"net/http"
@@ -48,16 +46,6 @@ func reply[T any](c *call, status int, value T, view func(T) string) error {
 		return c.send(status, plainText, []byte(view(value)))
 	}
 	return c.sendJSON(status, "application/json", value)
-}
-
-func (c *call) sendJSON(status int, contentType string, value any) error {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	return c.send(status, contentType, body.Bytes())
 }
 
 func (c *call) send(status int, contentType string, body []byte) error {

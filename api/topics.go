@@ -38,10 +38,8 @@ func (s *Server) listTopics(c *call) error {
 	if err != nil {
 		return err
 	}
-	list := wire.List[wire.TopicSummary]{
-		Items: wire.Each(page.Items, wireTopicSummary), NextCursor: encodeCursor("topics "+sort, page.Next), Freshness: wireFreshness(freshness),
-	}
-	return reply(c, http.StatusOK, list, text.Topics)
+	list := wire.List[wire.TopicSummary]{NextCursor: encodeCursor("topics "+sort, page.Next), Freshness: wireFreshness(freshness)}
+	return replyListed(c, list, page.Items, wireTopicSummary, func(t *inventory.Entry) *inventory.Encoding { return &t.Listed }, text.Topics)
 }
 
 func readTopicFilter(q *query) service.TopicFilter {

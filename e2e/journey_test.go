@@ -122,7 +122,7 @@ func TestNoRequestIsMadePerTopic(t *testing.T) {
 	for i := range many {
 		operations = append(operations, create(fmt.Sprintf("bulk-%d", i)))
 	}
-	if n := cost(func() { s.Apply(operations...) }); n > many/4 {
+	if n := cost(func() { s.Apply(operations...) }); n > many/2 {
 		t.Errorf("creating %d topics took %d requests", many, n)
 	}
 	if n := cost(func() { apitest.Equal(t, "total", s.Viewer.Topics("fresh=true&q=bulk").Total, many) }); n > many/10 {

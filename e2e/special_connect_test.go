@@ -96,13 +96,13 @@ func TestARealConnectClusterFromBirthToRetirement(t *testing.T) {
 		shown += s.Admin.Get(path).Want(200).Body + s.Admin.Get(path+"&format=text").Want(200).Body
 	}
 
+	tables := s.Tables()
+	apitest.Contains(t, tables, "connect-configs")
 	retirement := object{"reason": "retired", "operations": []object{remove(config), remove(offsets), remove(status)}, "override": []string{
 		"special-topic-deleted:" + config, "special-topic-deleted:" + offsets, "special-topic-deleted:" + status,
 	}}
 	shown += s.Admin.Approve(s.Requester.Post(apitest.Main+"/changes", retirement).Change(202)).Want(200).Body
 	apitest.Equal(t, "what is left", []bool{kafka.Exists(config), kafka.Exists(offsets), kafka.Exists(status)}, []bool{false, false, false})
 
-	tables := s.Tables()
-	apitest.Contains(t, tables, "connect-configs")
-	apitest.Lacks(t, shown+s.Log()+tables, password, fmt.Sprintf("%x", password), file)
+	apitest.Lacks(t, shown+s.Log()+tables+s.Tables(), password, fmt.Sprintf("%x", password), file)
 }

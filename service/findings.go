@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/change"
@@ -26,7 +27,7 @@ type FindingQuery struct {
 }
 
 // Findings lists what is wrong with a cluster, from the snapshot.
-func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterName string, q FindingQuery) (page Page[change.Finding, change.Finding], _ Freshness, err error) {
+func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterName string, q FindingQuery) (page Page[inventory.Finding, change.Finding], _ Freshness, err error) {
 	inv, scope, err := s.cluster(caller, clusterName)
 	if err != nil {
 		return page, Freshness{}, err
@@ -36,13 +37,16 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 		return page, Freshness{}, err
 	}
 	asked := func(topic string) bool { return (q.Topic == "" || topic == q.Topic) && scope.Has(topic) }
-	var matching []change.Finding
-	for _, f := range snapshot.Findings {
-		if (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) && (len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) && asked(f.Topic) {
-			matching = append(matching, f)
+	var matching []inventory.Finding
+	var judged []change.Finding
+	for i := range snapshot.Findings {
+		if f := snapshot.Finding(i); (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) && (len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) && asked(f.Topic) {
+			if matching = append(matching, f); q.FailOn != "" {
+				judged = append(judged, *f.Finding)
+			}
 		}
 	}
-	if err := FailOn(q.FailOn, matching, q.Limit); err != nil {
+	if err := FailOn(q.FailOn, judged, q.Limit); err != nil {
 		return page, Freshness{}, err
 	}
 	// A check must not pass on what was last seen before an outage.
@@ -52,14 +56,8 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	if q.FailOn != "" && incomplete(snapshot, asked) {
 		return page, Freshness{}, problem.KafkaUnavailable.New("the audit is not complete: some topics have yet to be sampled, or their records or configs cannot be read; ask again, or leave fail_on out to see what is unknown")
 	}
-	rest := matching
-	if q.After != nil {
-		i, found := slices.BinarySearchFunc(matching, *q.After, change.CompareFindings)
-		if rest = matching[i:]; found {
-			rest = rest[1:]
-		}
-	}
-	page = pageOf(rest, q.Limit, func(f change.Finding) change.Finding {
+	start := sort.Search(len(matching), func(i int) bool { return q.After == nil || change.CompareFindings(*matching[i].Finding, *q.After) > 0 })
+	page = pageOf(matching[start:], q.Limit, func(f inventory.Finding) change.Finding {
 		return change.Finding{Severity: f.Severity, Topic: f.Topic, Code: f.Code}
 	})
 	return page, freshnessOf(snapshot, len(matching), unchecked(snapshot, asked)), nil

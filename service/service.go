@@ -45,7 +45,7 @@ type Page[T, C any] struct {
 	Next  *C
 }
 
-// pageOf makes a page from up to limit+1 items.
+// pageOf makes a page from the first items. There is a next one if they are more than limit.
 func pageOf[T, C any](items []T, limit int, cursor func(T) C) Page[T, C] {
 	if len(items) <= limit {
 		return Page[T, C]{Items: items}

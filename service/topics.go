@@ -3,7 +3,9 @@ package service
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -27,7 +29,7 @@ type TopicFilter struct {
 	Unhealthy   *bool
 }
 
-func (f TopicFilter) matches(t *inventory.Entry) bool {
+func (f *TopicFilter) matches(t *inventory.Entry) bool {
 	if f.Query != "" && !strings.Contains(strings.ToLower(t.Name), f.Query) ||
 		len(f.Kinds) > 0 && !slices.Contains(f.Kinds, t.Class.Kind) ||
 		f.Special != nil && *f.Special != t.Class.Kind.Special() ||
@@ -94,23 +96,23 @@ func (s *Service) Topics(ctx context.Context, caller access.Caller, clusterName 
 	if q.Idle > 0 {
 		writes = inv.Writes(ctx, snapshot)
 	}
-	var items []*inventory.Entry
-	total := 0
-	for _, entry := range snapshot.Sorted(q.Order) {
-		if !q.matches(entry) || !scope.Has(entry.Name) || q.Idle > 0 && !writes.Idle(entry.Topic, q.Idle) {
-			continue
-		}
-		total++
-		if len(items) <= q.Limit && (q.After == nil || q.Order.Compare(q.Order.Place(entry), *q.After) > 0) {
-			items = append(items, entry)
+	matching := snapshot.Sorted(q.Order)
+	if !scope.Everything() || q.Idle > 0 || !reflect.ValueOf(q.TopicFilter).IsZero() {
+		all := matching
+		matching = nil
+		for _, entry := range all {
+			if scope.Has(entry.Name) && q.matches(entry) && (q.Idle == 0 || writes.Idle(entry.Topic, q.Idle)) {
+				matching = append(matching, entry)
+			}
 		}
 	}
-	page := pageOf(items, q.Limit, q.Order.Place)
+	start := sort.Search(len(matching), func(i int) bool { return q.After == nil || q.Order.Compare(q.Order.Place(matching[i]), *q.After) > 0 })
+	page := pageOf(matching[start:], q.Limit, q.Order.Place)
 	unknown := inventory.Gaps(page.Items, snapshot.SizesUnknown)
 	if writes.Unknown != "" {
 		unknown = append(unknown, cluster.Unknown{Field: "idle", Reason: writes.Unknown})
 	}
-	return page, freshnessOf(snapshot, total, unknown), nil
+	return page, freshnessOf(snapshot, len(matching), unknown), nil
 }
 
 // Topic reads one topic live.

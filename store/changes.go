@@ -153,7 +153,7 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 		from, id = "change_topics JOIN changes ON id = change_id", "change_id"
 		c.add("topic = ?", f.Topic)
 	}
-	c.parts = append(c.parts, c.inScope(f.Visible))
+	ways := c.waysIn(f.Visible, "id", topicIndex{"change_topics", "change_id", "topic", ""})
 	c.addText("cluster = ?", f.Cluster)
 	addOneOf(&c, "state", f.States)
 	addOneOf(&c, "risk", f.Risks)
@@ -164,6 +164,6 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 			AND NOT EXISTS (SELECT FROM jsonb_array_elements(approvals) a WHERE lower((a->>'by') COLLATE "C") = ANY(?::text[]))`, a.Names)
 		c.parts = append(c.parts, c.inScope(a.Approver), "(overrides = '{}' OR "+c.inScope(a.Admin)+")")
 	}
-	sql := "SELECT " + changeColumns + " FROM " + from + c.where() + " ORDER BY " + id + " DESC LIMIT " + c.param(f.Limit)
+	sql := c.page(changeColumns, from, id, " DESC", f.Limit, ways)
 	return collect(ctx, q, scanChange, sql, c.args...)
 }

@@ -54,11 +54,10 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 		addOneOf(&c, "position IN (SELECT position FROM history_terms WHERE term", fields)
 		c.parts[len(c.parts)-1] += ")"
 	}
-	visible := c.inScope(f.Visible)
-	if f.Own != "" {
-		visible = "(" + visible + " OR cluster = '' AND actor = " + c.param(f.Own) + ")"
+	ways := c.waysIn(f.Visible, "position", topicIndex{"history_terms", "position", "term", topicTerm("")})
+	if f.Own != "" && !f.Visible[""].Everything() {
+		ways = append(ways, "cluster = '' AND actor = "+c.param(f.Own))
 	}
-	c.parts = append(c.parts, visible)
 	c.addText("cluster = ?", f.Cluster)
 	c.addText("actor = ?", f.Actor)
 	c.addText("change_id = ?", f.ChangeID)
@@ -77,7 +76,7 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 		c.add("position > ?", *f.After)
 		order = ""
 	}
-	sql := "SELECT payload, hash FROM " + from + c.where() + " ORDER BY position" + order + " LIMIT " + c.param(f.Limit)
+	sql := c.page("payload, hash", from, "position", order, f.Limit, ways)
 	return collect(ctx, q, scanEvent, sql, c.args...)
 }
 

@@ -16,6 +16,7 @@ const WholeCluster = ""
 type Patterns struct {
 	globs  []string
 	regexp *regexp.Regexp // nil when every name matches
+	plain  bool           // each glob is a name or a prefix and '*', which is far quicker to test
 }
 
 var globPart = regexp.MustCompile(`^(?:[A-Za-z0-9._*?-]|\[[!^]?[A-Za-z0-9._-]+\])`)
@@ -45,7 +46,8 @@ func ParsePatterns(globs ...string) (Patterns, error) {
 	if everything {
 		return Patterns{globs: globs}, nil
 	}
-	return Patterns{globs: globs, regexp: regexp.MustCompile("^(?:" + strings.Join(alternatives, "|") + ")$")}, nil
+	plain := !slices.ContainsFunc(globs, func(glob string) bool { return strings.ContainsAny(strings.TrimSuffix(glob, "*"), "*?[") })
+	return Patterns{globs: globs, plain: plain, regexp: regexp.MustCompile("^(?:" + strings.Join(alternatives, "|") + ")$")}, nil
 }
 
 // translate keeps to the syntax that Go's and PostgreSQL's regular expressions share.
@@ -79,7 +81,15 @@ func translate(glob string) (string, error) {
 }
 
 // Match reports whether any glob matches the whole name.
-func (p Patterns) Match(name string) bool { return p.regexp == nil || p.regexp.MatchString(name) }
+func (p Patterns) Match(name string) bool {
+	if !p.plain {
+		return p.regexp == nil || p.regexp.MatchString(name)
+	}
+	return slices.ContainsFunc(p.globs, func(glob string) bool {
+		prefix, open := strings.CutSuffix(glob, "*")
+		return name == prefix || open && strings.HasPrefix(name, prefix)
+	})
+}
 
 // Globs returns the patterns as they were written.
 func (p Patterns) Globs() []string {
@@ -133,6 +143,23 @@ func (s Scope) Regexp() string {
 		return required[0]
 	}
 	return "^(?=" + strings.Join(required, ")(?=") + ")"
+}
+
+// Prefixes returns starts of names, one of which every topic in the scope has. One is empty if a pattern begins with a wildcard.
+func (s Scope) Prefixes() []string {
+	var prefixes []string
+	for _, granted := range s.all {
+		prefixes = nil
+		for _, p := range granted {
+			for _, glob := range p.Globs() {
+				prefixes = append(prefixes, glob[:strings.IndexAny(glob+"*", "*?[")])
+			}
+		}
+		if !slices.Contains(prefixes, "") {
+			break
+		}
+	}
+	return prefixes
 }
 
 // MarshalJSON stores the patterns as they were written.

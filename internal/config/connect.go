@@ -66,6 +66,7 @@ func readConnect(entry value) Connect {
 		"url":           connectURL.into(&connect.URL),
 		"username":      username.into(&connect.Username),
 		"password":      password.into(&connect.Password),
+		"password_file": password.fromFile("password", entry, &connect.Password),
 		"tls":           func(v value) { connect.TLS = readTLS(v) },
 		"group_id":      groupID.into(&connect.GroupID),
 		"config_topic":  topicName.into(&connect.ConfigTopic),

@@ -1,8 +1,9 @@
 package kafka
 
 import (
-	"hash/maphash"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -31,53 +32,80 @@ func sourceOf(source kmsg.ConfigSource) cluster.Source {
 	}
 }
 
-// configPool lets topics share equal strings and equal maps of inherited settings.
-// The zero value is ready; it is not safe for concurrent use.
+// mostInheritances bounds each search. A topic past it gets a map of its own.
+const mostInheritances = 64
+
+type configEntry = kmsg.DescribeConfigsResponseResourceConfig
+
+// configPool lets topics share equal strings and equal maps of inherited settings. It copies
+// every string that it hands out. The zero value is ready; it is not safe for concurrent use.
 type configPool struct {
-	strings   map[string]string
-	inherited map[uint64]map[string]cluster.Setting // by a hash that ignores order
-	scratch   map[string]cluster.Setting
+	strings map[string]string
+	// Brokers list keys in a fixed order, so the entries' sources tell which topics may inherit the same.
+	bySources map[string][]inheritance
+	sources   []byte
+	distinct  []map[string]cluster.Setting // for a broker that has no fixed order
 }
 
-var poolSeed = maphash.MakeSeed()
+// inheritance is a map of inherited settings, with the entries that it was made from.
+type inheritance struct {
+	entries  []configEntry
+	settings map[string]cluster.Setting
+}
 
-func (p *configPool) configsOf(entries []kmsg.DescribeConfigsResponseResourceConfig) cluster.Configs {
-	if p.scratch == nil {
-		p.strings = map[string]string{}
-		p.inherited = map[uint64]map[string]cluster.Setting{}
-		p.scratch = map[string]cluster.Setting{}
+func isOverride(e *configEntry) bool {
+	return e.Source == kmsg.ConfigSourceDynamicTopicConfig && !e.IsSensitive && e.Value != nil
+}
+
+func (i inheritance) fits(entries []configEntry) bool {
+	for n := range entries {
+		a, b := &entries[n], &i.entries[n]
+		if a.Name != b.Name || isOverride(a) != isOverride(b) ||
+			!isOverride(a) && settingOf(a.Value, a.Source, a.IsSensitive) != settingOf(b.Value, b.Source, b.IsSensitive) {
+			return false
+		}
 	}
-	clear(p.scratch)
+	return true
+}
+
+func (p *configPool) configsOf(entries []configEntry) cluster.Configs {
+	if p.strings == nil {
+		p.strings, p.bySources = map[string]string{}, map[string][]inheritance{}
+	}
 	overrides := map[string]string{}
-	var hash uint64
-	for _, entry := range entries {
-		setting := settingOf(entry.Value, entry.Source, entry.IsSensitive)
-		if setting.Source == cluster.SourceTopic && !setting.Hidden {
-			overrides[p.intern(entry.Name)] = p.intern(setting.Value)
-			continue
+	p.sources = p.sources[:0]
+	for n := range entries {
+		if p.sources = append(p.sources, byte(entries[n].Source)); isOverride(&entries[n]) {
+			overrides[p.intern(entries[n].Name)] = p.intern(*entries[n].Value)
 		}
-		p.scratch[entry.Name] = setting
-		hash += maphash.Comparable(poolSeed, struct {
-			key     string
-			setting cluster.Setting
-		}{entry.Name, setting})
 	}
-	inherited, ok := p.inherited[hash]
-	if !ok || !maps.Equal(inherited, p.scratch) {
-		inherited = make(map[string]cluster.Setting, len(p.scratch))
-		for key, setting := range p.scratch {
+	known := p.bySources[string(p.sources)]
+	if i := slices.IndexFunc(known, func(i inheritance) bool { return i.fits(entries) }); i >= 0 {
+		return cluster.Configs{Overrides: overrides, Inherited: known[i].settings}
+	}
+	inherited := make(map[string]cluster.Setting, len(entries))
+	for _, entry := range entries {
+		if setting := settingOf(entry.Value, entry.Source, entry.IsSensitive); !isOverride(&entry) {
 			setting.Value = p.intern(setting.Value)
-			inherited[p.intern(key)] = setting
+			inherited[p.intern(entry.Name)] = setting
 		}
-		p.inherited[hash] = inherited
+	}
+	if i := slices.IndexFunc(p.distinct, func(other map[string]cluster.Setting) bool { return maps.Equal(other, inherited) }); i >= 0 {
+		inherited = p.distinct[i]
+	} else if len(p.distinct) < mostInheritances {
+		p.distinct = append(p.distinct, inherited)
+	}
+	if len(known) < mostInheritances {
+		p.bySources[string(p.sources)] = append(known, inheritance{entries, inherited})
 	}
 	return cluster.Configs{Overrides: overrides, Inherited: inherited}
 }
 
 func (p *configPool) intern(s string) string {
-	if known, ok := p.strings[s]; ok {
-		return known
+	known, ok := p.strings[s]
+	if !ok {
+		known = strings.Clone(s)
+		p.strings[known] = known
 	}
-	p.strings[s] = s
-	return s
+	return known
 }

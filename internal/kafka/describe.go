@@ -36,24 +36,36 @@ func (c *Client) Describe(ctx context.Context, broker int32, names []string) (cl
 		return cluster.View{}, err
 	}
 	early.Wait()
+	for i, configs := range reader.finish(ctx, view.Topics) {
+		view.Topics[i].Configs = configs
+	}
+	return view, nil
+}
 
-	reader.read(ctx, reader.pending(view.Topics, false))
+// Configs is the second half of Describe, for a caller who has other use for the topics meanwhile.
+func (c *Client) Configs(ctx context.Context, topics []cluster.Topic) []cluster.Configs {
+	return (&configReader{client: c, broker: AnyBroker, results: make(map[string]configResult, len(topics))}).finish(ctx, topics)
+}
+
+// finish reads what is still missing, and returns each topic's configs.
+func (r *configReader) finish(ctx context.Context, topics []cluster.Topic) []cluster.Configs {
+	r.read(ctx, r.pending(topics, false))
 	// A broker can lag behind the one that listed a new topic.
-	for retry := newPatience(ctx, c.timing.settle/3); ; {
-		pending := reader.pending(view.Topics, true)
+	for retry := newPatience(ctx, r.client.timing.settle/3); ; {
+		pending := r.pending(topics, true)
 		if len(pending) == 0 || !retry.wait(ctx, 0) {
 			break
 		}
-		reader.read(ctx, pending)
+		r.read(ctx, pending)
 	}
-	for i := range view.Topics {
-		result := reader.results[view.Topics[i].Name]
-		if result.err != nil {
-			result.configs.Unknown = result.err.Error()
+	all := make([]cluster.Configs, len(topics))
+	for i := range topics {
+		result := r.results[topics[i].Name]
+		if all[i] = result.configs; result.err != nil {
+			all[i].Unknown = result.err.Error()
 		}
-		view.Topics[i].Configs = result.configs
 	}
-	return view, nil
+	return all
 }
 
 type configResult struct {

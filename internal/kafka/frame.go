@@ -46,7 +46,11 @@ func readFrame(r io.Reader, correlation int32, response kmsg.Response) error {
 			return fmt.Errorf("%w: its header is cut short", errBadFrame)
 		}
 	}
-	if err := response.ReadFrom(rest.Src); err != nil {
+	decode := response.ReadFrom
+	if configs, ok := response.(*kmsg.DescribeConfigsResponse); ok {
+		decode = configs.UnsafeReadFrom // its many strings point into the frame, which is never used again
+	}
+	if err := decode(rest.Src); err != nil {
 		return fmt.Errorf("%w: %w", errBadFrame, err)
 	}
 	return nil

@@ -110,20 +110,20 @@ func (c *Client) listAt(ctx context.Context, leader int32, batch []*listing, que
 }
 
 func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing, query offsetQuery,
-) (map[cluster.TopicPartition]kmsg.ListOffsetsResponseTopicPartition, error) {
+) (map[cluster.TopicPartition]*kmsg.ListOffsetsResponseTopicPartition, error) {
 	if leader == cluster.NoLeader {
 		return nil, errOffline
 	}
 	request := kmsg.NewPtrListOffsetsRequest()
 	request.ReplicaID, request.IsolationLevel = query.replica, query.isolation
-	for _, alike := range batchesBy(batch, len(batch), func(l *listing) string { return l.Topic }) {
-		topic := kmsg.ListOffsetsRequestTopic{Topic: alike[0].Topic}
-		for _, l := range alike {
-			p := kmsg.NewListOffsetsRequestTopicPartition()
-			p.Partition, p.Timestamp = l.Partition, query.timestamp
-			topic.Partitions = append(topic.Partitions, p)
+	// A topic's partitions lie side by side, in the order of partitionsOf.
+	for i, l := range batch {
+		if i == 0 || l.Topic != batch[i-1].Topic {
+			request.Topics = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: l.Topic})
 		}
-		request.Topics = append(request.Topics, topic)
+		topic, p := &request.Topics[len(request.Topics)-1], kmsg.NewListOffsetsRequestTopicPartition()
+		p.Partition, p.Timestamp = l.Partition, query.timestamp
+		topic.Partitions = append(topic.Partitions, p)
 	}
 	response, err := as[*kmsg.ListOffsetsResponse](c.ask(ctx, leader, request))
 	if err != nil {
@@ -132,10 +132,10 @@ func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing,
 	if query.timestamp == newest.timestamp && response.Version < 7 {
 		return nil, errNoNewest // an older broker takes -3 for a time, and answers with its oldest record
 	}
-	answers := make(map[cluster.TopicPartition]kmsg.ListOffsetsResponseTopicPartition, len(batch))
+	answers := make(map[cluster.TopicPartition]*kmsg.ListOffsetsResponseTopicPartition, len(batch))
 	for _, t := range response.Topics {
-		for _, p := range t.Partitions {
-			answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = p
+		for i, p := range t.Partitions {
+			answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = &t.Partitions[i]
 		}
 	}
 	return answers, nil

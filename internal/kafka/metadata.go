@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -67,10 +68,16 @@ func viewOf(response *kmsg.MetadataResponse) cluster.View {
 	for _, b := range response.Brokers {
 		view.Brokers = append(view.Brokers, cluster.Broker{ID: b.NodeID, Host: b.Host, Port: b.Port, Rack: orEmpty(b.Rack)})
 	}
-	for _, t := range response.Topics {
-		switch err := topicError(t); {
+	// Sorting pointers spares moving the large structs.
+	byName := make([]*kmsg.MetadataResponseTopic, len(response.Topics))
+	for i := range byName {
+		byName[i] = &response.Topics[i]
+	}
+	slices.SortFunc(byName, func(a, b *kmsg.MetadataResponseTopic) int { return strings.Compare(orEmpty(a.Topic), orEmpty(b.Topic)) })
+	for _, t := range byName {
+		switch err := topicError(*t); {
 		case err == nil:
-			view.Topics = append(view.Topics, topicOf(t))
+			view.Topics = append(view.Topics, topicOf(*t))
 		case !isAny(err, kerr.UnknownTopicOrPartition, kerr.InvalidTopicException):
 			if view.Unreadable == nil {
 				view.Unreadable = map[string]error{}
@@ -79,7 +86,6 @@ func viewOf(response *kmsg.MetadataResponse) cluster.View {
 		}
 	}
 	slices.SortFunc(view.Brokers, func(a, b cluster.Broker) int { return cmp.Compare(a.ID, b.ID) })
-	slices.SortFunc(view.Topics, func(a, b cluster.Topic) int { return cmp.Compare(a.Name, b.Name) })
 	return view
 }
 

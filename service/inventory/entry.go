@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	"sync/atomic"
+
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/service/rules"
@@ -12,6 +14,22 @@ type Entry struct {
 	Size      cluster.Size
 	Findings  []change.Finding // worst first
 	Undecided []string         // rules whose facts are unknown
+	Listed    Encoding
+}
+
+// Encoding keeps the bytes that stand for a part of a snapshot in lists. That part never changes, so they are made once.
+type Encoding struct{ data atomic.Pointer[[]byte] }
+
+// Bytes returns what encode gave when it was first called.
+func (e *Encoding) Bytes(encode func() ([]byte, error)) ([]byte, error) {
+	if data := e.data.Load(); data != nil {
+		return *data, nil
+	}
+	data, err := encode()
+	if err == nil {
+		e.data.Store(new(data))
+	}
+	return data, err
 }
 
 func newEntry(topic cluster.Topic, sizes cluster.Sizes) *Entry {

@@ -23,6 +23,7 @@ const anyBroker int32 = -1
 type Kafka interface {
 	Metadata(ctx context.Context, broker int32, names []string) (cluster.View, error)
 	Describe(ctx context.Context, broker int32, names []string) (cluster.View, error)
+	Configs(ctx context.Context, topics []cluster.Topic) []cluster.Configs
 	Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, error)
 	Offsets(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Range, error)
 	Defaults(ctx context.Context, probe string) (cluster.Defaults, error)

@@ -70,7 +70,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	// Taken first: whatever the history holds up to here is on the brokers before they are read.
 	position, databaseErr := inv.store.Position(ctx)
 	began := time.Now()
-	view, err := inv.kafka.Describe(ctx, anyBroker, nil)
+	view, err := inv.kafka.Metadata(ctx, anyBroker, nil)
 	if err != nil {
 		return nil, inv.unavailable(err)
 	}
@@ -103,9 +103,11 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 // bareEnv is what the rules know before anything is read. Policies hold from the start.
 func (inv *Inventory) bareEnv() rules.Env { return rules.Env{Policies: inv.Config.Policies} }
 
-// readSurroundings reads, side by side, the parts that can fail without taking the snapshot down.
+// readSurroundings reads, side by side, the parts that can fail without taking the snapshot down. The configs go into the view.
 func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.Sizes) {
 	var reads sync.WaitGroup
+	var configs []cluster.Configs
+	reads.Go(func() { configs = inv.kafka.Configs(ctx, view.Topics) })
 	reads.Go(func() {
 		var err error
 		sizes, err = inv.kafka.Sizes(ctx, view)
@@ -125,6 +127,9 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 	})
 	reads.Go(func() { into.groups = inv.readGroups(ctx, view.Brokers, ownersOf(view.Topics)) })
 	reads.Wait()
+	for i := range configs {
+		view.Topics[i].Configs = configs[i]
+	}
 	into.env.Brokers, into.env.Groups = countBrokers(view), into.groups.list
 	if described := inv.activity.Load().Groups; len(described) > 0 {
 		into.env.Groups = described

@@ -36,6 +36,7 @@ type Snapshot struct {
 
 	position     int64 // the history up to here is reflected
 	orders       *sync.Map
+	listed       []Encoding // of Findings
 	writes       *lazyWrites
 	groups       groupList
 	env          rules.Env
@@ -65,6 +66,15 @@ func (s *Snapshot) Topic(name string) *Entry {
 	return s.Topics[i]
 }
 
+// Finding is one of a snapshot's findings.
+type Finding struct {
+	*change.Finding
+	Listed *Encoding
+}
+
+// Finding returns the i-th of Findings.
+func (s *Snapshot) Finding(i int) Finding { return Finding{&s.Findings[i], &s.listed[i]} }
+
 // withTopics returns a copy that holds these topics.
 func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	next := *s
@@ -79,6 +89,7 @@ func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 		next.Findings = append(next.Findings, entry.Findings...)
 	}
 	slices.SortFunc(next.Findings, change.CompareFindings)
+	next.listed = make([]Encoding, len(next.Findings))
 	return &next
 }
 
