@@ -84,7 +84,7 @@ check-generated: ## Fail if "make generate" changes anything
 	diff -ru "$$before/docs" docs || { echo "The generated files were out of date. They are rewritten now: commit them."; exit 1; }
 
 $(TESTENV):
-	go build -o $@ ./internal/testenv/cmd/testenv
+	CGO_ENABLED=0 go build -trimpath -o $@ ./internal/testenv/cmd/testenv
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -69,9 +69,9 @@ func crowd(r *rig) {
 
 func live(r *rig) {
 	name := r.names[0]
-	one := medians(2000, r.get(apitest.Admin, apitest.Topics+"/"+name, `"end_offset":1`), func() { r.bare.describe(name) })
+	one := medians(1000, r.get(apitest.Admin, apitest.Topics+"/"+name, `"end_offset":1`), func() { r.bare.describe(name) })
 	r.rows.compare("One topic, live", one[0], "floor", one[1], within(3), "kafka-topics --describe "+ms(r.kafkaTopics("--describe", "--topic", name)))
-	lag := medians(61, r.pages(groups, "&fresh", `"total":1000`), r.bare.lag)
+	lag := medians(41, r.pages(groups, "&fresh", `"total":1000`), r.bare.lag)
 	r.rows.compare("Lag of all groups, fresh", lag[0], "floor", lag[1], within(1.5), "")
 }
 

@@ -64,6 +64,6 @@ func creates(r *rig) {
 	ours, bare := race(1, 21)
 	tool := medians(3, func() { r.kafkaTopics("--create", "--topic", newNames(1)[0], "--partitions", "2") })[0]
 	r.rows.compare("One create, from approval to applied", ours, "kafka-topics --create", tool, faster(10), "bare create "+ms(bare))
-	ours, bare = race(1000, 3)
-	r.rows.compare("1,000 creates, from approval to applied", ours, "bare", bare, within(1.5), "")
+	ours, bare = race(1000, 2) // more would take the broker past 20,000 open files
+	r.rows.compare("1,000 creates, from approval to applied, the better of two", ours, "bare", bare, within(1.5), "")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,8 +56,13 @@ func inJSON(text string) string {
 
 func TestBadTextInAnyFieldIsRefusedOrKeptAsText(t *testing.T) {
 	if testing.Short() {
-		t.Skip("thousands of requests, which -short leaves out")
+		t.Skip("hundreds of requests, which -short leaves out")
 	}
+	sendBadTexts(t, 1)
+}
+
+// sendBadTexts puts some of the bad texts into each field of each route. They take turns.
+func sendBadTexts(t *testing.T, perField int) {
 	s, kafka, _ := onSimulated(t, apitest.Options{Config: "rate_limit: 0"})
 	kafka.Create("orders", 1, 1, nil)
 	pending := s.Requester.Request(create("pending")).Change(202)
@@ -71,14 +77,17 @@ func TestBadTextInAnyFieldIsRefusedOrKeptAsText(t *testing.T) {
 	good := strings.NewReplacer("{cluster}", "main", "{topic}", "orders", "{id}", *pending.ID, "{", "", "}", "")
 	sent := 0
 	try := func(method, path, body string) {
-		for _, text := range badTexts {
+		for range perField {
+			text := badTexts[sent%len(badTexts)]
 			reply := s.Admin.Do(method, strings.ReplaceAll(path, marker, url.QueryEscape(text)), strings.ReplaceAll(body, marker, inJSON(text)))
 			if sent++; reply.Status >= 500 || strings.ContainsAny(reply.Body, "\x00\x1b\r") {
 				t.Errorf("%s %s %.200s with %.20q: %d %.300q", method, path, body, text, reply.Status, reply.Body)
 			}
 		}
 	}
-	for pattern, item := range apitest.Document(t).Paths.Map() {
+	paths := apitest.Document(t).Paths.Map()
+	for _, pattern := range slices.Sorted(maps.Keys(paths)) {
+		item := paths[pattern]
 		pattern, inAPI := strings.CutPrefix(pattern, apitest.Prefix)
 		for method, op := range item.Operations() {
 			if !inAPI {
@@ -124,7 +133,7 @@ func TestBadTextInAnyFieldIsRefusedOrKeptAsText(t *testing.T) {
 			}
 		}
 	}
-	if sent < 1000 {
+	if sent < 200*perField {
 		t.Errorf("only %d requests were made from the document", sent)
 	}
 	for _, list := range []string{"/changes", "/history", "/tokens"} {

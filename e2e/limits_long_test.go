@@ -57,6 +57,8 @@ func TestTwentyRequestsPastALimitAtOnceFitIn512MB(t *testing.T) {
 	s.Apply(create("afterwards"))
 }
 
+func TestEveryBadTextInEveryField(t *testing.T) { sendBadTexts(t, len(badTexts)) }
+
 func TestSlowClientsAreDropped(t *testing.T) {
 	s, _, _ := onSimulated(t, apitest.Options{})
 	var clients sync.WaitGroup

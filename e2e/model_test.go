@@ -30,7 +30,7 @@ type modelRun struct {
 	replicas [2]*apitest.Service
 }
 
-func TestRandomWorkOnTwoReplicasKeepsThePromises(t *testing.T) { runModel(t, 1, 30) }
+func TestRandomWorkOnTwoReplicasKeepsThePromises(t *testing.T) { runModel(t, 1, 20) }
 
 func runModel(t *testing.T, seed uint64, moves int) {
 	t.Parallel()

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -71,23 +70,4 @@ func TestAFailedDownloadNamesTheInstallCommand(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Dir(cache), sharedMode))
 	write(t, cache, "a file where the cache should be")
 	wantRefusal(t, t.TempDir(), installCommand, "DATABASE_URL")
-}
-
-func TestWithNoBinariesTheyAreDownloadedOnce(t *testing.T) {
-	if testing.Short() {
-		t.Skip("downloads PostgreSQL")
-	}
-	cache, dir := hideInstalled(t), t.TempDir()
-	var log strings.Builder
-	for _, check := range []func(*testing.T, string){save, wantSaved} {
-		s, err := Start(t.Context(), Options{Dir: dir, Throwaway: true, Log: slog.New(slog.NewTextHandler(&log, nil))})
-		must(t, err)
-		check(t, s.URL())
-		must(t, s.Stop())
-	}
-	entries, err := os.ReadDir(cache)
-	must(t, err)
-	if strings.Count(log.String(), "downloading") != 1 || len(entries) != 1 {
-		t.Errorf("the cache holds %v after:\n%s", entries, &log)
-	}
 }

@@ -57,6 +57,12 @@ func MayOwn(groups []cluster.Group, topics []string) []cluster.Group {
 	return owners
 }
 
+// MayBeStreams reports whether the name ends like one that Streams gives.
+func MayBeStreams(name string) bool {
+	_, kind := streamsName(name)
+	return kind != ""
+}
+
 func isTied(class cluster.Class) bool {
 	return (class.Kind == cluster.StreamsChangelog || class.Kind == cluster.StreamsRepartition) && class.Application != ""
 }

@@ -103,12 +103,13 @@ func (inv *Inventory) withCollisions(needs plan.Needs) []string {
 		return needs.Topics
 	}
 	wanted := make(map[string]bool, len(needs.Creating))
+	var lengths [cluster.MaxNameLength + 1]bool // spares making a key of most names
 	for _, name := range needs.Creating {
-		wanted[cluster.CollisionKey(name)] = true
+		wanted[cluster.CollisionKey(name)], lengths[min(len(name), cluster.MaxNameLength)] = true, true
 	}
 	names := slices.Clone(needs.Topics)
 	for _, entry := range inv.snapshot.Load().Topics {
-		if wanted[cluster.CollisionKey(entry.Name)] {
+		if lengths[min(len(entry.Name), cluster.MaxNameLength)] && wanted[cluster.CollisionKey(entry.Name)] {
 			names = append(names, entry.Name)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/classify"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
@@ -33,7 +34,11 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 	if slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind == change.AddPartitions || a.Destroys() }) {
 		choose = everyGroup // any of them may read the topic
 	}
-	groups := inv.readGroups(ctx, facts.View.Brokers, choose)
+	// Groups bear on a new topic only through a name like those of Streams.
+	groups := inv.snapshot.Load().groups
+	if groups.unknown != "" || slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind != change.Create || classify.MayBeStreams(a.Topic) }) {
+		groups = inv.readGroups(ctx, facts.View.Brokers, choose)
+	}
 	inv.classify(ctx, topics, groups)
 
 	facts.Env = inv.snapshot.Load().envFor(facts.View)

@@ -39,13 +39,27 @@ func sandbox(ctx context.Context, args []string) error {
 			return err
 		}
 		defer worker.Kill()
+		config := filepath.Join(dir, "topicgate.yaml")
+		if err := os.WriteFile(config, sandboxConfig(kafka, worker), 0o600); err != nil {
+			return err
+		}
 		fmt.Fprintf(os.Stderr, "\nKafka:   %s\nConnect: %s\nCtrl-C stops the sandbox and removes its data.\n\n", kafka.Bootstrap(), worker.URL)
 		return runChild(ctx,
-			[]string{*binary, "--brokers", kafka.Bootstrap(), "--data-dir", filepath.Join(dir, "data"), "--listen", *listen},
+			[]string{*binary, "--config", config, "--data-dir", filepath.Join(dir, "data"), "--listen", *listen},
 			"DATABASE_URL="+postgres.URL())
 	})
 	if errors.Is(err, context.Canceled) {
 		return nil // a signal is how a sandbox ends
 	}
 	return err
+}
+
+func sandboxConfig(kafka *testenv.Cluster, worker *testenv.Worker) []byte {
+	p := worker.Properties
+	return fmt.Appendf(nil, `clusters:
+  - name: default
+    brokers: %q
+    connect:
+      - {name: main, url: %q, group_id: %q, config_topic: %q, offset_topic: %q, status_topic: %q}
+`, kafka.Bootstrap(), worker.URL, p["group.id"], p["config.storage.topic"], p["offset.storage.topic"], p["status.storage.topic"])
 }
