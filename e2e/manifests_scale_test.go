@@ -15,10 +15,10 @@ func TestAManifestOfManyTopicsIsSentInBatches(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it creates hundreds of topics")
 	}
-	applyManyTopics(t, 600)
+	applyManyTopics(t, 1100)
 }
 
-// applyManyTopics bounds Kafka's requests by the batches of 500, with room for polling.
+// applyManyTopics bounds Kafka's requests by the reads of 500 topics and the writes of 1,000, with room for polling.
 func applyManyTopics(t *testing.T, n int) {
 	s, kafka, proxy := onSimulated(t, apitest.Options{})
 	var file strings.Builder
@@ -41,7 +41,7 @@ func applyManyTopics(t *testing.T, n int) {
 	change := s.Requester.Post(manifestApply, file.String()).Change(202)
 	apitest.Equal(t, "steps and changes", []int{len(change.Steps), len(s.Viewer.Changes(""))}, []int{n, 1})
 	within("applying", 20+100*batches, func() { s.Approver.Approve(change).Want(200) })
-	apitest.Equal(t, "writes", []int{proxy.Writes(), proxy.Requests(kmsg.IncrementalAlterConfigs)}, []int{batches, 0})
+	apitest.Equal(t, "writes", []int{proxy.Writes(), proxy.Requests(kmsg.IncrementalAlterConfigs)}, []int{(n + 999) / 1000, 0})
 	apitest.Equal(t, "the last topic's configs", kafka.Topic(fmt.Sprint("bulk.t", n-1)).Overrides, configs{"retention.ms": "86400000"})
 
 	export := s.Viewer.Get(manifestExport + "?owner=bulk")

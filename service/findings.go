@@ -75,12 +75,7 @@ func isPolicy(code string) bool { return !rules.BuiltIn(code) }
 
 // unchecked says which facts the rules had to do without.
 func unchecked(snapshot *inventory.Snapshot, asked func(topic string) bool) []cluster.Unknown {
-	var doubtful []*inventory.Entry
-	for _, entry := range snapshot.Topics {
-		if (len(entry.Undecided) > 0 || entry.Class.Doubt != "") && asked(entry.Name) {
-			doubtful = append(doubtful, entry)
-		}
-	}
+	doubtful := slices.DeleteFunc(slices.Clone(snapshot.Doubtful), func(e *inventory.Entry) bool { return !asked(e.Name) })
 	return inventory.Gaps(doubtful, snapshot.SizesUnknown)
 }
 

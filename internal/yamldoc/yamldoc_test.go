@@ -85,6 +85,15 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestTooManyValuesAreRefusedWithTheLine(t *testing.T) {
+	for _, item := range []string{"- a\n", "--- a\n", "? a\n", "a,\n"} {
+		documents, faults := Parse(strings.Repeat(item, maxMarks+1))
+		if documents != nil || len(faults) != 1 || faults[0].Line != maxMarks+1 || !strings.Contains(faults[0].Message, "send it in parts") {
+			t.Errorf("%q: got %v", item, faults)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for text := range sound {
 		f.Add(text)

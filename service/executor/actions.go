@@ -30,7 +30,7 @@ type handler struct {
 	// carry takes the place of send for an action with stages of its own.
 	// It starts or resumes the steps, and commits their outcome.
 	carry func(r *run, ctx context.Context, steps []change.Step) error
-	// most is the size of a batch, if that is less than usual.
+	// most is the size of a batch, if that is not the usual one.
 	most int
 	// once marks a write that clients may build on at any moment: Kafka's "yes" is all the proof
 	// there can be, and with no answer it is never sent again.
@@ -41,7 +41,8 @@ type handler struct {
 func handlerOf(kind change.ActionKind) handler {
 	switch kind {
 	case change.Create:
-		return handler{send: byName(Writer.Create, change.Action.NewTopic), event: change.TopicCreated}
+		// A broker shows no new metadata until it has made the logs of the batch before, which takes seconds.
+		return handler{send: byName(Writer.Create, change.Action.NewTopic), most: createsAtOnce, event: change.TopicCreated}
 	case change.SetConfigs:
 		return handler{send: byName(Writer.EditConfigs, change.Action.ConfigEdit), event: change.TopicUpdated}
 	case change.AddPartitions:

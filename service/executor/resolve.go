@@ -157,9 +157,11 @@ func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []pl
 	if facts, err = r.Inventory.Facts(ctx, needs); err != nil {
 		return nil, facts, "", err
 	}
-	all, err := r.Inventory.OnEveryBroker(ctx, facts, needs.Topics)
-	if err != nil {
-		return nil, facts, "", err
+	all := []plan.Facts{facts}
+	if len(facts.View.Brokers) > 1 {
+		if all, err = r.Inventory.OnEveryBroker(ctx, facts, needs.Topics); err != nil {
+			return nil, facts, "", err
+		}
 	}
 	for _, facts = range all {
 		if err := r.sameCluster(facts); err != nil {

@@ -14,7 +14,10 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
-const batchSize = 500
+const (
+	batchSize     = 500
+	createsAtOnce = 1000
+)
 
 // run is one attempt at one change.
 type run struct {

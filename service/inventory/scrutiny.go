@@ -34,9 +34,11 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 	if slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind == change.AddPartitions || a.Destroys() }) {
 		choose = everyGroup // any of them may read the topic
 	}
-	// Groups bear on a new topic only through a name like those of Streams.
+	// Groups bear on a new topic only through a name like those of Streams or MirrorMaker.
 	groups := inv.snapshot.Load().groups
-	if groups.unknown != "" || slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind != change.Create || classify.MayBeStreams(a.Topic) }) {
+	if groups.unknown != "" || slices.ContainsFunc(actions, func(a change.Action) bool {
+		return a.Kind != change.Create || classify.MayBeStreams(a.Topic) || classify.MayBeMirrorMakers(a.Topic)
+	}) {
 		groups = inv.readGroups(ctx, facts.View.Brokers, choose)
 	}
 	inv.classify(ctx, topics, groups)

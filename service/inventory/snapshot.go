@@ -31,6 +31,7 @@ type Snapshot struct {
 	Unsampled int
 	Findings  []change.Finding // on the cluster and all its topics, worst first
 	Undecided []string         // rules on the cluster as a whole whose facts are unknown
+	Doubtful  []*Entry         // topics with such a rule, or whose kind is in doubt
 	// Failure is why the latest read failed; the rest is then from the one before.
 	Failure error
 
@@ -81,10 +82,13 @@ func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	slices.SortFunc(topics, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 	next.Topics, next.orders, next.writes = topics, &sync.Map{}, &lazyWrites{}
 	next.Findings, next.Undecided = rules.AuditCluster(s.env)
-	next.mirrorTopics = nil
+	next.mirrorTopics, next.Doubtful = nil, nil
 	for _, entry := range topics {
 		if classify.MayBeMirrorMakers(entry.Name) {
 			next.mirrorTopics = append(next.mirrorTopics, entry.Name)
+		}
+		if len(entry.Undecided) > 0 || entry.Class.Doubt != "" {
+			next.Doubtful = append(next.Doubtful, entry)
 		}
 		next.Findings = append(next.Findings, entry.Findings...)
 	}
