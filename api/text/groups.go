@@ -60,6 +60,9 @@ func (p *page) offsets(offsets []wire.GroupOffset, members []wire.Member) {
 			note = fmt.Sprintf("%d removed before they were read", *o.Skipped)
 		}
 		reader := cmp.Or(readers[wire.TopicPartition{Topic: o.Topic, Partition: o.Partition}], none)
+		if members == nil { // they were not read
+			reader = unknown
+		}
 		p.row(o.Topic, o.Partition, or(o.Committed, none), or(o.StartOffset, unknown), or(o.EndOffset, unknown), or(o.Lag, none), reader, note)
 	}
 }
