@@ -30,7 +30,7 @@ func TestBench(t *testing.T) {
 			name string
 			run  func(*rig)
 		}{
-			{"lists", lists}, {"crowd", crowd}, {"live", live}, {"memory", memory}, {"rest", rest}, {"latency", latency}, {"dry-run", dryRun}, {"creates", creates},
+			{"lists", lists}, {"crowd", crowd}, {"live", live}, {"dry-run", dryRun}, {"memory", memory}, {"rest", rest}, {"latency", latency}, {"creates", creates},
 		} {
 			t.Run(part.name, func(t *testing.T) { part.run(r.in(t)) })
 		}

@@ -23,7 +23,7 @@ type bare struct {
 
 func newBare(t *testing.T, brokers []string) *bare {
 	b := &bare{t: t}
-	for range 4 {
+	for range 6 {
 		client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RequestTimeoutOverhead(time.Minute), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 		must(t, err)
 		t.Cleanup(client.Close)
@@ -60,7 +60,7 @@ func (b *bare) metadata(names []string) (found []string) {
 	for i := range names {
 		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &names[i]})
 	}
-	for _, topic := range send[*kmsg.MetadataResponse](b, 0, request).Topics {
+	for _, topic := range send[*kmsg.MetadataResponse](b, 5, request).Topics {
 		if topic.ErrorCode == 0 {
 			found = append(found, *topic.Topic)
 		}
@@ -68,29 +68,40 @@ func (b *bare) metadata(names []string) (found []string) {
 	return found
 }
 
-// configs asks for 500 topics a request, on up to three connections.
+// configs asks for 500 topics a request, on up to four connections.
 func (b *bare) configs(names []string) {
 	chunks := slices.Collect(slices.Chunk(names, 500))
 	var workers []func()
-	for connection := range min(3, len(chunks)) {
+	for connection := range min(4, len(chunks)) {
 		workers = append(workers, func() {
-			for i := connection; i < len(chunks); i += 3 {
+			for i := connection; i < len(chunks); i += 4 {
 				request := kmsg.NewPtrDescribeConfigsRequest()
 				for _, name := range chunks[i] {
 					request.Resources = append(request.Resources, kmsg.DescribeConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name})
 				}
-				b.check(send[*kmsg.DescribeConfigsResponse](b, connection, request).Resources[0].ErrorCode)
+				b.check(send[uncopiedResponse](b, connection, uncopied{request}).Resources[0].ErrorCode)
 			}
 		})
 	}
 	together(workers...)
 }
 
+// uncopied has its reply decoded as the service does it, with strings that point into the frame.
+type uncopied struct{ *kmsg.DescribeConfigsRequest }
+
+func (u uncopied) ResponseKind() kmsg.Response {
+	return uncopiedResponse{u.DescribeConfigsRequest.ResponseKind().(*kmsg.DescribeConfigsResponse)}
+}
+
+type uncopiedResponse struct{ *kmsg.DescribeConfigsResponse }
+
+func (u uncopiedResponse) ReadFrom(frame []byte) error { return u.UnsafeReadFrom(frame) }
+
 func (b *bare) readAll() {
 	together(
 		func() { b.configs(b.metadata(nil)) },
 		func() {
-			b.check(send[*kmsg.DescribeLogDirsResponse](b, 3, kmsg.NewPtrDescribeLogDirsRequest()).ErrorCode)
+			b.check(send[*kmsg.DescribeLogDirsResponse](b, 4, kmsg.NewPtrDescribeLogDirsRequest()).ErrorCode)
 		},
 	)
 }

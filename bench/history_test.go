@@ -42,8 +42,8 @@ func history(t *testing.T, rows *table) {
 		o := apitest.Options{Brokers: apitest.Simulated(t).Brokers, Binary: true, Scope: scope, Config: `
 rate_limit: 0
 auth:
-  tokens: [{subject: narrow, token: ` + apitest.Token("narrow") + `}]
-  grants: [{to: [narrow], role: viewer, topics: ["rare.*"]}]`}
+  tokens: [{subject: narrow, token: ` + apitest.Token("narrow") + `}, {subject: suffix, token: ` + apitest.Token("suffix") + `}]
+  grants: [{to: [narrow], role: viewer, topics: ["rare.*"]}, {to: [suffix], role: viewer, topics: ["*.orders"]}]`}
 		empty := apitest.Start(t, o)
 		empty.Stop()
 		db, err := pgx.Connect(t.Context(), empty.Options.Database)
@@ -55,22 +55,24 @@ auth:
 		must(t, db.Close(t.Context()))
 		services = append(services, empty.Replica())
 	}
+	page := func(service int, subject, path string) func() {
+		return func() { call(t, services[service], subject, http.MethodGet, path, "", `"next_cursor":"`) }
+	}
+	scan := medians(3, page(0, "suffix", "/history"), page(1, "suffix", "/history"))
+	rows.compare("A page of history at 1,000,000 events, for the rare scope *.orders", scan[0], "at 10,000", scan[1], within(2), "")
 	for list, queries := range map[string][]string{
 		"history": {"topic=rare.orders", "actor=rare", "type=change.failed", "type=change.failed,change.stale", "field=cleanup.policy",
-			"cluster=main&until=2020-01-02", "after=0&actor=rare", "a wide scope", "a narrow scope"},
-		"changes": {"topic=rare.orders", "requested_by=rare", "state=failed", "state=failed,stale", "risk=high", "a wide scope", "a narrow scope"},
+			"cluster=main&until=2020-01-02", "after=0&actor=rare", "a common scope", "a rare scope"},
+		"changes": {"topic=rare.orders", "requested_by=rare", "state=failed", "state=failed,stale", "risk=high", "a common scope", "a rare scope"},
 	} {
 		var worst []time.Duration
 		var worstQuery string
 		for _, query := range queries {
 			subject, path := apitest.Admin, "/"+list+"?"+query
-			if scoped, ok := map[string]string{"a wide scope": apitest.Scoped, "a narrow scope": "narrow"}[query]; ok {
+			if scoped, ok := map[string]string{"a common scope": apitest.Scoped, "a rare scope": "narrow"}[query]; ok {
 				subject, path = scoped, "/"+list
 			}
-			page := func(s *apitest.Service) func() {
-				return func() { call(t, s, subject, http.MethodGet, path, "", `"next_cursor":"`) }
-			}
-			times := medians(31, page(services[0]), page(services[1]))
+			times := medians(31, page(0, subject, path), page(1, subject, path))
 			t.Logf("%s, %s: %s against %s", list, query, ms(times[0]), ms(times[1]))
 			if worst == nil || times[0].Seconds()/times[1].Seconds() > worst[0].Seconds()/worst[1].Seconds() {
 				worst, worstQuery = times, query

@@ -116,10 +116,10 @@ func latency(r *rig) {
 	for _, c := range []struct {
 		work, path string
 		most       float64
-	}{{"One topic, live", apitest.Topics + "/" + r.names[0], 3}, {"A refresh", apitest.Topics + "?fresh&limit=1", 30}} {
+	}{{"One topic, live", apitest.Topics + "/" + r.names[0], 3}, {"A refresh of topics", apitest.Topics + "?fresh&limit=1", 30}} {
 		get := r.get(apitest.Admin, c.path, `"name"`)
-		times := medians(7, func() { slow.Store(true); get() }, func() { slow.Store(false); get() })
+		times := medians(5, func() { slow.Store(true); get() }, func() { slow.Store(false); get() })
 		trips := float64(times[0]-times[1]) / float64(delay)
-		r.rows.add(c.work+", 50 ms from Kafka", ms(times[0]), "no delay "+ms(times[1]), fmt.Sprintf("%.1f round trips", trips), fmt.Sprint(c.most), trips < c.most+0.5, "")
+		r.rows.add(fmt.Sprintf("%s, 50 ms from Kafka, at %d,000 topics", c.work, len(r.names)/1000), ms(times[0]), "no delay "+ms(times[1]), fmt.Sprintf("%.1f round trips", trips), fmt.Sprint(c.most), trips < c.most+0.5, "")
 	}
 }

@@ -34,6 +34,10 @@ func scale(t *testing.T, rows *table) {
 			}
 			spent := (r.metric("process_cpu_seconds_total") - before) / rounds
 			costs = append(costs, cost{time.Duration(spent * float64(time.Second)), r.service.Program.PeakMemory() << 20 / 1e6})
+			if times > 1 {
+				r.service.Stop()
+				latency(r)
+			}
 		})
 	}
 	if len(costs) == 2 {

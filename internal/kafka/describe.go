@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -26,11 +27,9 @@ func (c *Client) Describe(ctx context.Context, broker int32, names []string) (cl
 	names = legalNames(names)
 	reader := &configReader{client: c, broker: broker, results: map[string]configResult{}}
 
-	// With a few names in hand there is no need to wait for Metadata.
+	// With the names in hand there is no need to wait for Metadata.
 	var early sync.WaitGroup
-	if len(names) <= topicsPerDescribe {
-		early.Go(func() { reader.read(ctx, names) })
-	}
+	early.Go(func() { reader.read(ctx, names) })
 	view, err := c.Metadata(ctx, broker, names)
 	if err != nil {
 		return cluster.View{}, err
@@ -141,7 +140,7 @@ func (r *configReader) record(names []string, response *kmsg.DescribeConfigsResp
 			if result.err == nil {
 				result.configs = r.pool.configsOf(resource.Configs)
 			}
-			r.results[resource.ResourceName] = result
+			r.results[strings.Clone(resource.ResourceName)] = result // or the key would keep the whole frame
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -36,8 +37,8 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 	}
 	// Groups bear on a new topic only through a name like those of Streams or MirrorMaker.
 	groups := inv.snapshot.Load().groups
-	if groups.unknown != "" || slices.ContainsFunc(actions, func(a change.Action) bool {
-		return a.Kind != change.Create || classify.MayBeStreams(a.Topic) || classify.MayBeMirrorMakers(a.Topic)
+	if groups.unknown != "" || slices.ContainsFunc(topics, func(t cluster.Topic) bool {
+		return t.ID != "" || classify.MayBeStreams(t.Name) || classify.MayBeMirrorMakers(t.Name) || strings.HasSuffix(t.Name, "heartbeats")
 	}) {
 		groups = inv.readGroups(ctx, facts.View.Brokers, choose)
 	}
