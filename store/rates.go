@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -10,9 +11,9 @@ import (
 
 // LeftoverRate is a throttle rate that is still to be put back.
 type LeftoverRate struct {
-	ID      int64
-	Cluster string
-	Rates   change.RateChange
+	ID        int64
+	Rates     change.RateChange
+	HeldUntil time.Time
 }
 
 // LeaveRates notes throttle rates that could not be put back.
@@ -24,10 +25,44 @@ func (tx *Tx) LeaveRates(ctx context.Context, cluster string, rates []change.Rat
 	return err
 }
 
-// LeftoverRates lists them, newest first, for the clusters on which nobody holds the named lock.
-func (q Queries) LeftoverRates(ctx context.Context, unlessLocked string) ([]LeftoverRate, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[LeftoverRate], `SELECT id, cluster, rates FROM leftover_rates r
-		WHERE NOT EXISTS (SELECT FROM change_locks l WHERE l.cluster = r.cluster AND resource = $1) ORDER BY id DESC`, unlessLocked)
+// HoldRates leases a cluster's leftovers, newest first, unless another replica has or a change holds the named lock.
+// A move takes that lock and then asks RatesHeld; this takes the lease and then asks for the lock. So one sees the other.
+func (s *Store) HoldRates(ctx context.Context, cluster, unlessLocked string, lease time.Duration) ([]LeftoverRate, error) {
+	const locked = `EXISTS (SELECT FROM change_locks WHERE cluster = $1 AND resource = $2)`
+	rates, err := collect(ctx, s.Queries, pgx.RowToStructByPos[LeftoverRate], `
+		WITH taken AS (UPDATE leftover_rates SET held_until = now() + $3::interval
+			WHERE cluster = $1 AND held_until <= now() AND NOT `+locked+` AND NOT `+ratesHeld+` RETURNING id, rates, held_until)
+		SELECT * FROM taken ORDER BY id DESC`, cluster, unlessLocked, lease)
+	if err != nil || len(rates) == 0 {
+		return nil, err
+	}
+	moving, _, err := first(ctx, s.Queries, pgx.RowTo[bool], `SELECT `+locked, cluster, unlessLocked)
+	if err != nil {
+		return nil, err
+	}
+	if moving {
+		return nil, s.ReleaseRates(ctx, cluster, rates[0].HeldUntil)
+	}
+	return rates, nil
+}
+
+const ratesHeld = `EXISTS (SELECT FROM leftover_rates WHERE cluster = $1 AND held_until > now())`
+
+// RatesHeld reports whether a replica may be putting back a rate on the cluster.
+func (q Queries) RatesHeld(ctx context.Context, cluster string) (bool, error) {
+	held, _, err := first(ctx, q, pgx.RowTo[bool], `SELECT `+ratesHeld, cluster)
+	return held, err
+}
+
+// ReleaseRates ends the lease that was to last until heldUntil, and no later one.
+func (q Queries) ReleaseRates(ctx context.Context, cluster string, heldUntil time.Time) error {
+	_, err := q.exec(ctx, `UPDATE leftover_rates SET held_until = DEFAULT WHERE cluster = $1 AND held_until = $2`, cluster, heldUntil)
+	return err
+}
+
+// ClustersWithLeftovers names those that have a rate to put back.
+func (q Queries) ClustersWithLeftovers(ctx context.Context) ([]string, error) {
+	return collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT cluster FROM leftover_rates`)
 }
 
 // ForgetRate removes a leftover that has been put back.

@@ -18,7 +18,6 @@ import (
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/service/inventory"
-	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -125,22 +124,4 @@ func (e *Executor) expire(ctx context.Context) error {
 		}
 		return err
 	})
-}
-
-// sweepRates puts back the throttle rates of brokers that were down when their move ended.
-func (e *Executor) sweepRates(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(5 * e.timing.Poll):
-		}
-		leftovers, _ := e.store.LeftoverRates(ctx, plan.MoveLock) // the next sweep tries again
-		for _, left := range leftovers {
-			if c, ours := e.clusters[left.Cluster]; ours && len(c.restoreRates(ctx, []change.RateChange{left.Rates})) == 0 {
-				e.log.Info("took a throttle off a broker that is back", "cluster", left.Cluster, "broker", left.Rates.Broker)
-				_ = e.store.ForgetRate(ctx, left.ID)
-			}
-		}
-	}
 }

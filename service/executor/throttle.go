@@ -23,6 +23,9 @@ func (r *run) planThrottles(ctx context.Context, steps []change.Step) error {
 	if limit == 0 {
 		return nil
 	}
+	if err := r.awaitSweep(ctx); err != nil {
+		return err
+	}
 	facts, err := r.readMoved(ctx, actions)
 	if err != nil {
 		return err

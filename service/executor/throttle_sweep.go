@@ -1,0 +1,65 @@
+package executor
+
+import (
+	"context"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+// sweepRates puts back the throttle rates of brokers that were down when their move ended.
+// Whatever fails is tried again in the next round.
+func (e *Executor) sweepRates(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(5 * e.timing.Poll):
+		}
+		names, _ := e.store.ClustersWithLeftovers(ctx)
+		for _, name := range names {
+			if c, ours := e.clusters[name]; ours {
+				e.sweep(ctx, name, c)
+			}
+		}
+	}
+}
+
+func (e *Executor) sweep(ctx context.Context, name string, c Cluster) {
+	leased, cancel := context.WithTimeout(ctx, e.timing.Lease*2/3)
+	defer cancel()
+	leftovers, _ := e.store.HoldRates(ctx, name, plan.MoveLock, e.timing.Lease)
+	if len(leftovers) == 0 {
+		return
+	}
+	failed := map[int32]bool{}
+	inFlight := false
+	for _, left := range leftovers {
+		broker := left.Rates.Broker
+		if failed[broker] { // its older leftover lies beneath the newer one
+			continue
+		}
+		if err := c.restoreRates(leased, []change.RateChange{left.Rates})[broker]; err != nil {
+			failed[broker], inFlight = true, inFlight || ambiguous(err)
+			continue
+		}
+		e.log.Info("took a throttle off a broker that is back", "cluster", name, "broker", broker)
+		failed[broker] = e.store.ForgetRate(ctx, left.ID) != nil
+	}
+	if !inFlight {
+		_ = e.store.ReleaseRates(context.WithoutCancel(ctx), name, leftovers[0].HeldUntil) // or it runs out
+	}
+}
+
+// awaitSweep returns once no replica is putting rates back. None starts while this change holds the lock on moves.
+func (r *run) awaitSweep(ctx context.Context) error {
+	for {
+		if held, err := r.store.RatesHeld(ctx, r.change.Cluster); err != nil || !held {
+			return err
+		}
+		if err := r.pause(ctx, movePoll); err != nil {
+			return err
+		}
+	}
+}
