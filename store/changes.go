@@ -153,7 +153,6 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 		from, id = "change_topics JOIN changes ON id = change_id", "change_id"
 		c.add("topic = ?", f.Topic)
 	}
-	ways := c.waysIn(f.Visible, "id", topicIndex{"change_topics", "change_id", "topic", ""})
 	c.addText("cluster = ?", f.Cluster)
 	addOneOf(&c, "state", f.States)
 	addOneOf(&c, "risk", f.Risks)
@@ -164,6 +163,8 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 			AND NOT EXISTS (SELECT FROM jsonb_array_elements(approvals) a WHERE lower((a->>'by') COLLATE "C") = ANY(?::text[]))`, a.Names)
 		c.parts = append(c.parts, c.inScope(a.Approver), "(overrides = '{}' OR "+c.inScope(a.Admin)+")")
 	}
-	sql := c.page(changeColumns, from, id, " DESC", f.Limit, ways)
-	return collect(ctx, q, scanChange, sql, c.args...)
+	return readPage(ctx, q, scanChange, &c, page{
+		columns: changeColumns, from: from, key: id, order: " DESC", limit: f.Limit,
+		visible: f.Visible, index: topicIndex{"change_topics", "change_id", "topic", ""},
+	})
 }

@@ -12,6 +12,22 @@ import (
 )
 
 func TestScopeInSQLEqualsScopeInGo(t *testing.T) {
+	t.Run("few rows", func(t *testing.T) { testScopes(t, 0) })
+	t.Run("behind too many to test each", func(t *testing.T) { testScopes(t, 6000) })
+}
+
+// bury adds newer changes and events, on a cluster that nobody may see.
+func (db database) bury(rows int) {
+	db.transact(func(tx *store.Tx) error {
+		tx.Record(slices.Repeat([]change.Event{{Type: change.TopicUpdated, Cluster: "staging", Topics: []string{"payments.a"}}}, rows)...)
+		return nil
+	})
+	_, err := db.connect().Exec(db.t.Context(), `INSERT INTO changes SELECT copy.* FROM changes c, generate_series(1, $1) i,
+		jsonb_populate_record(c, jsonb_build_object('id', c.id || i)) copy WHERE c.cluster = 'staging'`, rows)
+	must(db.t, err)
+}
+
+func testScopes(t *testing.T, newer int) {
 	db := migrated(t)
 	var all []change.Change
 	for i, topics := range [][]string{
@@ -24,9 +40,10 @@ func TestScopeInSQLEqualsScopeInGo(t *testing.T) {
 	elsewhere.Cluster = "staging"
 	all = append(all, db.file(elsewhere, time.Hour))
 	slices.Reverse(all)
+	db.bury(newer)
 
 	for _, globs := range [][]string{
-		{"*"}, {"payments.*"}, {"payments.*", "orders"}, {"orders", "*"}, {"*.a"}, {"payments?a"}, {"?"}, {"?*"}, {"nothing"},
+		{"*"}, {"payments.*"}, {"payments.*", "orders"}, {"orders", "*"}, {"*.a"}, {"*ment*", "orders"}, {"*nothing"}, {"payments?a"}, {"?"}, {"?*"}, {"nothing"},
 		{"[a-z]"}, {"[!a-z]*"}, {"[^-a]"}, {"[.a.]"}, {"[a-z_-]"}, {"[--9]"}, {"[a-z-_]"}, {"[0-9-a-c]"},
 	} {
 		t.Run(fmt.Sprint(globs), func(t *testing.T) {
@@ -49,6 +66,11 @@ func TestScopeInSQLEqualsScopeInGo(t *testing.T) {
 			}
 			if !slices.Equal(listed, want) || !slices.Equal(recorded, want) {
 				t.Errorf("changes %q and events %q, want %q", listed, recorded, want)
+			}
+			oldest, err := db.Events(t.Context(), store.EventFilter{Visible: scopes, After: new(int64(0)), Limit: 1})
+			must(t, err)
+			if len(oldest) != min(len(want), 1) || len(want) > 0 && oldest[0].ChangeID != want[len(want)-1] {
+				t.Errorf("the oldest event is %+v, want the last of %q", oldest, want)
 			}
 		})
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +20,15 @@ type conditions struct {
 func (c *conditions) param(value any) string {
 	c.args = append(c.args, value)
 	return "$" + strconv.Itoa(len(c.args))
+}
+
+func (c *conditions) clone() *conditions {
+	return &conditions{slices.Clone(c.parts), slices.Clone(c.args)}
+}
+
+// where is the clause of the conditions and one more.
+func (c *conditions) where(also string) string {
+	return " WHERE " + strings.Join(append([]string{also}, c.parts...), " AND ")
 }
 
 // add appends a condition in which "?" stands for the value.
@@ -60,45 +68,4 @@ func (c *conditions) inScope(scopes Scopes) string {
 		}
 	}
 	return "(" + strings.Join(append(alternatives, "cluster = ANY("+c.param(whole)+"::text[])"), " OR ") + ")"
-}
-
-// topicIndex is a table that pairs each row's key with its topics.
-type topicIndex struct{ table, key, column, prefix string }
-
-// waysIn splits inScope into conditions that can each use an index. Without that, a caller
-// who may see a few topics would have every row tested against their patterns.
-func (c *conditions) waysIn(scopes Scopes, key string, index topicIndex) (ways []string) {
-	narrow, wide := Scopes{}, Scopes{}
-	var starts []string
-	for name, scope := range scopes {
-		if prefixes := scope.Prefixes(); slices.Contains(prefixes, "") {
-			wide[name] = scope
-		} else if !scope.Empty() {
-			narrow[name], starts = scope, append(starts, prefixes...)
-		}
-	}
-	if len(narrow) == 0 {
-		return []string{c.inScope(wide)}
-	}
-	slices.Sort(starts)
-	var ranges []string
-	for _, start := range slices.Compact(starts) {
-		// No character of a topic's name sorts after '~'.
-		ranges = append(ranges, fmt.Sprintf("%[1]s >= %s AND %[1]s < %[3]s", index.column, c.param(index.prefix+start), c.param(index.prefix+start+"~")))
-	}
-	ways = append(ways, fmt.Sprintf("%s AND %s IN (SELECT %s FROM %s WHERE %s)", c.inScope(narrow), key, index.key, index.table, strings.Join(ranges, " OR ")))
-	if len(wide) > 0 {
-		ways = append(ways, c.inScope(wide))
-	}
-	return ways
-}
-
-// page selects the first rows, in the key's order, that meet the conditions and any one of the ways, which must not overlap.
-func (c *conditions) page(columns, from, key, order string, limit int, ways []string) string {
-	end := " ORDER BY " + key + order + " LIMIT " + c.param(limit)
-	selects := make([]string, len(ways))
-	for i, way := range ways {
-		selects[i] = "(SELECT * FROM " + from + " WHERE " + strings.Join(append([]string{way}, c.parts...), " AND ") + end + ")"
-	}
-	return "SELECT " + columns + " FROM (" + strings.Join(selects, " UNION ALL ") + ") found" + end
 }

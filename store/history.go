@@ -54,10 +54,6 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 		addOneOf(&c, "position IN (SELECT position FROM history_terms WHERE term", fields)
 		c.parts[len(c.parts)-1] += ")"
 	}
-	ways := c.waysIn(f.Visible, "position", topicIndex{"history_terms", "position", "term", topicTerm("")})
-	if f.Own != "" && !f.Visible[""].Everything() {
-		ways = append(ways, "cluster = '' AND actor = "+c.param(f.Own))
-	}
 	c.addText("cluster = ?", f.Cluster)
 	c.addText("actor = ?", f.Actor)
 	c.addText("change_id = ?", f.ChangeID)
@@ -76,8 +72,10 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 		c.add("position > ?", *f.After)
 		order = ""
 	}
-	sql := c.page("payload, hash", from, "position", order, f.Limit, ways)
-	return collect(ctx, q, scanEvent, sql, c.args...)
+	return readPage(ctx, q, scanEvent, &c, page{
+		columns: "payload, hash", from: from, key: "position", order: order, limit: f.Limit,
+		visible: f.Visible, own: f.Own, index: topicIndex{"history_terms", "position", "term", topicTerm("")},
+	})
 }
 
 // Position returns the position of the newest event.
