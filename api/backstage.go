@@ -62,7 +62,7 @@ func (s *Server) wireEntity(clusterName string, t service.CatalogTopic) wire.Ent
 	return wire.Entity{
 		APIVersion: "backstage.io/v1alpha1", Kind: "Resource", Spec: wire.EntitySpec{Type: "kafka-topic", Owner: cmp.Or(owner, s.DefaultOwner)},
 		Metadata: wire.EntityMetadata{
-			Name: entity.Name(t.Name), Namespace: entity.Namespace(clusterName), Title: t.Name, Description: t.Metadata.Description,
+			Name: entity.Name(t.Name), Namespace: entity.Namespace(clusterName), Title: t.Name, Description: entity.Description(t.Metadata.Description),
 			Labels: entity.Labels(t.Metadata.Labels), Annotations: annotations,
 		},
 	}

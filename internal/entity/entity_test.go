@@ -74,3 +74,21 @@ func TestWhatTheCatalogWouldRefuseIsLeftOut(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyWhatMarkdownWouldActOnIsEscaped(t *testing.T) {
+	for _, plain := range []string{"", "Keyed by order_id and line_no (v2).", "~5 MB a day; lag < 1 s & rising [beta]", "Mirrors orders.* - see #ops"} {
+		if got := Description(plain); got != plain {
+			t.Errorf("%q became %q", plain, got)
+		}
+	}
+	for text, want := range map[string]string{
+		"__key__ is a*b*c": `\_\_key\_\_ is a\*b\*c`,
+		"![x](/p.png) <b>": `!\[x](/p.png) \<b>`,
+		"# a\n1. b\n  * c": "\\# a\n1\\. b\n  \\* c",
+		`C:\new &amp; é`:   `C:\\new \&amp; é`,
+	} {
+		if got := Description(text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}

@@ -25,17 +25,18 @@ export async function submit(op: 'create' | 'update', context: Context, { client
     .digest('hex');
 
   // Topicgate keeps keys for each person. The checkpoint covers a task that someone else retries.
-  const change = await context.checkpoint({
+  const call = { credentials: await context.getInitiatorCredentials(), reply: changeReply, signal: context.signal };
+  let filed: Change | undefined;
+  const saved = await context.checkpoint({
     key,
-    fn: async () =>
-      client.call({
-        path: `/clusters/${cluster}/changes`,
-        credentials: await context.getInitiatorCredentials(),
-        post: { body, idempotencyKey: `scaffolder-${key}` },
-        reply: changeReply,
-        signal: context.signal,
-      }),
+    fn: async () => {
+      const post = { body, idempotencyKey: `scaffolder-${key}` };
+      filed = await client.call({ ...call, path: `/clusters/${cluster}/changes`, post });
+      return filed;
+    },
   });
+  // A checkpoint holds the change as it was then.
+  const change = filed ?? (saved.id ? await client.call({ ...call, path: `/changes/${saved.id}` }) : saved);
 
   const url = change.id && (change.link ?? `${appUrl.replace(/\/+$/, '')}/kafka-topics/changes/${change.id}`);
   if (badEndings.has(change.state)) {

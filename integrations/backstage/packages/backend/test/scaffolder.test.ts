@@ -198,7 +198,14 @@ test('a retried task files nothing twice, whoever retries it', async () => {
   );
 });
 
-test('a retry that finds its request rejected fails', async () => {
+test('a retry finds that its request has been rejected since', async () => {
+  const name = `overtaken-${id}`;
+  const task = await request(dana, name);
+  await asOperator('POST', `/changes/${(await changesOf(name))[0]?.id}/reject`);
+  assert.match((await retryTask(backstage, dana, task.id)).error ?? '', /filed before, and has ended as rejected/);
+});
+
+test('so does a retry after a reply that was lost', async () => {
   const name = `rejected-${id}`;
   relay.interfere = ({ method }, response, pass) => {
     if (method === 'POST') void pass().then(reply => reply.resume().once('end', () => response.destroy()));

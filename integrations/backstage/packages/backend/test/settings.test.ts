@@ -37,4 +37,8 @@ test("Backstage's config check passes the manual's config, and catches a wrong t
     check(documentedConfig('app-config.yaml', { backstage: 'http://127.0.0.1', topicgate: 'http://127.0.0.1' })),
   );
   assert.throws(() => check({ catalog: { providers: { topicgate: { clusters: 'prod' } } } }), /must be array/);
+
+  const strict = await loadConfigSchema({ serialized, noUndeclaredProperties: true });
+  const topicgate = { clusters: ['prod'], schedule: { frequency: { minutes: 5 }, timeout: '10m' } };
+  assert.doesNotThrow(() => strict.process([{ context: 'test', data: { catalog: { providers: { topicgate } } } }]));
 });

@@ -13,7 +13,7 @@ const cases: [name: string, change: Partial<Change>, me: Partial<Me>, awaitsMe: 
   ["the minter of the requester's token", { minted_by: 'bob' }, {}, false, ['cancel']],
   ['a guest', {}, { personal: false, can_approve: false }, undefined, []],
   ['an override, for one who is no admin', { override: ['topic-in-use:a'] }, {}, false, ['reject']],
-  ['approved, and about to begin', { state: 'approved' }, {}, undefined],
+  ['approved, and behind another change', { state: 'approved' }, {}, undefined, ['cancel']],
   ['approved, and waiting for Kafka', { state: 'approved', detail: 'Kafka is away' }, {}, undefined, ['cancel']],
   ['a move under way', { state: 'applying', steps: move('applying') }, {}, undefined, ['cancel']],
   ['a move under way, for a viewer', { state: 'applying', steps: move('applying') }, { can_approve: false }, undefined],

@@ -51,7 +51,7 @@ export class Client {
     } catch {
       // A browser does not tell a page whether it was the network or CORS.
       throw new CallError(
-        `No answer from ${base}. If the service is running, check that its cors.origins lists this site.`,
+        `No answer from ${base}. If that is Topicgate itself and it is running, check that its cors.origins lists this site.`,
       );
     }
     const body = parseObject(text);
@@ -60,6 +60,9 @@ export class Client {
     }
     if (isProblem(body)) {
       throw new CallError(body.detail, response.status, body);
+    }
+    if (response.status === 401) {
+      throw new CallError(`The proxy at ${base} refused it. Reload the page, and sign in again.`, response.status);
     }
     const advice =
       response.status >= 500

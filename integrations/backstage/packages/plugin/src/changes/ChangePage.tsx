@@ -63,7 +63,7 @@ function ChangeView({ change, onChange }: { change: Change; onChange: (change: C
           )}
           {change.findings.length > 0 && (
             <Panel title="Findings">
-              <Findings findings={change.findings} />
+              <Findings findings={change.findings} withTopics />
             </Panel>
           )}
           <PlanPanel steps={change.steps} />

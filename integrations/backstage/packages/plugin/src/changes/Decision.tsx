@@ -1,5 +1,5 @@
 import { Button, TextAreaField } from '@backstage/ui';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { CallError } from '../api/client.ts';
 import { useClient, useRemote } from '../api/hooks.ts';
 import { changePath, withQuery } from '../api/paths.ts';
@@ -23,11 +23,22 @@ function useAwaitsMe({ id, state, cluster, requested_by, steps }: Change) {
   return { asking: pending && !value && !error, awaitsMe: listed || (value?.next_cursor === null ? false : undefined) };
 }
 
+/** Whether an approved change has not begun at once. Until then a second click on Approve would land on Cancel. */
+function useLingers(approved: boolean): boolean {
+  const [lingers, setLingers] = useState(false);
+  useEffect(() => {
+    const timer = approved ? setTimeout(() => setLingers(true), 2000) : undefined;
+    return () => clearTimeout(timer);
+  }, [approved]);
+  return lingers;
+}
+
 /** Approves, rejects or cancels a change, as far as the user may. */
 export function Decision({ change, onChange }: { change: Change; onChange: (change: Change) => void }) {
   const client = useClient();
   const me = useRemote<Me>('/me', 0);
   const { asking, awaitsMe } = useAwaitsMe(change);
+  const lingers = useLingers(change.state === 'approved');
   const [comment, setComment] = useState('');
   const [sending, setSending] = useState<Verb>();
   const [error, setError] = useState<CallError>();
@@ -60,7 +71,7 @@ export function Decision({ change, onChange }: { change: Change; onChange: (chan
       </Panel>
     );
   }
-  const standing = me.value && standingOf(change, me.value, awaitsMe);
+  const standing = (lingers || change.state !== 'approved') && me.value && standingOf(change, me.value, awaitsMe);
   // A call whose answer was lost may have gone through; the change's state then says so.
   const failure = error && (standing || !error.transient) && <Failure error={error} />;
   if (!standing) {

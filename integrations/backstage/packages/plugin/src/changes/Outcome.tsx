@@ -32,6 +32,7 @@ export function Outcome({ change: { state, detail, not_before, steps } }: { chan
       description={
         <span className="tg-stack tg-tight">
           {detail && <Plain>{detail}</Plain>}
+          {state === 'approved' && !detail && !not_before && 'It begins once no other change or move of replicas is in its way.'}
           {(state === 'applying' || done > 0) && (
             <label className="tg-progress">
               {done < steps.length && <progress value={done} max={steps.length} />}

@@ -18,8 +18,7 @@ export function standingOf(change: Change, me: Me, awaitsMe: boolean | undefined
     if (!own && !me.can_approve) {
       return undefined;
     }
-    // Without a cause to wait, an approved change has begun before anyone could press the button.
-    if (change.state === 'approved' && (change.not_before || change.detail)) {
+    if (change.state === 'approved') {
       return { verbs: ['cancel'], note: 'Nothing has been written yet, so it can still be cancelled.' };
     }
     return change.state === 'applying' && moving

@@ -5,8 +5,15 @@ import { useFirst } from './useFirst.tsx';
 
 const severities = ['critical', 'error', 'warning', 'info'];
 
+interface Props {
+  findings: Finding[];
+  /** For findings that may be of several topics. */
+  withTopics?: boolean;
+  action?: (finding: Finding) => ReactNode;
+}
+
 /** Findings, worst first. */
-export function Findings({ findings, action }: { findings: Finding[]; action?: (finding: Finding) => ReactNode }) {
+export function Findings({ findings, withTopics, action }: Props) {
   const sorted = [...findings].sort((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
   const [shown, more] = useFirst(sorted, 5);
   return (
@@ -18,6 +25,7 @@ export function Findings({ findings, action }: { findings: Finding[]; action?: (
               <span className="tg-line">
                 <Status value={finding.severity} />
                 <code>{finding.code}</code>
+                {withTopics && finding.topic && <strong>{finding.topic}</strong>}
               </span>
               {action?.(finding)}
             </div>

@@ -19,12 +19,13 @@ const headlines: Partial<Record<string, string>> = {
   'digest-mismatch': 'This is not the plan that Topicgate holds',
   blocked: 'A guard blocks this change',
   'kafka-unavailable': 'Kafka cannot be reached',
+  'identity-provider-unavailable': 'Topicgate cannot reach Backstage to check your sign-in',
   'database-unavailable': 'Topicgate cannot reach its database',
 };
 
-function headline({ problem, transient }: CallError): string {
+function headline({ problem, status, transient }: CallError): string {
   if (!problem) {
-    return 'Topicgate cannot be reached';
+    return status === 401 ? 'Your sign-in is no longer accepted' : 'Topicgate cannot be reached';
   }
   return headlines[problem.code] ?? (transient ? 'Topicgate could not answer' : 'Topicgate refused the request');
 }

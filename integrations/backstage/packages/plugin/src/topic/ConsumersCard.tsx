@@ -1,3 +1,4 @@
+import { Button } from '@backstage/ui';
 import { useRemote } from '../api/hooks.ts';
 import { topicPath, type TopicRef } from '../api/paths.ts';
 import type { Usage } from '../api/types.ts';
@@ -5,7 +6,7 @@ import { Bars } from '../common/Bars.tsx';
 import { Pill, Plain } from '../common/inline.tsx';
 import { Fact, Panel } from '../common/Panel.tsx';
 import { Empty, Loaded, Unknowns } from '../common/states.tsx';
-import { count, unknown } from '../format/figures.ts';
+import { count, formatMoment, unknown } from '../format/figures.ts';
 
 function Consumers({ usage }: { usage: Usage }) {
   const groups = [...usage.consumer_groups].sort((a, b) => (b.lag ?? -1) - (a.lag ?? -1));
@@ -46,9 +47,18 @@ function Consumers({ usage }: { usage: Usage }) {
 
 /** Who reads a topic, and how far behind they are. */
 export function ConsumersCard(ref: TopicRef) {
-  const remote = useRemote<Usage>(`${topicPath(ref)}/usage`);
+  // Each read has the brokers describe every group, so it is not polled.
+  const remote = useRemote<Usage>(`${topicPath(ref)}/usage`, 0);
+  const aside = remote.readAt && (
+    <>
+      <span className="tg-muted">as of {formatMoment(remote.readAt)}</span>
+      <Button size="small" variant="tertiary" onPress={remote.reload}>
+        Refresh
+      </Button>
+    </>
+  );
   return (
-    <Panel title="Consumer lag">
+    <Panel title="Consumer lag" aside={aside}>
       <Loaded remote={remote} brief>
         {usage => <Consumers usage={usage} />}
       </Loaded>

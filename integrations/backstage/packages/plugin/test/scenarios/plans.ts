@@ -41,6 +41,19 @@ test('in a plan of 1,000 steps, the one deletion stands out and every step can b
   assert.equal((await reread(change)).approvals.length, 1);
 });
 
+test('findings name their topics, and a change that has to queue can be cancelled', async t => {
+  const topics = [`${prefix}.strict-a`, `${prefix}.strict-b`];
+  const change = await request(topics.map(topic => ({ op: 'create', topic, replication_factor: 3, configs: { 'min.insync.replicas': 3 } })));
+  const page = await open(t, 'alice', `/kafka-topics/changes/${change.id}`, {
+    prepare: page => amend<Change>(page, `/changes/${change.id}`, shown => void (shown.state = 'approved')),
+  });
+  await sees(panel(page, 'Findings'), 'min-isr-too-high', ...topics);
+  await sees(page, 'It begins once no other change');
+  await button(page, 'Cancel the change').click();
+  await sees(page, /^Cancelled$/);
+  assert.equal((await reread(change)).state, 'cancelled');
+});
+
 test('a running change shows its progress, and a failed one its error', async t => {
   const topic = await createTopic('moving', { partitions: 4, replication_factor: 1 });
   const change = await request([{ op: 'update', topic, replication_factor: 2, configs: { 'retention.ms': '30d' } }]);
@@ -80,6 +93,10 @@ test("users' text stays text, in the list, the change and the topic's history", 
   await approve('carol', change, { comment: markup('comment'), wait: '2m' });
   await page.reload();
   await sees(panel(page, 'Request'), markup('reason'), markup('comment'));
+  await assertNothingPlanted();
+
+  await page.goto(new URL(await entityPath(topic), page.url()).href);
+  await sees(page, 'About', markup('description'));
   await assertNothingPlanted();
 
   await page.goto(new URL(`${await entityPath(topic)}/topic-history`, page.url()).href);

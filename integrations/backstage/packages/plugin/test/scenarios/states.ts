@@ -45,6 +45,11 @@ test('a sign-in that the service refuses, and discovery that misses it, are name
   await sees(refused.getByRole('alert'), 'Topicgate does not accept your sign-in');
   const astray = await open(t, 'bob', '/kafka-topics', { target: `${site.url}/api/kafka-topics` });
   await sees(astray.getByRole('alert'), "(HTTP 404) is not Topicgate's", 'discovery.endpoints');
+  const lapsed = await open(t, 'bob', '/kafka-topics', {
+    prepare: page =>
+      page.route(`${service.url}/**`, route => route.fulfill({ status: 401, json: { error: { name: 'AuthenticationError' } } })),
+  });
+  await sees(lapsed.getByRole('alert'), 'Your sign-in is no longer accepted', 'sign in again');
 });
 
 test('while Kafka is away, a topic shows as last seen, and comes back by itself', async t => {

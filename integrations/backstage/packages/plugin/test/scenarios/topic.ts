@@ -35,6 +35,9 @@ test("a topic's page shows its settings, sizes, lag and history", async t => {
     `${prefix}.billing 150 records not reading now`,
   ]);
   await illustrate(page, 'topic', 1110);
+  await kafka.commit(`${prefix}.billing`, topic, [793, 400, 600, 0]);
+  await button(panel(page, 'Consumer lag'), 'Refresh').click();
+  await sees(panel(page, 'Consumer lag'), /^7 records$/);
 
   await card.getByRole('button', { name: /^Show \d+ more$/ }).click();
   await sees(card, 'segment.bytes');
