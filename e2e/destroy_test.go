@@ -107,21 +107,25 @@ func TestTheGraceIsAWindowToCancelAndUseIsCheckedAtItsEnd(t *testing.T) {
 		return c
 	}
 	regretted, found, woken, unused := filledTopic(kafka, "regretted", 1), filledTopic(kafka, "found", 1), filledTopic(kafka, "woken", 1), filledTopic(kafka, "unused", 1)
+	fed := filledTopic(kafka, "fed", 0)
 	commitAs(t, kafka, woken+"-reader", woken, byPartition{0: 0})
-	changes := []wire.Change{approved(purgeAll(regretted)), approved(remove(found)), approved(remove(woken)), approved(remove(unused))}
-	// Other changes go on meanwhile, also to these topics. They are taken oldest first, so the four were passed over.
+	changes := []wire.Change{approved(purgeAll(regretted)), approved(remove(found)), approved(remove(woken)), approved(remove(unused)), approved(remove(fed))}
+	// Other changes go on meanwhile, also to these topics. They are taken oldest first, so these were passed over.
 	s.Apply(set(regretted, "segment.ms", "1d"))
 	apitest.Equal(t, "writes", proxy.Writes(), 1)
 
 	apitest.Equal(t, "cancelled", s.Requester.Post(apitest.Path(changes[0])+"/cancel", nil).Change(200).State, "cancelled")
 	startReader(t, s, found+"-reader", found)
 	startReader(t, s, woken+"-reader", woken)
+	kafka.Produce(fed, 0, 1)
+	kafka.Produce(unused, 0, 1) // its approver was warned of recent writes
 	for _, c := range changes {
 		endGrace(t, s, c)
 	}
 	s.Viewer.Wait(changes[1]).Problem(409, "change-stale", "has begun to use")
 	s.Viewer.Wait(changes[2]).Problem(409, "change-stale", "topic-in-use")
 	s.Viewer.Wait(changes[3]).Want(200)
+	s.Viewer.Wait(changes[4]).Problem(409, "change-stale", "a producer has begun to write")
 	apitest.Equal(t, "what is left", []any{startOffsetsOf(t, kafka, regretted), kafka.Exists(found), kafka.Exists(woken), kafka.Exists(unused)}, []any{byPartition{0: 0}, true, true, false})
 }
 

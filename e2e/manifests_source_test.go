@@ -23,6 +23,8 @@ func TestALaterRequestFromASourceSupersedesTheOpenOne(t *testing.T) {
 
 	same := s.Requester.Post(fromPipeline+"&reason=another+commit", `{"topics": [{"partitions": 1, "name": "invoices"}]}`).Change(202)
 	apitest.Equal(t, "the answer to an identical plan", *same.ID, *first.ID)
+	flawed := s.Requester.Post(fromPipeline, manifestOf("invoices", 1)+"  owner:\n").Change(202)
+	apitest.Equal(t, "to one from a file with a new flaw", []any{*flawed.ID, findingsInBrief(flawed.Findings)}, []any{*first.ID, []string{"manifest-field-ignored:warning"}})
 
 	s.Requester.Post(fromPipeline+"&dry_run=true", manifestOf("invoices", 2)).Want(200)
 	s.Requester.Post(fromPipeline+"&dry_run=true", "topics: []").Want(200)

@@ -3,12 +3,15 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
@@ -18,7 +21,7 @@ import (
 func TestMovesOnAClusterThatLosesABroker(t *testing.T) {
 	cluster := testenv.StartKafka(t, testenv.KafkaOptions{Nodes: 3, Properties: configs{"offsets.topic.replication.factor": "1", "broker.session.timeout.ms": "9000"}})
 	kafka := apitest.Witness(t, cluster.Brokers)
-	s := apitest.Start(t, apitest.Options{Brokers: cluster.Brokers})
+	s, _, proxy := behindProxy(t, kafka, apitest.Options{})
 	const offsets = "__consumer_offsets"
 	topic := heavyTopic(t, kafka, "heavy", 1, nil)
 	groups := []string{"a", "b", "c", "d", "e"} // one in each partition
@@ -30,8 +33,26 @@ func TestMovesOnAClusterThatLosesABroker(t *testing.T) {
 	requireInSync(t, kafka, offsets, 3)
 	s.Requester.Request(withReplicas(offsets, 1)).Blocked("replication-low")
 
+	spread := filledTopic(kafka, "spread", 2, 2, 2) // a partition on each broker
+	lost := int32(slices.IndexFunc(placementOn(t, kafka.Client.SeedBrokers()[0], spread), func(p kmsg.MetadataResponseTopicPartition) bool { return p.Leader == 3 }))
+	waiting := s.Requester.Request(purgeAll(spread)).Change(202)
 	c := startCrawl(s, kafka, topic, crawlTo(topic, 3))
+	purge, trap := s.Requester.Request(purgeAll(spread)).Change(202), proxy.HoldRequest(kmsg.DeleteRecords)
+	proxy.OnWrite(func(request kmsg.Request, forward func()) bool {
+		if purged, ok := request.(*kmsg.DeleteRecordsRequest); ok && purged.Topics[0].Partitions[0].Partition == lost {
+			return false
+		}
+		forward()
+		return true
+	})
+	s.Approver.ApproveOnly(purge).Want(202)
+	trap.Wait()
 	cluster.StopBroker(3)
+	trap.Release()
+	// Its disk may never come back, so neither purge waits for it.
+	s.Viewer.Wait(purge).Problem(409, "change-failed", "has no leader")
+	apitest.Equal(t, "what was purged", s.Viewer.History("type=topic.purged")[0].Summary, spread+": purge 4 records")
+	s.Approver.Approve(waiting).Problem(409, "change-stale", "has no leader")
 	for i, group := range groups {
 		testenv.Eventually(t, "the commit of group "+group+" to outlive broker 3", func() bool {
 			// A client of its own, which remembers no coordinator.
@@ -55,6 +76,48 @@ func TestMovesOnAClusterThatLosesABroker(t *testing.T) {
 	apitest.Equal(t, "the rates that it came back with", len(brokerRates(t, kafka, 3)), 2)
 	s.Replica()
 	testenv.Eventually(t, "the rates of broker 3 to go", func() bool { return len(brokerRates(t, kafka, 3)) == 0 })
+}
+
+// A throttled move that is stopped writes ten times: three brokers' rates, the topic's lists and the move, and each of those back.
+func TestAThrottledMoveIsKilledAtEveryWrite(t *testing.T) {
+	for write := int32(1); write <= 10; write++ {
+		for _, landed := range []bool{false, true} {
+			t.Run(fmt.Sprint(write, " landed=", landed), withOwnRates(apitest.Options{Config: shortLease, Binary: true},
+				func(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, proxy *apitest.Proxy) {
+					theirs, topic := configs{"2 leader": "900000000"}, heavyTopic(t, kafka, "heavy", 1, nil)
+					setBrokerRates(t, kafka, theirs)
+					var writes atomic.Int32
+					killed := make(chan struct{})
+					proxy.OnWrite(func(_ kmsg.Request, forward func()) bool {
+						fatal := writes.Add(1) == write
+						if !fatal || landed {
+							forward()
+						}
+						if fatal {
+							s.Program.Kill()
+							close(killed)
+						}
+						return !fatal
+					})
+					survivor := s
+					takeOver := func() { <-killed; survivor = s.Replica() }
+					c := s.Requester.Request(crawlTo(topic, 3)).Change(202)
+					s.Approver.ApproveOnly(c).Want(202)
+					if write <= 5 {
+						takeOver()
+					}
+					kafka.Await(topic, func(seen apitest.Topic) bool { return seen.Replicas == 3 })
+					apitest.Equal(t, "rates during the move", brokerRates(t, kafka, 2), configs{"2 leader": "1024", "2 follower": "1024"})
+					survivor.Requester.Post(apitest.Path(c)+"/cancel", nil).Want(202)
+					if write > 5 {
+						takeOver()
+					}
+					survivor.Viewer.Wait(c).Problem(409, "change-cancelled")
+					requireInSync(t, kafka, topic, 1)
+					requireThrottles(t, kafka, topic, nil, theirs)
+				}))
+		}
+	}
 }
 
 func TestAMoveThatOthersDisturbFailsOnlyForThoseTopics(t *testing.T) {

@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -18,6 +21,7 @@ func TestThrottledMoves(t *testing.T) {
 	t.Parallel()
 	t.Run("cancelled", withOwnRates(apitest.Options{}, testCancelledMove))
 	t.Run("sped up", withOwnRates(apitest.Options{}, testSpedUpMove))
+	t.Run("outdated", withOwnRates(apitest.Options{Config: "executor: {lease: 5s}", Binary: true}, testOutdatedMove))
 	t.Run("killed", withOwnRates(apitest.Options{Config: "executor: {lease: 5s}", Binary: true}, testKilledMove))
 }
 
@@ -95,6 +99,45 @@ func testSpedUpMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, prox
 	requireInSync(t, kafka, topic, 3)
 	requireThrottles(t, kafka, topic, overrides, faster)
 	s.Requester.Post(apitest.Path(c)+"/cancel", nil).Problem(409, "change-not-pending")
+}
+
+func testOutdatedMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, proxy *apitest.Proxy) {
+	setDefaultRate(t, kafka, new("2000"))
+	t.Cleanup(func() { setDefaultRate(t, kafka, nil) })
+	topic := filledTopic(kafka, "orders", 1)
+	c := s.Requester.Request(object{"op": "update", "topic": topic, "replication_factor": 3, "throttle": 5000}).Change(202)
+	trap := proxy.HoldRequest(kmsg.AlterPartitionAssignments)
+	s.Approver.ApproveOnly(c).Want(202)
+	trap.Wait()
+	apitest.Equal(t, "under a lower default", brokerRates(t, kafka, 1), configs{"1 leader": "2000", "1 follower": "5000"})
+	s.Program.Kill()
+	trap.Drop()
+	_, err := kafka.Admin.UpdatePartitions(t.Context(), 2, topic)
+	mustInMove(t, err)
+	kafka.Await(topic, func(seen apitest.Topic) bool { return seen.Partitions == 2 })
+
+	s.Replica().Viewer.Wait(c).Problem(409, "change-failed", "partitions is 2")
+	apitest.Equal(t, "replicas", kafka.Topic(topic).Replicas, 1)
+	requireThrottles(t, kafka, topic, nil, nil)
+}
+
+// setDefaultRate sets or removes the leaders' rate of the whole cluster.
+func setDefaultRate(t *testing.T, kafka *apitest.Kafka, rate *string) {
+	edit := kadm.AlterConfig{Name: "leader" + rateSuffix, Value: rate}
+	if rate == nil {
+		edit.Op = kadm.DeleteConfig
+	}
+	results, err := kafka.Admin.AlterBrokerConfigs(context.Background(), []kadm.AlterConfig{edit})
+	mustInMove(t, err)
+	mustInMove(t, results[0].Err)
+	testenv.Eventually(t, "the default rate to show", func() bool {
+		brokers, err := kafka.Admin.DescribeBrokerConfigs(context.Background(), 1, 2, 3)
+		return err == nil && !slices.ContainsFunc(brokers, func(broker kadm.ResourceConfig) bool {
+			return (rate != nil) != slices.ContainsFunc(broker.Configs, func(c kadm.Config) bool {
+				return c.Key == edit.Name && c.Source == kmsg.ConfigSourceDynamicDefaultBrokerConfig
+			})
+		})
+	})
 }
 
 func testKilledMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, proxy *apitest.Proxy) {

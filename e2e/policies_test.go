@@ -83,3 +83,12 @@ func TestAPolicyAcrossFieldsJudgesTheWholeChange(t *testing.T) {
 	s.Apply(object{"op": "update", "topic": "sized", "partitions": 5, "configs": object{"retention.ms": "30d"}, "labels": object{"big": "yes"}})
 	apitest.Equal(t, "partitions", kafka.Topic("sized").Partitions, 5)
 }
+
+func TestAChangeTowardsALimitIsNotBlockedByItsOwnFirstStep(t *testing.T) {
+	s, kafka, _ := onReal(t, apitest.Options{Cluster: `{sampling: false, policies: [{code: disk, require: "double(topic.retention_bytes) * double(topic.partitions) <= double(byte_size('10GiB'))"}]}`})
+	topic := kafka.Prefix + "orders"
+	kafka.Create(topic, 1, 1, configs{"retention.bytes": "21474836480"})
+	s.Requester.Request(set(topic, "retention.bytes", "5GiB"), grow(topic, 5)).Blocked("disk")
+	done := s.Apply(set(topic, "retention.bytes", "5GiB"), grow(topic, 3))
+	apitest.Equal(t, "steps", stepOutcomes(done), []string{"set_configs applied", "add_partitions applied"})
+}

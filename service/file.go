@@ -47,6 +47,13 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 	})
 	if err == nil && twin != "" {
 		c, _, err = s.store.Change(ctx, twin)
+		// The file can have new flaws and still give the same plan.
+		for _, finding := range r.Findings {
+			if !slices.ContainsFunc(c.Findings, func(f change.Finding) bool { return f.Key() == finding.Key() && f.Message == finding.Message }) {
+				c.Findings = append(c.Findings, finding)
+			}
+		}
+		slices.SortStableFunc(c.Findings, change.CompareFindings)
 	}
 	return c, err
 }

@@ -78,9 +78,15 @@ func (q Queries) Renew(ctx context.Context, claim Claim, lease time.Duration) er
 	return q.asHolder(ctx, claim, `lease_until = clock_timestamp() + $3::interval`, lease)
 }
 
-// Release gives a change up, for any replica to take after a pause. It keeps its locks.
-func (q Queries) Release(ctx context.Context, claim Claim, pause time.Duration, detail string) error {
-	return q.asHolder(ctx, claim, `attempt = attempt + 1, lease_until = clock_timestamp() + $3::interval, detail = $4`, pause, detail)
+// Release gives a change up, for any replica to take after a pause. It keeps its locks only if it has begun.
+func (s *Store) Release(ctx context.Context, claim Claim, pause time.Duration, detail string) error {
+	return s.Transact(ctx, func(tx *Tx) error {
+		if err := tx.asHolder(ctx, claim, `attempt = attempt + 1, lease_until = clock_timestamp() + $3::interval, detail = $4`, pause, detail); err != nil {
+			return err
+		}
+		_, err := tx.exec(ctx, `DELETE FROM change_locks USING changes WHERE change_id = $1 AND id = $1 AND state = 'approved'`, claim.ChangeID)
+		return err
+	})
 }
 
 // MarkApplying ends the time in which the change can be cancelled or expire.

@@ -105,9 +105,17 @@ func TestLostLeaseStopsEveryWrite(t *testing.T) {
 	expectLost("after a cancellation", last)
 }
 
+func TestAChangeThatHasNotBegunHoldsUpNoOtherWhileItWaits(t *testing.T) {
+	db := migrated(t)
+	db.file(newChange("1", change.Approved, "a"), time.Hour)
+	db.file(newChange("2", change.Approved, "a"), time.Hour)
+	must(t, db.Release(t.Context(), db.claim("1", time.Hour), time.Hour, "waiting"))
+	db.claim("2", time.Hour)
+}
+
 func TestLocksOutlastAPauseAndEndWithTheChange(t *testing.T) {
 	db := migrated(t)
-	first := db.file(newChange("1", change.Approved, "a", "b"), time.Hour)
+	first := db.file(newChange("1", change.Applying, "a", "b"), time.Hour)
 	db.file(newChange("2", change.Approved, "b"), time.Hour)
 	db.file(newChange("3", change.Approved, "c"), time.Hour)
 	must(t, db.Release(t.Context(), db.claim("1", time.Hour), time.Hour, "waiting"))

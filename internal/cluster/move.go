@@ -27,6 +27,6 @@ type Reassignment struct {
 type Rates struct {
 	// Leader and Follower are the broker's own dynamic values, or nil where it has none.
 	Leader, Follower *string
-	// Inherited says that a cluster-wide or static rate is set, which applies wherever the broker's own is not.
-	Inherited bool
+	// InheritedLeader and InheritedFollower are cluster-wide or static values, where they apply for want of its own.
+	InheritedLeader, InheritedFollower *string
 }

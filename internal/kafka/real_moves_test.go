@@ -58,7 +58,7 @@ func testRates(t *testing.T, k live) {
 		equal(t, "error of the cluster-wide rate", response.Resources[0].ErrorCode, 0)
 	}
 	setForAll(cluster.Rates{Leader: new("5000")})
-	k.awaitRates(t, map[int32]cluster.Rates{1: {Leader: new("1000"), Inherited: true}, 2: {Inherited: true}})
+	k.awaitRates(t, map[int32]cluster.Rates{1: {Leader: new("1000")}, 2: {InheritedLeader: new("5000")}})
 	setForAll(cluster.Rates{})
 	k.setRates(t, noRates)
 	k.setRates(t, noRates)

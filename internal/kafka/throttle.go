@@ -38,7 +38,7 @@ func (c *Client) ThrottleRates(ctx context.Context, brokers []int32) (map[int32]
 
 func (c *Client) ratesOf(ctx context.Context, broker int32) (rates cluster.Rates, err error) {
 	request := describeConfigsRequest(kmsg.ConfigResourceTypeBroker, strconv.Itoa(int(broker)))
-	request.Resources[0].ConfigNames, request.IncludeSynonyms = []string{leaderRate, followerRate}, true
+	request.Resources[0].ConfigNames = []string{leaderRate, followerRate}
 	response, err := as[*kmsg.DescribeConfigsResponse](c.askBroker(ctx, broker, read(request)))
 	if err != nil {
 		return rates, err
@@ -46,7 +46,7 @@ func (c *Client) ratesOf(ctx context.Context, broker int32) (rates cluster.Rates
 	if len(response.Resources) != 1 {
 		return rates, fmt.Errorf("broker %d: %w", broker, errNoAnswer)
 	}
-	own := map[string]*string{}
+	own, inherited := map[string]*string{}, map[string]*string{}
 	for _, entry := range response.Resources[0].Configs {
 		if entry.Name != leaderRate && entry.Name != followerRate {
 			continue
@@ -57,18 +57,16 @@ func (c *Client) ratesOf(ctx context.Context, broker int32) (rates cluster.Rates
 			}
 			own[entry.Name] = entry.Value
 		}
-		rates.Inherited = rates.Inherited || inherited(entry.Source) ||
-			slices.ContainsFunc(entry.ConfigSynonyms, func(s kmsg.DescribeConfigsResponseResourceConfigConfigSynonym) bool { return inherited(s.Source) })
+		if entry.Source == kmsg.ConfigSourceDynamicDefaultBrokerConfig || entry.Source == kmsg.ConfigSourceStaticBrokerConfig {
+			inherited[entry.Name] = entry.Value
+		}
 	}
+	rates.InheritedLeader, rates.InheritedFollower = inherited[leaderRate], inherited[followerRate]
 	rates.Leader, rates.Follower = own[leaderRate], own[followerRate]
 	return rates, needsDescribeConfigs.errorFrom(broker, response.Resources[0].ErrorCode)
 }
 
-func inherited(source kmsg.ConfigSource) bool {
-	return source == kmsg.ConfigSourceDynamicDefaultBrokerConfig || source == kmsg.ConfigSourceStaticBrokerConfig
-}
-
-// SetThrottleRates sets each broker's own two rates, removes those that are nil, and ignores Inherited.
+// SetThrottleRates sets each broker's own two rates, removes those that are nil, and ignores those inherited.
 // Kafka takes a broker's settings only through that broker: for one that is down the error matches
 // cluster.ErrNotSent, and it comes back with the rates it had. They limit only replicas that a topic lists as throttled.
 func (w *Writer) SetThrottleRates(ctx context.Context, rates map[int32]cluster.Rates) map[int32]error {

@@ -22,6 +22,8 @@ func (r *run) move(ctx context.Context, steps []change.Step) error {
 		if err := r.planThrottles(ctx, steps); err != nil {
 			return err
 		}
+	} else if err := r.recheckUnsent(ctx, steps); err != nil {
+		return err
 	}
 	if err := r.followMove(ctx, steps); err != nil {
 		return err
@@ -43,6 +45,39 @@ func (r *run) move(ctx context.Context, steps []change.Step) error {
 		}
 		return r.record(ctx, tx, steps, facts)
 	})
+}
+
+// recheckUnsent fails the steps of a resumed move that have not reached Kafka, if they may no longer run.
+func (r *run) recheckUnsent(ctx context.Context, steps []change.Step) error {
+	if r.change.Cancellation != nil || !slices.ContainsFunc(steps, isUnsent) {
+		return nil
+	}
+	actions := r.actions(steps)
+	now, _, err := r.standings(ctx, actions)
+	if err != nil {
+		return err
+	}
+	var untouched []change.Step
+	for i, s := range now {
+		if isUnsent(steps[i]) && len(s.unsent) == len(actions[i].Target) {
+			untouched = append(untouched, steps[i])
+		}
+	}
+	if len(untouched) == 0 {
+		return nil
+	}
+	toCheck := withSequels(append(r.actions(untouched), r.change.ActionsIn(change.StepPending)...), len(untouched))
+	reason, _, err := r.Inventory.Recheck(ctx, r.change, toCheck)
+	if err != nil || reason == "" {
+		return err
+	}
+	for i := range steps {
+		if slices.ContainsFunc(untouched, func(s change.Step) bool { return s.Index == steps[i].Index }) {
+			failMove(&steps[i], reason)
+		}
+	}
+	_, err = r.intend(ctx, steps...)
+	return err
 }
 
 // reassign sends each step's partitions to their targets. A nil target cancels that partition's move.
@@ -127,7 +162,8 @@ func (r *run) settleMove(ctx context.Context, steps []change.Step) (facts plan.F
 }
 
 // withOnlyMoved shows the action's other partitions as they were planned from, so that where someone
-// else has put them is recorded as done outside.
+// else has put them is recorded as done outside. Another order of the same replicas is ours: Kafka lists
+// those to be dropped last, and keeps that order when the move is cancelled.
 func withOnlyMoved(view cluster.View, action change.Action, moved []int32) cluster.View {
 	i, exists := slices.BinarySearchFunc(view.Topics, action.Topic, cluster.CompareName)
 	if !exists {
@@ -135,13 +171,17 @@ func withOnlyMoved(view cluster.View, action change.Action, moved []int32) clust
 	}
 	before, partitions := action.Expect.Replicas(), slices.Clone(view.Topics[i].Partitions)
 	for j, p := range partitions {
-		if was, planned := before[p.ID]; planned && !slices.Contains(moved, p.ID) {
+		if was, planned := before[p.ID]; planned && !slices.Contains(moved, p.ID) && !sameBrokers(was, p.Replicas) {
 			partitions[j].Replicas = was
 		}
 	}
 	view.Topics = slices.Clone(view.Topics)
 	view.Topics[i].Partitions = partitions
 	return view
+}
+
+func sameBrokers(a, b []int32) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 func failMove(step *change.Step, cause string) {

@@ -54,7 +54,9 @@ func (r *run) planThrottles(ctx context.Context, steps []change.Step) error {
 	}
 	for _, id := range brokers {
 		before := rates[id]
-		during := cluster.Rates{Leader: atMost(before.Leader, limit), Follower: atMost(before.Follower, limit)}
+		during := cluster.Rates{
+			Leader: atMost(cmp.Or(before.Leader, before.InheritedLeader), limit), Follower: atMost(cmp.Or(before.Follower, before.InheritedFollower), limit),
+		}
 		steps[0].Saved.Rates = append(steps[0].Saved.Rates, change.RateChange{Broker: id, Before: before, During: during})
 	}
 	return nil

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/yamldoc"
@@ -68,6 +69,7 @@ func (r *reader) topicList(v value) {
 		return
 	}
 	list.sections(listLayout, v, v.get("spec"))
+	list.notInherited(v.get("metadata"))
 	if v.get("items").kind() == yamldoc.Null && topics.kind() == yamldoc.Null {
 		r.fault(problem.Invalid, v, "this list has no items; add some, or write items: [] if there are none")
 	}
@@ -82,6 +84,17 @@ func (r *reader) topicList(v value) {
 			t.borrow(item.get("config_map_refs"))
 			t.configs(item.get("configs"))
 			t.end()
+		}
+	}
+}
+
+// notInherited reports what a list's metadata holds that only a topic's own can say.
+func (t *topic) notInherited(metadata value) {
+	for _, section := range []string{"labels", "annotations"} {
+		for field := range metadata.get(section).fields() {
+			if section == "labels" && isPeoplesLabel(field.key) || strings.HasPrefix(field.key, "topicgate.io/") {
+				t.warn(fieldIgnored, "", field, field.label()+" belongs to the list, so its topics do not get it.", "Put it in the metadata of each topic.")
+			}
 		}
 	}
 }

@@ -23,7 +23,8 @@ var strimziLayout = layout{configs: "spec.config", holders: []holder{
 // strimzi reads a KafkaTopic. Its spec is the same in every API version.
 func (r *reader) strimzi(v value) {
 	metadata, spec := v.get("metadata"), v.get("spec")
-	name := spec.get("topicName")
+	given := spec.get("topicName")
+	name := given
 	if name.kind() == yamldoc.Null {
 		name = metadata.get("name")
 	}
@@ -35,6 +36,9 @@ func (r *reader) strimzi(v value) {
 	if deleted := metadata.get("deletionTimestamp"); deleted.text() != "" {
 		t.skip(deleted, "is being deleted from Kubernetes", "Remove deletionTimestamp to have it applied.")
 		return
+	}
+	if given.present() && given.kind() == yamldoc.Null {
+		t.empty(given, "give the topic's name, or leave it out to use metadata.name")
 	}
 	t.resource(strimziLayout, v, metadata, spec)
 	t.meantFor(metadata.get("labels").get("strimzi.io/cluster"))

@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 // delete relies on all that the approver is shown of the topic.
@@ -88,9 +89,43 @@ func (s *state) newUsers(action change.Action) []string {
 	return reasons
 }
 
+// newWriters names the doomed topics that have been written to, unless the approvers were warned of that.
+func newWriters(c change.Change, actions []change.Action, now []change.Finding) (reasons []string) {
+	written := map[string]bool{}
+	for _, finding := range now {
+		written[finding.Topic] = written[finding.Topic] || finding.Code == rules.RecentWrites
+	}
+	for _, warned := range c.Findings {
+		written[warned.Topic] = written[warned.Topic] && warned.Code != rules.RecentWrites
+	}
+	for _, action := range actions {
+		if action.Kind == change.Delete && written[action.Topic] {
+			reasons = append(reasons, "a producer has begun to write to "+action.Topic)
+		}
+	}
+	return reasons
+}
+
+// leaderless says so if a purge names a partition that is offline: its disk may never come back.
+func (s *state) leaderless(action change.Action) []string {
+	if action.Kind != change.DeleteRecords {
+		return nil
+	}
+	topic, _ := s.topic(action.Topic)
+	for _, p := range topic.Partitions {
+		if p.Offline() && action.Target[change.PartitionField(change.StartOffsetPrefix, p.ID)] != nil {
+			return []string{fmt.Sprintf("partition %d of %s has no leader, so it cannot be purged", p.ID, action.Topic)}
+		}
+	}
+	return nil
+}
+
 // purgedUpTo reads a partition's start offset, but no further than the action's target: retention may have gone beyond it.
 func (s *state) purgedUpTo(action change.Action, partition int32) (*string, error) {
 	start := s.Logs[cluster.TopicPartition{Topic: action.Topic, Partition: partition}].Start
+	if topic, _ := s.topic(action.Topic); !start.Known && int(partition) < len(topic.Partitions) && topic.Partitions[partition].Offline() {
+		return new("unknown (the partition has no leader)"), nil // waiting for one would hold the topic for good
+	}
 	if !start.Known {
 		return nil, fmt.Errorf("the offsets of partition %d of %s cannot be read", partition, action.Topic)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/topicgate/topicgate/service/rules"
 )
 
-// judge returns the findings that the actions, which have been applied to the state, introduce or worsen.
-func judge(s *state, actions []change.Action) []change.Finding {
+// judge returns the findings that the actions introduce or worsen, as they take the topics from origin to the state.
+func judge(origin cluster.View, s *state, actions []change.Action) []change.Finding {
 	var findings []change.Finding
 	purged := map[string]bool{}
 	for _, action := range actions {
@@ -21,7 +21,7 @@ func judge(s *state, actions []change.Action) []change.Finding {
 		if usage, read := s.Usage[name]; read {
 			transition.Usage = &usage
 		}
-		if before, existed := s.View.Topic(name); existed {
+		if before, existed := origin.Topic(name); existed {
 			transition.Before = &rules.Subject{Topic: before}
 		}
 		if after, exists := s.topic(name); exists {

@@ -125,3 +125,13 @@ func TestTheUndoOfAMoveFollowsWhatItDid(t *testing.T) {
 		}
 	}
 }
+
+func TestAMoveOfUnevenPartitionsHasNoUndo(t *testing.T) {
+	uneven := worldOf(1, nil)
+	uneven.topics["orders"].placed = map[int32][]int32{1: {0, 1, 2}}
+	for to := int32(1); to <= 3; to++ {
+		if undo := plan.Undo(filed(uneven.mustBuild(t, replicate(to)))); len(undo) > 0 {
+			t.Errorf("from 1 and 3 replicas to %d: got %+v", to, undo)
+		}
+	}
+}

@@ -60,7 +60,7 @@ func Build(request Request, facts Facts) Result {
 		Plan:     change.Plan{Version: change.PlanVersion, ClusterID: facts.View.ClusterID, Operations: request.Operations, Actions: b.actions},
 		Risk:     change.Low,
 		Summary:  Summary(b.actions),
-		Findings: append(judge(b.state, b.actions), request.Findings...),
+		Findings: append(judge(facts.View, b.state, b.actions), request.Findings...),
 		Topics:   distinct(b.topics),
 		Faults:   b.faults,
 	}

@@ -31,7 +31,7 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 				return "", err
 			}
 		}
-		differences = slices.Concat(differences, s.deadTarget(action), s.newUsers(action))
+		differences = slices.Concat(differences, s.deadTarget(action), s.leaderless(action), s.newUsers(action))
 		if (action.Kind == change.AddPartitions || action.Kind == change.Reassign) && facts.Reassigning[action.Topic] {
 			differences = append(differences, movingReplicas(action.Topic))
 		}
@@ -47,8 +47,10 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 		}
 	}
 	if len(reasons) == 0 {
-		standing, _ := blocks(judge(s, actions), c.Overrides)
-		for _, finding := range standing {
+		findings := judge(facts.View, s, actions)
+		reasons = newWriters(c, actions, findings)
+		standing, _ := blocks(findings, c.Overrides)
+		for _, finding := range ofWholeChange(standing, c, s, actions) {
 			if finding.Code == rules.UsageUnknown || finding.Code == rules.KindUncertain {
 				return "", errors.New(finding.Topic + ": " + finding.Message)
 			}

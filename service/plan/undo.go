@@ -31,6 +31,9 @@ func Undo(c change.Change) []change.Operation {
 			maps.Copy(set, op.Configs)
 			op.Configs, op.RemoveConfigs = set, append(op.RemoveConfigs, remove...)
 		case change.Reassign:
+			if !wasEven(action) {
+				continue
+			}
 			op := update(action.Topic)
 			if op.ReplicationFactor = new(action.Expect.Int32(change.FieldReplicationFactor)); action.Throttle > 0 {
 				op.Throttle = &action.Throttle
@@ -61,6 +64,17 @@ func Undo(c change.Change) []change.Operation {
 		}
 	}
 	return undo
+}
+
+// wasEven reports whether all partitions had as many replicas before a move. If not, no replication factor restores them.
+func wasEven(move change.Action) bool {
+	lists := move.Expect.Replicas()
+	for _, replicas := range lists {
+		if len(replicas) != int(move.Expect.Int32(change.FieldReplicationFactor)) {
+			return false
+		}
+	}
+	return len(lists) == int(move.Expect.Int32(change.FieldPartitions))
 }
 
 // tookEffect reports whether the step has changed something, or still may. A move that was stopped can have done part of its work.

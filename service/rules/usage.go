@@ -16,6 +16,9 @@ const recently = 24 * time.Hour
 // UsageUnknown is the code of a block that may pass by itself.
 const UsageUnknown = "usage-unknown"
 
+// RecentWrites is the code of the only sign that a doomed topic has a producer.
+const RecentWrites = "recent-writes"
+
 var usageRules = []rule{
 	{guard: onUsage(inUse), Rule: Rule{
 		Code: "topic-in-use", Severity: change.Error, Guard: true, Kinds: cluster.Kinds,
@@ -28,7 +31,7 @@ var usageRules = []rule{
 		Why:     "Not seeing a reader does not show that there is none. For a purge it is a warning.",
 	}},
 	{guard: onUsage(recentWrites), Rule: Rule{
-		Code: "recent-writes", Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
+		Code: RecentWrites, Severity: change.Warning, Guard: true, Kinds: cluster.Kinds,
 		Summary: "The plan deletes or purges a topic that was written to in the last day.",
 		Why:     "Kafka does not list producers, so a recent record is the only sign of one.",
 	}},
