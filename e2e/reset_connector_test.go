@@ -36,6 +36,7 @@ func TestConnectorResets(t *testing.T) {
 	run("sink", false, testSinkReset)
 	run("source", false, testSourceReset)
 	run("refused", false, testRefusedConnectorReset)
+	run("slow", false, testSlowConnectorReset)
 	for _, c := range []resetCrash{
 		{state: "RUNNING", write: "PUT stop", arrives: true, applied: true},
 		{state: "RUNNING", write: "PATCH offsets"},
@@ -160,6 +161,35 @@ func testRefusedConnectorReset(t *testing.T, r *resetRig) {
 	r.Approver.Approve(waiting).Problem(409, "change-stale", r.name)
 }
 
+func testSlowConnectorReset(t *testing.T, r *resetRig) {
+	r.startSource()
+	// While the workers restart, an ingress may know no route to them.
+	pending := r.Requester.Request(r.toPosition(4)).Change(202)
+	r.unrouted.Store(true)
+	r.Approver.Approve(pending).Want(503)
+	r.unrouted.Store(false)
+
+	// The first try meets a rebalance that outlasts it. The second is given up on, and lands afterwards.
+	r.onWrite(func(write string, w http.ResponseWriter, forward func(http.ResponseWriter)) {
+		switch {
+		case write != "PATCH offsets":
+			forward(w)
+		case r.sent("PUT stop") < 2:
+			w.WriteHeader(http.StatusConflict)
+		default:
+			w.WriteHeader(http.StatusGatewayTimeout)
+		}
+	})
+	r.Approver.ApproveOnly(pending).Want(202)
+	testenv.Eventually(t, "the second try", func() bool { return r.sent("PUT stop,PATCH offsets") == 2 })
+	looks := r.reads.Load()
+	testenv.Eventually(t, "the service to have looked for several seconds", func() bool { return r.reads.Load() > looks+80 })
+	apitest.Equal(t, "resumed", r.sent("PUT resume"), 0)
+	r.ask(http.MethodPatch, "/offsets", []byte(`{"offsets": [{"partition": {"filename": "`+r.file+`"}, "offset": {"position": 4}}]}`))
+	r.Viewer.Wait(pending).Want(200)
+	r.requireState("RUNNING")
+}
+
 // resetCrash kills the service at one of its writes to Connect.
 type resetCrash struct {
 	state, write     string
@@ -199,7 +229,8 @@ func (c resetCrash) test(t *testing.T, r *resetRig) {
 		apitest.Equal(t, "resets sent", r.sent("PATCH offsets"), before)
 	}
 	if !c.applied {
-		reply.Problem(409, "change-failed", "not sent twice")
+		failed := reply.Problem(409, "change-failed", "not sent twice").Change
+		apitest.Equal(t, "the undo's offset, should it land after all", *failed.Undo[0].Offsets[0].Offset, 3)
 		apitest.Contains(t, r.offsets(), `"kafka_offset":3}`)
 		return
 	}

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -27,6 +28,9 @@ type resetRig struct {
 	kafka             *apitest.Kafka
 	worker            *testenv.Worker
 	name, topic, file string
+
+	unrouted atomic.Bool
+	reads    atomic.Int32
 
 	mu        sync.Mutex
 	writes    []string // each as its method and the last part of its path
@@ -55,6 +59,10 @@ func newResetRig(t *testing.T, worker *testenv.Worker, o apitest.Options) *reset
 }
 
 func (r *resetRig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if r.reads.Add(1); r.unrouted.Load() {
+		http.NotFound(w, request)
+		return
+	}
 	target, _ := url.Parse(r.worker.URL)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }

@@ -64,10 +64,31 @@ func TestARealStreamsApplicationIsRecognised(t *testing.T) {
 			requester.Request(set(app.Repartitions[0], "cleanup.policy", "compact")).Blocked("compaction-forbidden")
 			requester.Request(set(app.WindowChangelog, "retention.ms", "1m")).Blocked("discards-more")
 
+			apitest.Equal(t, "a join's policy", kafka.Topic(app.JoinChangelog).Overrides["cleanup.policy"], "delete")
+			requester.Request(set(app.JoinChangelog, "retention.ms", "1m")).Blocked("discards-more")
+
+			testenv.Eventually(t, "a commit on the input", func() bool {
+				commits, err := kafka.Admin.FetchOffsets(t.Context(), app.ApplicationID)
+				return err == nil && len(commits[app.Input]) > 0
+			})
 			app.Stop()
+			growth = requester.Patch(topics+"/"+app.Input+"?dry_run", object{"partitions": 4}).Change(200)
+			apitest.Equal(t, "growing it while the application is stopped", briefly(growth.Findings), []string{"streams-input-grown:" + app.Input + " warning"})
 			requester.Request(remove(app.Changelogs[0])).Blocked("special-topic-deleted", app.ApplicationID)
 		})
 	}
+}
+
+func TestAMirrorMakersNameLiftsNoGuard(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{})
+	const name, checkpoints = "prod.progress", "prod.checkpoints.internal"
+	kafka.Create(name, 1, 1, configs{"cleanup.policy": "compact"})
+	kafka.Write(&kgo.Record{Topic: name, Key: []byte(`["a",{"filename":"x"}]`), Value: []byte(`{"position":1}`)})
+	alias, damage := withField(create(checkpoints), "configs", configs{"cleanup.policy": "compact"}), set(name, "cleanup.policy", "delete")
+	s.Requester.Request(alias, damage).Blocked("policy-loses-data", name)
+	s.Apply(alias)
+	s.Viewer.Topics("fresh&limit=1")
+	s.Requester.Request(damage).Blocked("policy-loses-data", name)
 }
 
 // One broker is as many replicas as this cluster allows. Everyone may do anything that no ACL names.

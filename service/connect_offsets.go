@@ -51,6 +51,15 @@ func (s *Service) ConnectorOffsets(ctx context.Context, caller access.Caller, cl
 	if group.Unknown != "" {
 		return found, problem.KafkaUnavailable.New("cannot read the sink's group %s: %s; try again", problem.Quote(group.Name), group.Unknown)
 	}
+	// The workers' own config can move every sink to another group or cluster, which no connector's config shows.
+	if group.Name == "" && found.Source == connectors.FromWorkers {
+		if offsets, err := inv.Connect.LiveOffsets(ctx, name, connector); err == nil && len(offsets) > 0 {
+			const why = "the workers have offsets for the sink, but its usual group does not exist; see consumer.group.id and consumer.bootstrap.servers in their config"
+			found.Offsets, found.Connector.Group = offsets, ""
+			found.Unknown = append(found.Unknown, cluster.Unknown{Field: "stored_in", Reason: why}, cluster.Unknown{Field: "lag", Reason: why})
+			return found, nil
+		}
+	}
 	// A group with members is not a deleted sink's: some other Connect cluster runs one of that name.
 	orphaned := found.Orphaned != nil && *found.Orphaned
 	if found.IfEmpty != nil && (len(group.Committed) == 0 || orphaned && len(group.Members) > 0) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/change"
@@ -76,7 +77,18 @@ func isPolicy(code string) bool { return !rules.BuiltIn(code) }
 // unchecked says which facts the rules had to do without.
 func unchecked(snapshot *inventory.Snapshot, asked func(topic string) bool) []cluster.Unknown {
 	doubtful := slices.DeleteFunc(slices.Clone(snapshot.Doubtful), func(e *inventory.Entry) bool { return !asked(e.Name) })
-	return inventory.Gaps(doubtful, snapshot.SizesUnknown)
+	var undecided []string
+	if asked(access.WholeCluster) {
+		undecided = slices.Clone(snapshot.Undecided)
+	}
+	for _, entry := range doubtful {
+		undecided = append(undecided, entry.Undecided...)
+	}
+	gaps := inventory.Gaps(doubtful, snapshot.SizesUnknown)
+	if slices.Sort(undecided); len(undecided) > 0 {
+		gaps = append(gaps, cluster.Unknown{Field: "findings", Reason: "these rules lack facts, so they may have missed something: " + strings.Join(slices.Compact(undecided), ", ")})
+	}
+	return gaps
 }
 
 // FailOn is the problem for findings of which some are at least as bad as the threshold, if one is set.

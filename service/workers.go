@@ -93,6 +93,6 @@ func liveFor(ctx context.Context, inv *inventory.Inventory, scope access.Scope, 
 		return live, nil
 	}
 	facts, err := inv.Classified(ctx, names)
-	live.View, live.Env = facts.View, facts.Env
+	live.View, live.Env, live.Defaults = facts.View, facts.Env, facts.Defaults
 	return live, err
 }

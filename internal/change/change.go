@@ -129,6 +129,8 @@ type Saved struct {
 	Rates     []RateChange        `json:"rates,omitempty"`
 	// Sent says that a reset may have been sent, or that Kafka has accepted a move.
 	Sent bool `json:"sent,omitempty"`
+	// Unconfirmed says that a connector's reset failed in a way that may have left some of it done.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Outcome is known before the step ends: what it has borrowed must be put back first.
 	Outcome StepState `json:"outcome,omitempty"`
 }

@@ -27,6 +27,6 @@ type Reassignment struct {
 type Rates struct {
 	// Leader and Follower are the broker's own dynamic values, or nil where it has none.
 	Leader, Follower *string
-	// InheritedLeader and InheritedFollower are cluster-wide or static values, where they apply for want of its own.
+	// InheritedLeader and InheritedFollower are the cluster-wide values, where they apply for want of its own.
 	InheritedLeader, InheritedFollower *string
 }

@@ -75,7 +75,20 @@ func failure(status int, reply []byte) error {
 	case status/100 == 4:
 		return refusal("it refused the request; the worker's log has the reason")
 	}
-	return fmt.Errorf("it answered with HTTP %d; the worker's log has the reason", status)
+	err := fmt.Errorf("it answered with HTTP %d; the worker's log has the reason", status)
+	if status == http.StatusInternalServerError && said.Message != "" && !strings.Contains(said.Message, "timed out") {
+		return finished{err}
+	}
+	return err
+}
+
+// finished is a worker's own word that a request has failed. It may have done part of its work.
+type finished struct{ error }
+
+// MayGoOn reports whether a worker may still be at work on a request that has not succeeded.
+func MayGoOn(err error) bool {
+	_, over := errors.AsType[finished](err)
+	return !over
 }
 
 // Refused reports whether err is a refusal with this code.

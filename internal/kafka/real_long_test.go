@@ -31,12 +31,12 @@ func TestOldKafkaOutage(t *testing.T) {
 	testOutage(t, testenv.StartKafka(t, testenv.KafkaOptions{Version: testenv.OldVersion, Nodes: 2}))
 }
 
-func TestARateInTheBrokersFile(t *testing.T) {
+func TestARateInTheBrokersFileIsNeitherItsOwnNorTheClusters(t *testing.T) {
 	for _, version := range []string{"", testenv.OldVersion} {
 		t.Run(version, func(t *testing.T) {
 			servers := testenv.StartKafka(t, testenv.KafkaOptions{Version: version, Properties: map[string]string{leaderRate: "1000"}})
 			rates := must(connect(t, Options{Brokers: servers.Brokers}).ThrottleRates(t.Context(), []int32{1}))(t)
-			equal(t, "rates", rates, map[int32]cluster.Rates{1: {Inherited: true}})
+			equal(t, "rates", rates, map[int32]cluster.Rates{1: {}})
 		})
 	}
 }

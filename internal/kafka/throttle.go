@@ -57,7 +57,7 @@ func (c *Client) ratesOf(ctx context.Context, broker int32) (rates cluster.Rates
 			}
 			own[entry.Name] = entry.Value
 		}
-		if entry.Source == kmsg.ConfigSourceDynamicDefaultBrokerConfig || entry.Source == kmsg.ConfigSourceStaticBrokerConfig {
+		if entry.Source == kmsg.ConfigSourceDynamicDefaultBrokerConfig {
 			inherited[entry.Name] = entry.Value
 		}
 	}

@@ -29,7 +29,7 @@ type StreamsOptions struct {
 }
 
 // Streams is a running Kafka Streams application with a key-value store, a window store,
-// a repartition and a foreign-key join.
+// a repartition, a foreign-key join and a stream-stream join.
 type Streams struct {
 	*Process
 	ApplicationID, Input string
@@ -37,6 +37,8 @@ type Streams struct {
 	Changelogs, Repartitions []string
 	// WindowChangelog is the one of Changelogs that is compact,delete.
 	WindowChangelog string
+	// JoinChangelog is one of the two that are delete.
+	JoinChangelog string
 }
 
 // StartStreams starts an application and waits until it runs. When the test ends it is
@@ -49,11 +51,12 @@ func StartStreams(t testing.TB, c *Cluster, o StreamsOptions) *Streams {
 		ApplicationID: id, Input: cmp.Or(o.Input, Name(t)),
 		Changelogs: []string{
 			id + "-counts-changelog", id + "-hourly-changelog", id + "-latest-changelog", id + "-lookup-subscription-store-changelog",
+			id + "-pairs-outer-this-join-store-changelog", id + "-pairs-outer-other-join-store-changelog", id + "-pairs-outer-shared-join-store-changelog",
 		},
 		Repartitions: []string{
 			id + "-by-value-repartition", id + "-lookup-subscription-registration-topic", id + "-lookup-subscription-response-topic",
 		},
-		WindowChangelog: id + "-hourly-changelog",
+		WindowChangelog: id + "-hourly-changelog", JoinChangelog: id + "-pairs-outer-this-join-store-changelog",
 	}
 	client := newClient(t, c)
 	if ensureTopic(t, client, s.Input, 2, c.replicas()) {

@@ -55,7 +55,7 @@ func WorthRemembering(class cluster.Class) bool {
 	if !class.Kind.Special() || class.Tentative {
 		return false
 	}
-	return class.Evidence == cluster.ByContent || class.Evidence == cluster.ByName && isTied(class)
+	return class.Evidence == cluster.ByContent || class.Evidence == cluster.ByName && IsTied(class)
 }
 
 var application = cluster.Class{Kind: cluster.Application, Evidence: cluster.ByNothing}
@@ -77,9 +77,9 @@ func (c *Classifier) infer(t cluster.Topic) cluster.Class {
 	}
 	streams := c.streams(t)
 	switch {
-	case isTied(streams):
+	case IsTied(streams):
 		return streams
-	case c.isRemoteCopy(t.Name):
+	case c.isRemoteCopy(t.Name) && !c.clues.Remembered[t.ID].Kind.Special(): // an alias that turns up later lifts no guard
 		return c.remoteCopy(t, proven)
 	case proven.Kind.Special():
 		return proven
@@ -99,6 +99,9 @@ func (c *Classifier) proven(id string) cluster.Class {
 	kind, earlier := c.clues.Content[id], c.clues.Remembered[id]
 	if kind.Special() && (kind != earlier.Kind || earlier.Evidence != cluster.ByContent) {
 		return cluster.Class{Kind: kind, Evidence: cluster.ByContent}
+	}
+	if IsTied(earlier) { // the application's group has the last word on that
+		return cluster.Class{}
 	}
 	return earlier
 }

@@ -52,11 +52,11 @@ func TestEvidence(t *testing.T) {
 	guess := class{Kind: cluster.StreamsChangelog, Evidence: cluster.ByName, Tentative: true}
 	doubted := class{Kind: cluster.Application, Evidence: cluster.ByNothing, Doubt: "no right"}
 	for _, c := range []struct {
-		name                     string
-		fingerprint, remember    bool
-		content, configured      cluster.Kind
-		remembered, want         class
-		unsampled, groupsUnknown string
+		name                           string
+		fingerprint, compact, remember bool
+		content, configured            cluster.Kind
+		remembered, want               class
+		unsampled, groupsUnknown       string
 	}{
 		{name: "__consumer_offsets", configured: cluster.Application, want: class{Kind: cluster.ConsumerOffsets, Evidence: cluster.ByBroker}},
 		{name: "_schemas", configured: cluster.Application, want: class{Kind: cluster.Application, Evidence: cluster.ByConfig}},
@@ -82,7 +82,12 @@ func TestEvidence(t *testing.T) {
 		{name: "app-changelog", want: application},
 		{name: "app-j-subscription-response-topic", want: repartition, remember: true},
 		{name: "app-KTABLE-FK-JOIN-SUBSCRIPTION-REGISTRATION-0000000006-topic", want: repartition, remember: true},
-		{name: "stopped-s-changelog", fingerprint: true, want: changelog("stopped"), remember: true},
+		{name: "stopped-s-changelog", fingerprint: true, compact: true, want: changelog("stopped"), remember: true},
+		{name: "stopped-s-changelog", fingerprint: true, want: guess},
+		{name: "stopped-s-changelog", remembered: changelog("stopped"), want: changelog("stopped"), remember: true},
+		{name: "stopped-KSTREAM-JOINTHIS-0000000004-store-changelog", fingerprint: true, want: changelog("stopped"), remember: true},
+		{name: "plain-s-changelog", fingerprint: true, remembered: changelog("plain"), want: guess},
+		{name: "north.x", content: cluster.ConnectOffsets, remembered: offsets, want: offsets, remember: true},
 		{name: "stopped-s-changelog", want: application},
 		{name: "plain-s-changelog", want: application},
 		{name: "plain-s-changelog", fingerprint: true, want: guess},
@@ -100,6 +105,9 @@ func TestEvidence(t *testing.T) {
 		topic := cluster.Topic{Name: c.name, ID: "id"}
 		if c.fingerprint {
 			topic.Configs.Overrides = map[string]string{"message.timestamp.type": "CreateTime"}
+		}
+		if c.compact {
+			topic.Configs.Overrides["cleanup.policy"] = "compact"
 		}
 		got := New(clues).Class(topic)
 		if diff := cmp.Diff(c.want, got); diff != "" || WorthRemembering(got) != c.remember {

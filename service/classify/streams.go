@@ -63,7 +63,8 @@ func MayBeStreams(name string) bool {
 	return kind != ""
 }
 
-func isTied(class cluster.Class) bool {
+// IsTied reports whether the class is that of a known Streams application's topic.
+func IsTied(class cluster.Class) bool {
 	return (class.Kind == cluster.StreamsChangelog || class.Kind == cluster.StreamsRepartition) && class.Application != ""
 }
 
@@ -79,7 +80,8 @@ func (c *Classifier) streams(t cluster.Topic) cluster.Class {
 	earlier, doubt := c.clues.Remembered[t.ID], c.clues.GroupsUnknown
 	for id := range applicationIDs(stem) {
 		g, found := c.group(id)
-		if isTied(earlier) && earlier.Application == id || found && (g.IsStreams() || fingerprint && hidesProtocol(g)) {
+		remembered := IsTied(earlier) && earlier.Application == id && (g.Protocol == "" || g.IsStreams())
+		if remembered || found && (g.IsStreams() || fingerprint && hidesProtocol(g) && asStreamsMakesIt(t, kind)) {
 			return cluster.Class{Kind: kind, Evidence: cluster.ByName, Application: id}
 		}
 		if found && doubt == "" && hidesProtocol(g) {
@@ -92,6 +94,20 @@ func (c *Classifier) streams(t cluster.Topic) cluster.Class {
 	}
 	class.Doubt = doubt
 	return class
+}
+
+var joinSuffix = regexp.MustCompile(`-(?:KSTREAM-(?:JOIN|OUTER)(?:THIS|OTHER)-[0-9]+|(?:this|other)-join)-store-changelog$`)
+
+// IsJoinChangelog reports whether Streams gives this name to a window of a stream-stream join.
+func IsJoinChangelog(name string) bool { return joinSuffix.MatchString(name) }
+
+// asStreamsMakesIt reports whether the topic has the settings of its kind. With others, a group that may be
+// any consumer's is too little to raise an alarm on.
+func asStreamsMakesIt(t cluster.Topic, kind cluster.Kind) bool {
+	if kind == cluster.StreamsRepartition {
+		return t.Configs.Overrides["retention.ms"] == "-1"
+	}
+	return strings.Contains(t.Configs.Overrides["cleanup.policy"], "compact") || IsJoinChangelog(t.Name)
 }
 
 // hidesProtocol reports whether the group could be a classic Streams application that is

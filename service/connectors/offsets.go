@@ -70,6 +70,9 @@ func (d *Directory) Locate(ctx context.Context, c cluster.ConnectCluster, name s
 		found.IfEmpty = d.unreadable(ctx, c, workersErr, err)
 	} else if exists {
 		found.IfEmpty = d.unreadable(ctx, c, workersErr, errors.New("no offsets were found, and its type cannot be told without its config_topic"))
+	} else if err != nil && c.OffsetTopic == "" && errors.Is(workersErr, connect.ErrNoConnector) {
+		found.IfEmpty = problem.ConnectorNotFound.New("the Connect cluster %s has no connector %s. Whether a deleted source has left offsets is unknown: %s",
+			c.Name, problem.Quote(name), err)
 	}
 	e.kind, e.group, found.Unknown = cluster.SinkConnector, e.formerGroup(name), slices.DeleteFunc(found.Unknown, func(u cluster.Unknown) bool { return u.Field == "offsets" })
 	return d.inGroup(ctx, found, c, e)

@@ -22,7 +22,7 @@ func withWorkerConfig(c cluster.ConnectCluster, path string) (cluster.ConnectClu
 	}
 	var found []cluster.ConnectCluster
 	for _, worker := range file.Workers {
-		if worker.Mode != workerconfig.Standalone {
+		if worker.Mode != workerconfig.Standalone && !slices.Contains(found, worker.ConnectCluster()) {
 			found = append(found, worker.ConnectCluster())
 		}
 	}

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ const (
 	stopTimeout    = time.Minute      // for a connector's tasks to end
 	leaveTimeout   = 60 * time.Second // for a sink's consumers to leave their group; one that died takes its session timeout
 	catchUpTimeout = 15 * time.Second // for the workers' leader to see that it has stopped
+	workerPatience = 90 * time.Second // for which a worker stays at a request whose caller has gone
 )
 
 // Connect changes connectors. Errors are as those of Writer.
@@ -125,18 +127,27 @@ func (r *run) stopAndReset(ctx context.Context, step *change.Step, reset change.
 			return "", err
 		}
 	}
-	if answer == nil {
+	patience := settleTime
+	switch {
+	case answer == nil:
 		return "", nil
-	} else if !ambiguous(answer) {
+	case cluster.AsRefusal(answer) != nil:
 		return fmt.Sprintf("Connect did not reset %s: %s", reset.Name, answer), nil
+	case !ambiguous(answer):
+		step.Saved.Sent = false
+		_, err := r.intend(ctx, *step)
+		return "", cmp.Or(err, connectAway(answer))
+	case connect.MayGoOn(answer): // the connector stays stopped for as long as the reset can land
+		patience = min(workerPatience, 3*r.lease)
 	}
-	shown, err := inventory.Poll(ctx, max(settleTime, time.Until(r.inFlightUntil)), func() (bool, error) {
+	shown, err := inventory.Poll(ctx, patience, func() (bool, error) {
 		offsets, err := r.Inventory.Connect.LiveOffsets(ctx, reset.Cluster, reset.Name)
 		return err == nil && plan.ResetShown(reset, offsets), err
 	})
 	if err != nil || shown {
 		return refusalOr(reset, err)
 	}
+	step.Saved.Unconfirmed = true
 	return fmt.Sprintf("the offsets of %s do not show the reset (%s); it is not sent twice, so check them and ask again", reset.Name, answer), nil
 }
 

@@ -63,7 +63,7 @@ func (inv *Inventory) readReaders(ctx context.Context, needs plan.Needs, into *p
 		if facts.Connector, err = inv.Connect.LiveConnector(ctx, ref.Cluster, ref.Name); err == nil {
 			facts.Offsets, err = inv.Connect.LiveOffsets(ctx, ref.Cluster, ref.Name)
 		}
-		if p := problem.As(err); p != nil && p.Kind != problem.ConnectUnavailable {
+		if p := problem.As(err); p != nil && p.Status < problem.Internal.Status {
 			facts = plan.ConnectorFacts{Absent: p}
 		} else if err != nil {
 			return needs, err

@@ -46,6 +46,9 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 
 	facts.Env = inv.snapshot.Load().envFor(facts.View)
 	facts.Env.Groups = groups.list
+	if slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind == change.AddPartitions }) {
+		facts.Env.Applications = inv.snapshot.Load().streamsApplications()
+	}
 	facts.View.Topics, facts.NewClasses = slices.Clone(facts.View.Topics), map[string]cluster.Class{}
 	for _, topic := range topics {
 		if i, exists := slices.BinarySearchFunc(facts.View.Topics, topic.Name, cluster.CompareName); exists {
@@ -68,6 +71,16 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 		}
 	}
 	return facts, ctx.Err()
+}
+
+func (s *Snapshot) streamsApplications() map[string]bool {
+	applications := map[string]bool{}
+	for _, entry := range s.Topics {
+		if classify.IsTied(entry.Class) {
+			applications[entry.Class.Application] = true
+		}
+	}
+	return applications
 }
 
 // narrow returns the view with the named topics only.

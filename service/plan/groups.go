@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,7 +103,11 @@ func (b *builder) deleteGroup(op change.Operation) {
 // readerField reads a field of a group or a connector.
 func (s *state) readerField(action change.Action, name string) (*string, error) {
 	if action.Connector != nil {
-		return change.Optional(s.Connectors[action.Connector.ConnectorRef].Type), nil
+		facts := s.Connectors[action.Connector.ConnectorRef]
+		if facts.Absent != nil && facts.Absent.Kind == problem.Invalid { // such as a proxy's 404 while the workers restart
+			return nil, errors.New(facts.Absent.Detail)
+		}
+		return change.Optional(facts.Type), nil
 	}
 	group, exists := s.Groups[action.Group]
 	partition, isOffset := change.ParseOffsetField(name)

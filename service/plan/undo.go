@@ -77,10 +77,10 @@ func wasEven(move change.Action) bool {
 	return len(lists) == int(move.Expect.Int32(change.FieldPartitions))
 }
 
-// tookEffect reports whether the step has changed something, or still may. A move that was stopped can have done part of its work.
+// tookEffect reports whether the step has changed something, or still may. A move or a reset that failed can have done part of its work.
 func tookEffect(step change.Step) bool {
 	if step.State == change.StepFailed || step.State == change.StepCancelled {
-		return step.Saved != nil && step.Saved.Moved > 0
+		return step.Saved != nil && (step.Saved.Moved > 0 || step.Saved.Unconfirmed)
 	}
 	return step.State != change.StepSkipped
 }

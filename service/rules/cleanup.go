@@ -56,7 +56,7 @@ func compactionMissing(s Subject, _ Env) verdict {
 	if !p.known || !p.limitsKnown {
 		return unknown
 	}
-	if p.compact || policyLosesData(s, Env{}).found() || isHeartbeatCopy(s) {
+	if p.compact || policyLosesData(s, Env{}).found() || backsAJoin(s) || isHeartbeatCopy(s) {
 		return verdict{}
 	}
 	return compactVerdict(s, change.Warning, stated(s, p)+
@@ -121,9 +121,10 @@ func compactVerdict(s Subject, severity change.Severity, message string) verdict
 		fix:     setConfigs(s.Name, map[string]string{keyPolicy: "compact"}),
 	}
 	if s.Class.Kind == cluster.StreamsChangelog {
-		v.remedy += " For a window or session store, use compact,delete with the store's retention plus one day."
+		v.remedy += " For a window or session store, use compact,delete with the store's retention plus one day. " +
+			"If it backs a stream-stream join through a store supplier, delete is right: give it the kind application under `kinds`."
 	}
-	if tiered, _ := enabled(s.Configs, "remote.storage.enable"); tiered {
+	if tiered, _ := enabled(s.Configs, keyTiered); tiered {
 		v.fix = nil
 		v.remedy += " Kafka refuses that while remote.storage.enable is true, and turning it off deletes the remote segments: copy the records to a new topic first."
 	}

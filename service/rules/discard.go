@@ -11,12 +11,15 @@ import (
 // KindUncertain is the code of a block that may pass by itself.
 const KindUncertain = "kind-uncertain"
 
+// selfSizedKinds are those whose owner chooses how much they keep.
+var selfSizedKinds = slices.Concat(kinds{cluster.StreamsChangelog, cluster.MM2Heartbeats, cluster.CruiseControl}, closedKinds)
+
 var discardRules = []rule{
 	{guard: specialDiscardsMore, Rule: Rule{
 		Code: "discards-more", Severity: change.Error, Guard: true,
-		Kinds:   slices.Concat(kinds{cluster.StreamsChangelog, cluster.MM2Heartbeats, cluster.CruiseControl}, closedKinds),
+		Kinds:   slices.Concat(selfSizedKinds, logKinds),
 		Summary: "The plan makes a special topic keep less than it does now.",
-		Why:     "For these kinds only the owner knows how much is enough, so what it chose is protected: a window's retention, a versioned store's history, a vendor's settings.",
+		Why:     "For these kinds only the owner knows how much is enough, so what it chose is protected: a window's retention, a versioned store's history, a vendor's settings. For a log that must be whole, it covers what the other rules do not: turning tiered storage off, and falling back to the brokers' retention.bytes.",
 	}},
 	{guard: policyUnknown, Rule: Rule{
 		Code: "policy-unknown", Severity: change.Error, Guard: true, Kinds: specialKinds,
@@ -46,6 +49,8 @@ func discardsMore(t Transition) string {
 	lagBefore, _ := number(t.Before.Configs, keyCompactionLag)
 	lagAfter, _ := number(t.After.Configs, keyCompactionLag)
 	switch {
+	case leavesTieredStorage(t):
+		return "Kafka would delete the segments that are in tiered storage"
 	case after.millis < before.millis || after.bytes < before.bytes:
 		if before.expires() {
 			return "records would be deleted " + after.when() + ", instead of " + before.when()
@@ -60,15 +65,27 @@ func discardsMore(t Transition) string {
 	}
 }
 
+func leavesTieredStorage(t Transition) bool {
+	before, _ := enabled(t.Before.Configs, keyTiered)
+	after, _ := enabled(t.After.Configs, keyTiered)
+	return before && !after
+}
+
 func specialDiscardsMore(t Transition, env Env) verdict {
 	how := discardsMore(t)
 	// One cause takes one override, and the audit's rule says it better.
 	if how == "" || t.After.Class.Kind == cluster.StreamsChangelog && policyLosesData(*t.After, env).found() {
 		return verdict{}
 	}
+	if slices.Contains(logKinds, t.Before.Class.Kind) && !leavesTieredStorage(t) {
+		// The audit only warns of a limit that a topic has always inherited.
+		if retentionLosesData(*t.After, env).severity != change.Warning || policyOf(t.After.Configs).bytes >= policyOf(t.Before.Configs).bytes {
+			return verdict{}
+		}
+	}
 	about := profiles[t.Before.Class.Kind]
 	return verdict{
-		severity: change.Error, message: how + ". The topic holds " + about.holds + ".",
+		severity: change.Error, final: brokerOwned(*t.Before), message: how + ". The topic holds " + about.holds + ".",
 		remedy: "Keep the current settings, and change them in the system that owns the topic. If that is done, ask again with an override and a reason.",
 	}
 }

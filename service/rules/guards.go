@@ -123,7 +123,7 @@ func streamsInputGrown(t Transition, env Env) verdict {
 	}
 	var applications []string
 	for _, g := range env.Groups {
-		if g.IsStreams() && reads(g, t.Before.Name) {
+		if (g.IsStreams() || env.Applications[g.Name]) && reads(g, t.Before.Name) {
 			applications = append(applications, strconv.Quote(g.Name))
 		}
 	}

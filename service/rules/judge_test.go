@@ -23,6 +23,9 @@ func TestJudge(t *testing.T) {
 	changelog, vendor := healthy(cluster.StreamsChangelog), healthy(cluster.Vendor)
 	broken := offsets.with("cleanup.policy=compact,delete")
 	window := changelog.with("cleanup.policy=compact,delete", "retention.ms=90000000")
+	join := changelog.with("cleanup.policy=delete", "retention.ms=90000000").edited(func(s *Subject) { s.Name = "app-x-outer-this-join-store-changelog" })
+	tiered := healthy(cluster.DebeziumHistory).with(keyTiered + "=true")
+	shares := healthy(cluster.ShareGroupState).with("retention.bytes=-1")
 	unread := func(s *Subject) { s.Class.Doubt = "it may not be read" }
 	doubted := app.edited(unread)
 	input := app.edited(func(s *Subject) { s.Name = "input" })
@@ -52,6 +55,10 @@ func TestJudge(t *testing.T) {
 		"uncompact a changelog":     {update(changelog, keyPolicy), "policy-loses-data:critical"},
 		"shorten a window":          {update(window, "retention.ms=1000"), "discards-more:error"},
 		"lengthen a window":         {update(window, "retention.ms=-1"), ""},
+		"shorten a join":            {update(join, "retention.ms=1000"), "discards-more:error"},
+		"lengthen a join":           {update(join, "retention.ms=-1"), ""},
+		"leave tiered storage":      {update(tiered, keyTiered+"=false"), "discards-more:error"},
+		"inherit a size limit":      {Transition{Before: &shares, After: new(shares.inheriting(keyRetentionBytes, "1000"))}, "discards-more:error! retention-loses-data:warning"},
 		"shorten a history":         {update(changelog.with(keyCompactionLag+"=90000000"), keyCompactionLag), "discards-more:error"},
 		"compact a vendor's":        {update(vendor, "cleanup.policy=compact"), "discards-more:error"},
 		"expire heartbeats":         {update(healthy(cluster.MM2Heartbeats), keyPolicy), "discards-more:error policy-loses-data:warning"},

@@ -17,6 +17,7 @@ const (
 	keyCompactionLag  = "min.compaction.lag.ms"
 	keyMinISR         = "min.insync.replicas"
 	keyUnclean        = "unclean.leader.election.enable"
+	keyTiered         = "remote.storage.enable"
 	keySegmentBytes   = "segment.bytes"
 )
 

@@ -96,8 +96,8 @@ var profiles = map[cluster.Kind]profile{
 	cluster.StreamsChangelog: {
 		KindInfo: KindInfo{
 			Owner: "Kafka Streams", Purpose: "Backs up a state store, so that another instance can restore it.",
-			Needs:  "One partition for each task. cleanup.policy=compact, or compact,delete with its own retention for a window or session store.",
-			Breaks: "delete without compact, a shorter retention, more partitions, deletion.", RecognisedBy: streamsRecognised,
+			Needs:  "One partition for each task. cleanup.policy=compact, or compact,delete with its own retention for a window or session store, or delete with its own retention for a stream-stream join.",
+			Breaks: "Losing compact, a shorter retention, more partitions, deletion.", RecognisedBy: streamsRecognised,
 		},
 		holds: "the contents of a state store", dependants: "its Streams application", grown: streamsGrown,
 		lost:     "The application makes an empty one, and its state is gone at the next restore.",

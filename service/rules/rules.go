@@ -27,7 +27,8 @@ type Env struct {
 	CleanersOff   []int32 // brokers whose log cleaner is off
 	CleanersKnown bool
 	Groups        []cluster.Group
-	Policies      Policies // the cluster's own rules; may be nil
+	Applications  map[string]bool // the Streams applications that own topics; a stopped one's group does not show it
+	Policies      Policies        // the cluster's own rules; may be nil
 }
 
 // Policies is rules that come from the config.

@@ -2,7 +2,6 @@ package workerconfig
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,8 +43,6 @@ func (r *reader) readCompose(document *node) error {
 	return nil
 }
 
-var mountedFile = regexp.MustCompile(`(?:connect-(distributed|standalone)|kafka-connect|worker)\.properties`)
-
 func composeService(service yamldoc.Field) container {
 	n := service.Value
 	c := container{
@@ -53,9 +50,7 @@ func composeService(service yamldoc.Field) container {
 		command: wordsOf(n.Get("entrypoint"), n.Get("command")), variables: composeVariables(n.Get("environment")),
 	}
 	for _, volume := range itemsOf(n.Get("volumes")) {
-		if match := mountedFile.FindStringSubmatch(volume.Text + textOf(volume.Get("target"))); match != nil {
-			c.mounts = cmp.Or(match[1], Distributed)
-		}
+		c.noteMount(volume.Text + textOf(volume.Get("target")))
 	}
 	for _, key := range []string{"env_file", "extends"} {
 		if n.Get(key) != nil {

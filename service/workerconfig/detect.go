@@ -61,7 +61,8 @@ func (r *reader) read(data []byte, text string) error {
 		return unreadable(1, noWorker+"this looks like a file's name; send its content, as in curl --data-binary @FILE")
 	case jsonStart.MatchString(trimmed), !opensWithEquals.MatchString(text[:min(len(text), 64<<10)]) && yamlBlock.in(text), !isProperties && yamlPart.in(text):
 		return r.readYAML(text)
-	case !isProperties && envLine.in(text):
+	}
+	if text, r.template = maskTemplate(text, nil); !isProperties && envLine.in(text) {
 		return r.readEnvFile(data, text)
 	}
 	s, err := r.propertiesFile(text, 1, !textfile.IsUTF16(data) && utf8.Valid(data))

@@ -169,3 +169,22 @@ func TestProvisioningNeverGuessesOrLowers(t *testing.T) {
 		t.Errorf("a byte-order mark has no bearing on the topics: %v, %v", findings, err)
 	}
 }
+
+func TestTheBrokersDefaultIsHeldToThreeReplicasToo(t *testing.T) {
+	file, live := parse(t, sound+"\nstatus.storage.replication.factor=-1"), onBrokers(3)
+	live.Defaults.ReplicationFactor = 1
+	if findings, _ := file.Check(file.Workers, &live); findings[0].Code != codeReplicasLow || findings[0].Topic != "s" {
+		t.Errorf("got %+v", findings)
+	}
+}
+
+func TestWorkersOfTwoKafkaClustersKeepTheirOwnCounts(t *testing.T) {
+	resource := func(name, replicas string) string {
+		return "---\nkind: KafkaConnect\napiVersion: kafka.strimzi.io/v1beta2\nmetadata: {name: " + name + "}\nspec:\n  bootstrapServers: " + name +
+			":9092\n  config: {offset.storage.replication.factor: " + replicas + "}\n"
+	}
+	chosen, err := parse(t, resource("staging", "1")+resource("prod", "3")).On("", []string{"prod:9092"})
+	if err != nil || len(chosen) != 1 || chosen[0].Topics[1].ReplicationFactor != 3 {
+		t.Errorf("got %+v, %v", chosen, err)
+	}
+}

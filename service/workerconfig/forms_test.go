@@ -127,6 +127,9 @@ func TestPartsOfFilesAndWhatLiesElsewhere(t *testing.T) {
 	const (
 		service = "services:\n  w:\n    image: confluentinc/cp-kafka-connect\n"
 		names   = "    environment:\n      CONNECT_CONFIG_STORAGE_TOPIC: c\n      CONNECT_OFFSET_STORAGE_TOPIC: o\n      CONNECT_STATUS_STORAGE_TOPIC: s\n      CONNECT_GROUP_ID: "
+		plain   = "group.id=g\nconfig.storage.topic=c\noffset.storage.topic=o\nstatus.storage.topic=s\n"
+		pod     = "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - image: quay.io/debezium/connect\n    env: {GROUP_ID: g, CONFIG_STORAGE_TOPIC: c, OFFSET_STORAGE_TOPIC: o, STATUS_STORAGE_TOPIC: s}\n"
+		vault   = "metadata:\n  annotations:\n    inject: |\n      {{- with secret \"db\" }}\n      password={{ .Data.pw }}\n      {{- end }}\n"
 		known   = " c:1x3 o:25x3 s:5x3"
 	)
 	for _, c := range []struct{ text, want, instead string }{
@@ -139,6 +142,11 @@ func TestPartsOfFilesAndWhatLiesElsewhere(t *testing.T) {
 		{"GROUP_ID=g\nCONFIG_STORAGE_TOPIC=c\nOFFSET_STORAGE_TOPIC=o\nCONNECT_STATUS_STORAGE_TOPIC=s", "distributed [] g c:1x1 o:25x1 s:5x1", ""},
 		{`{"kind": "KafkaConnect", "spec": {"groupId": "g", "configStorageTopic": "c", "offsetStorageTopic": "o", "statusStorageTopic": "s"}}`, "distributed [] g" + known, ""},
 		{"apiVersion: v1\nkind: ConfigMap\ndata:\n  w: \"group.id=g\\nconfig.storage.topic=c\\noffset.storage.topic=o\\nstatus.storage.topic=s\"", "distributed [/w] g" + known, ""},
+		{pod + vault, "distributed [] g c:1x1 o:25x1 s:5x1", ""},
+		{plain + "ssl.key.password={{ vault_pw }}", "distributed [] g" + known, ""},
+		{plain + "{% if dev %}\noffset.storage.replication.factor=2\n{% endif %}", "distributed [] g c:1x3 o:25x0 s:5x3", "template"},
+		{plain + "{% for k, v in extra %}\n{{ k }}={{ v }}\n{% endfor %}", "distributed [] g c:1x0 o:0x0 s:0x0", "template"},
+		{pod + "    volumeMounts: [{mountPath: /kafka/config}]", "distributed [] g c:1x0 o:0x0 s:0x0", "mounted"},
 		{service + names + "${GROUP}", "distributed [w] " + known, "docker compose config"},
 		{service + names + "${GROUP:?" + secret + "}", "distributed [w] " + known, "docker compose config"},
 		{service + names, "distributed [w] " + known, "docker compose config"},

@@ -40,6 +40,20 @@ var debeziumOwn = strings.Fields(`bootstrap.servers group.id config.storage.topi
 func variableFor(key string) string { return strings.ToUpper(strings.ReplaceAll(key, ".", "_")) }
 func dotted(variable string) string { return strings.ToLower(strings.ReplaceAll(variable, "_", ".")) }
 
+var (
+	mountedFile = regexp.MustCompile(`(?:connect-(distributed|standalone)|kafka-connect|worker)\.properties`)
+	// The folder that holds the file which Debezium's image starts from.
+	debeziumFolder = regexp.MustCompile(`(?:^|:)/kafka/config/?(?::|$)`)
+)
+
+func (c *container) noteMount(path string) {
+	if match := mountedFile.FindStringSubmatch(path); match != nil {
+		c.mounts = cmp.Or(match[1], Distributed)
+	} else if debeziumFolder.MatchString(path) && debeziumImage.MatchString(c.image) {
+		c.mounts = Distributed
+	}
+}
+
 func (c container) sets(mark *regexp.Regexp) bool {
 	return slices.ContainsFunc(c.variables, func(v value) bool { return mark.MatchString(v.name) })
 }

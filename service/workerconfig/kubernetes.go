@@ -118,6 +118,9 @@ var reference = regexp.MustCompile(`\$\$|\$\([\w.-]+\)`)
 
 func podContainer(spec *node, known configMaps) container {
 	c := container{name: textOf(spec.Get("name")), line: spec.Line, image: textOf(spec.Get("image")), command: wordsOf(spec.Get("command"), spec.Get("args"))}
+	for _, mount := range itemsOf(spec.Get("volumeMounts")) {
+		c.noteMount(textOf(mount.Get("mountPath")))
+	}
 	for _, source := range itemsOf(spec.Get("envFrom")) {
 		if m := known[textOf(source.Get("configMapRef").Get("name"))]; m == nil {
 			c.open = doubt{"may come from an envFrom that is not in this file", "Send the ConfigMap in the same file; for a Secret, leave out its envFrom if it sets no storage key."}

@@ -12,10 +12,11 @@ import (
 
 // Live is what was read of the Kafka cluster that the workers use.
 type Live struct {
-	View    cluster.View // those of the workers' topics that the caller may see
-	Env     rules.Env
-	Known   []cluster.ConnectCluster
-	Visible func(topic string) bool
+	View     cluster.View // those of the workers' topics that the caller may see
+	Env      rules.Env
+	Defaults cluster.Defaults // read if a topic is missing
+	Known    []cluster.ConnectCluster
+	Visible  func(topic string) bool
 }
 
 // comparison holds the workers against the cluster.
@@ -80,6 +81,11 @@ func (c *comparison) missing(w Worker, t Topic) {
 			says("%s is %d%s, but the cluster's broker count is %d. %s cannot be created, so the worker does not start.", t.replicasName, t.ReplicationFactor, origin, brokers, t.Name).
 			remedy("Add brokers, or set %s=%d and accept that fewer copies are kept.", t.replicasName, brokers)
 		return
+	}
+	if usual := c.Defaults.ReplicationFactor; t.ReplicationFactor == brokerDefault && usual > 0 && usual < defaultReplicas {
+		c.note(change.Warning, codeReplicasLow, t.replicasLine).on(t.Name).
+			says("%s is -1, and the brokers' default is %d. With fewer than 3 replicas, losing a broker can stop the workers or lose their state.", t.replicasName, usual).
+			remedy("Set %s=3 wherever there are three brokers.", t.replicasName)
 	}
 	fatal := c.note(change.Error, codeTopicMissing, t.line).on(t.Name)
 	switch {

@@ -25,8 +25,9 @@ func overlap(a, b []string) bool {
 func (r *reader) join(workers []Worker, w Worker) []Worker {
 	identity := w.ConnectCluster()
 	i := slices.IndexFunc(workers, func(other Worker) bool {
-		_, certain := apart(other, w)
-		return !certain && other.ConnectCluster() == identity
+		// Staging and production often share their names. Neither must get the other's counts.
+		seems, certain := apart(other, w)
+		return !certain && other.ConnectCluster() == identity && (!seems || slices.EqualFunc(other.Topics, w.Topics, Topic.madeLike))
 	})
 	if i < 0 || w.GroupID == "" || len(identity.Storage()) < len(stores) {
 		return append(workers, w)
@@ -35,13 +36,17 @@ func (r *reader) join(workers []Worker, w Worker) []Worker {
 	first.Names, first.servers = append(first.Names, w.Names...), append(first.servers, w.servers...)
 	for j, t := range w.Topics {
 		have := first.Topics[j]
-		if t.settled && have.settled && (t.Partitions != have.Partitions || t.ReplicationFactor != have.ReplicationFactor || !maps.Equal(t.Configs, have.Configs)) {
+		if t.settled && have.settled && !t.madeLike(have) {
 			r.note(change.Warning, codeRepeated, t.line).on(t.Name).
 				says("This worker would create %s otherwise than the one at line %d, whose values are shown. Whichever starts first decides.", t.Name, first.Line).
 				remedy("Give all workers of the group the same %s* settings.", t.prefix)
 		}
 	}
 	return workers
+}
+
+func (t Topic) madeLike(other Topic) bool {
+	return t.Partitions == other.Partitions && t.ReplicationFactor == other.ReplicationFactor && maps.Equal(t.Configs, other.Configs)
 }
 
 func (r *reader) checkSharing(workers []Worker) {

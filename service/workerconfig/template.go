@@ -2,7 +2,11 @@ package workerconfig
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/yamldoc"
 )
 
 // templateMark stands for a {{ }} expression, which is not YAML.
@@ -26,8 +30,54 @@ func (t template) decides(v value) bool {
 	return t.conditional[v.line] || strings.Contains(v.text, templateMark)
 }
 
-// maskTemplate turns a template into YAML with the same lines.
-func maskTemplate(text string) (string, template) {
+// othersTemplates returns the lines of a YAML file's blocks of text that have no bearing on a worker. Rendered
+// manifests hold templates there for other tools, such as Vault and Prometheus.
+func othersTemplates(text string) map[int]bool {
+	if !strings.Contains(text, "{{") && !strings.Contains(text, "{%") {
+		return nil
+	}
+	documents, _, _ := yamldoc.ParseForeign(text)
+	lines, seen := map[int]bool{}, map[*node]bool{}
+	var walk func(n *node)
+	walk = func(n *node) {
+		if seen[n] { // through an alias
+			return
+		}
+		if seen[n] = true; n.Block && !propertyLine.in(n.Text) && !strings.Contains(strings.ToLower(n.Text), "storage") {
+			for i := range strings.Count(strings.TrimSuffix(n.Text, "\n"), "\n") + 1 {
+				lines[n.Line+1+i] = true
+			}
+		}
+		for _, item := range n.Items {
+			walk(item)
+		}
+		for _, field := range n.Fields {
+			walk(field.Value)
+		}
+	}
+	for _, document := range documents {
+		walk(document)
+	}
+	return lines
+}
+
+// leaveOpen withdraws the defaults of workers whose file may gain settings when it is rendered.
+func (r *reader) leaveOpen() {
+	if r.template.inserts {
+		for _, s := range r.found {
+			s.open = doubt{"may be inserted by the template", byTemplate.instead}
+			for key, v := range s.values {
+				if v.implied {
+					delete(s.values, key)
+				}
+			}
+		}
+		r.findings = slices.DeleteFunc(r.findings, func(f change.Finding) bool { return f.Code == codeAssumed })
+	}
+}
+
+// maskTemplate turns a template into a plain file with the same lines. Those of others add nothing to a worker.
+func maskTemplate(text string, others map[int]bool) (string, template) {
 	t, depth := template{conditional: map[int]bool{}}, 0
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
@@ -42,9 +92,13 @@ func maskTemplate(text string) (string, template) {
 			t.line = i + 1
 		}
 		lines[i] = expression.ReplaceAllString(line, templateMark)
+		if others[i+1] {
+			continue
+		}
 		if strings.TrimSpace(strings.ReplaceAll(lines[i], templateMark, "")) != "" {
 			// A whole block, as in "env: {{ toYaml .Values.env }}", or a key that is itself an expression.
 			key, _, _ := strings.Cut(lines[i], ":")
+			key, _, _ = strings.Cut(key, "=")
 			t.inserts = t.inserts || strings.Contains(line, "toYaml") || strings.Contains(line, "indent") || strings.Contains(key, templateMark) || depth > 0
 			continue
 		}

@@ -95,6 +95,7 @@ func Parse(data []byte, mode string) (File, error) {
 	if err := r.spend(0, r.found[len(r.found)-1].line); err != nil {
 		return File{}, err
 	}
+	r.leaveOpen()
 	var workers []Worker
 	for _, s := range r.found {
 		workers = r.join(workers, r.worker(s))

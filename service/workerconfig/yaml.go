@@ -2,7 +2,6 @@ package workerconfig
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -48,7 +47,8 @@ func wordsOf(commands ...*node) string {
 func valueOf(f yamldoc.Field) value { return value{name: f.Key, text: f.Value.Text, line: f.Line} }
 
 func (r *reader) readYAML(text string) error {
-	text, r.template = maskTemplate(r.untab(text))
+	text = r.untab(text)
+	text, r.template = maskTemplate(text, othersTemplates(text))
 	documents, repeats, faults := yamldoc.ParseForeign(text)
 	if len(faults) == 0 {
 		if err := r.readDocuments(documents); err != nil && (r.template.line == 0 || len(r.found) > 0) {
@@ -73,17 +73,6 @@ func (r *reader) readYAML(text string) error {
 			r.note(change.Warning, codeRepeated, line).says("This key is already set above. The last one is read here, but Compose and strict YAML readers refuse the file.").
 				remedy("Keep one of them.")
 		}
-	}
-	if r.template.inserts {
-		for _, s := range r.found {
-			s.open = doubt{"may be inserted by the template", byTemplate.instead}
-			for key, v := range s.values {
-				if v.implied {
-					delete(s.values, key)
-				}
-			}
-		}
-		r.findings = slices.DeleteFunc(r.findings, func(f change.Finding) bool { return f.Code == codeAssumed })
 	}
 	return nil
 }
