@@ -24,7 +24,7 @@ type Position struct {
 
 // Positions returns every partition that the group has committed or assigned to a member, in order.
 func (g Group) Positions(logs map[TopicPartition]Range) []Position {
-	partitions := slices.Collect(maps.Keys(g.Committed))
+	partitions := slices.AppendSeq(make([]TopicPartition, 0, len(g.Committed)), maps.Keys(g.Committed))
 	for _, member := range g.Members {
 		partitions = append(partitions, member.Assigned...)
 	}

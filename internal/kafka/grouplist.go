@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -27,6 +28,9 @@ var (
 // With an error, they are those that could be listed, and there may be others.
 func (c *Client) ListGroups(ctx context.Context, brokers []cluster.Broker) ([]cluster.Group, error) {
 	var missing causes
+	var aside sync.WaitGroup
+	var hidden error
+	aside.Go(func() { hidden = c.seesEveryGroup(ctx) })
 	before, err := c.coordinators(ctx)
 	missing.add(err)
 	lists := make([][]cluster.Group, len(brokers))
@@ -48,10 +52,11 @@ func (c *Client) ListGroups(ctx context.Context, brokers []cluster.Broker) ([]cl
 			missing.add(fmt.Errorf("broker %d coordinates groups and was not among those asked", leader))
 		}
 	}
-	missing.add(c.seesEveryGroup(ctx))
+	aside.Wait()
+	missing.add(hidden)
 
 	groups := slices.Concat(lists...)
-	slices.SortStableFunc(groups, func(a, b cluster.Group) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(groups, func(a, b cluster.Group) int { return cmp.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(groups, func(a, b cluster.Group) bool { return a.Name == b.Name }), missing.err()
 }
 

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,7 +41,7 @@ type located struct {
 }
 
 func partitionsOf(topics ...cluster.Topic) []located {
-	var all []located
+	all := make([]located, 0, len(topics))
 	for _, t := range topics {
 		for _, p := range t.Partitions {
 			all = append(all, located{cluster.TopicPartition{Topic: t.Name, Partition: p.ID}, p.Leader})
@@ -98,10 +99,10 @@ func (c *Client) findLeaders(ctx context.Context, pending []*listing) {
 func (c *Client) listAt(ctx context.Context, leader int32, batch []*listing, query offsetQuery) {
 	answers, err := c.askOffsets(ctx, leader, batch, query)
 	for _, l := range batch {
-		switch answer, answered := answers[l.TopicPartition]; {
+		switch answer := answerFor(l.Partition, answers[l.Topic]); {
 		case err != nil:
 			l.err = err
-		case !answered:
+		case answer == nil:
 			l.err = errNoAnswer
 		default:
 			l.offset, l.timestamp, l.err = answer.Offset, answer.Timestamp, errorFrom(leader, answer.ErrorCode)
@@ -109,21 +110,30 @@ func (c *Client) listAt(ctx context.Context, leader int32, batch []*listing, que
 	}
 }
 
-func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing, query offsetQuery,
-) (map[cluster.TopicPartition]*kmsg.ListOffsetsResponseTopicPartition, error) {
+type offsetAnswer = kmsg.ListOffsetsResponseTopicPartition
+
+func answerFor(partition int32, sorted []offsetAnswer) *offsetAnswer {
+	if i, found := slices.BinarySearchFunc(sorted, partition, func(a offsetAnswer, p int32) int { return cmp.Compare(a.Partition, p) }); found {
+		return &sorted[i]
+	}
+	return nil
+}
+
+// askOffsets returns each topic's answers, sorted by partition.
+func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing, query offsetQuery) (map[string][]offsetAnswer, error) {
 	if leader == cluster.NoLeader {
 		return nil, errOffline
 	}
 	request := kmsg.NewPtrListOffsetsRequest()
 	request.ReplicaID, request.IsolationLevel = query.replica, query.isolation
 	// A topic's partitions lie side by side, in the order of partitionsOf.
+	partitions, first := make([]kmsg.ListOffsetsRequestTopicPartition, len(batch)), 0
 	for i, l := range batch {
-		if i == 0 || l.Topic != batch[i-1].Topic {
-			request.Topics = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: l.Topic})
+		partitions[i].Default()
+		partitions[i].Partition, partitions[i].Timestamp = l.Partition, query.timestamp
+		if next := i + 1; next == len(batch) || batch[next].Topic != l.Topic {
+			request.Topics, first = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: l.Topic, Partitions: partitions[first:next]}), next
 		}
-		topic, p := &request.Topics[len(request.Topics)-1], kmsg.NewListOffsetsRequestTopicPartition()
-		p.Partition, p.Timestamp = l.Partition, query.timestamp
-		topic.Partitions = append(topic.Partitions, p)
 	}
 	response, err := as[*kmsg.ListOffsetsResponse](c.ask(ctx, leader, request))
 	if err != nil {
@@ -132,11 +142,11 @@ func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing,
 	if query.timestamp == newest.timestamp && response.Version < 7 {
 		return nil, errNoNewest // an older broker takes -3 for a time, and answers with its oldest record
 	}
-	answers := make(map[cluster.TopicPartition]*kmsg.ListOffsetsResponseTopicPartition, len(batch))
+	answers := make(map[string][]offsetAnswer, len(response.Topics))
 	for _, t := range response.Topics {
-		for i, p := range t.Partitions {
-			answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = &t.Partitions[i]
-		}
+		all := append(t.Partitions, answers[t.Topic]...) //nolint:gocritic // a broker may list a topic twice
+		slices.SortFunc(all, func(a, b offsetAnswer) int { return cmp.Compare(a.Partition, b.Partition) })
+		answers[t.Topic] = all
 	}
 	return answers, nil
 }

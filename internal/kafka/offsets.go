@@ -14,8 +14,9 @@ import (
 // be read, and an error that says why the rest is missing.
 func (c *Client) Offsets(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Range, error) {
 	var missing causes
-	ranges := map[cluster.TopicPartition]cluster.Range{}
-	for _, s := range c.spans(ctx, partitionsOf(topics...), logEnd) {
+	spans := c.spans(ctx, partitionsOf(topics...), logEnd)
+	ranges := make(map[cluster.TopicPartition]cluster.Range, len(spans))
+	for _, s := range spans {
 		missing.add(s.err)
 		if s.Range != (cluster.Range{}) {
 			ranges[s.TopicPartition] = s.Range
