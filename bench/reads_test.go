@@ -36,7 +36,8 @@ func lists(r *rig) {
 	r.rows.add("The same, 16 callers at once", fmt.Sprintf("%.0f reads", reads), "", "", "2 reads", reads <= 2, "")
 
 	page := medians(200, r.get(apitest.Admin, apitest.Main+"/findings?limit=1000", `"total":1001`), r.get(apitest.Admin, apitest.Topics+"?limit=1000", allTopics))
-	r.rows.compare("A page of 1,000 findings", page[0], "1,000 topics", page[1], within(1), "")
+	r.rows.compare("A page of 1,000 findings", page[0], "1,000 topics", page[1], within(1),
+		fmt.Sprintf("%d kB against %d kB", len(r.service.Admin.Get(apitest.Main+"/findings?limit=1000").Body)/1000, len(r.service.Admin.Get(apitest.Topics+"?limit=1000").Body)/1000))
 }
 
 // crowd alternates seconds with no refresh and seconds of nothing but refreshes.

@@ -65,10 +65,13 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes clus
 		if seen {
 			s.byID[topic.ID] = last
 		}
+		if last.kind != "" {
+			continue
+		}
 		size := topic.Size(sizes).Leader
 		unchanged := size.Known && (size.Value == 0 || seen && size == last.size)
 		retry := last.failure != "" && time.Since(last.at) > retryUnsampled
-		if last.kind == "" && (retry || last.failure == "" && !unchanged) && s.worthSampling(topic) {
+		if (retry || last.failure == "" && !unchanged) && s.worthSampling(topic) {
 			due, priorities[topic.ID] = append(due, topic), priority(topic)
 		}
 	}
