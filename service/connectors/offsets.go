@@ -66,11 +66,12 @@ func (d *Directory) Locate(ctx context.Context, c cluster.ConnectCluster, name s
 		return found, nil
 	}
 	// The type is not known for sure, and no source's offsets were found: only a group can tell.
-	if err != nil && c.OffsetTopic != "" && !errors.Is(err, errNoTopic) {
+	switch {
+	case err != nil && c.OffsetTopic != "" && !errors.Is(err, errNoTopic):
 		found.IfEmpty = d.unreadable(ctx, c, workersErr, err)
-	} else if exists {
+	case exists:
 		found.IfEmpty = d.unreadable(ctx, c, workersErr, errors.New("no offsets were found, and its type cannot be told without its config_topic"))
-	} else if err != nil && c.OffsetTopic == "" && errors.Is(workersErr, connect.ErrNoConnector) {
+	case err != nil && c.OffsetTopic == "" && errors.Is(workersErr, connect.ErrNoConnector):
 		found.IfEmpty = problem.ConnectorNotFound.New("the Connect cluster %s has no connector %s. Whether a deleted source has left offsets is unknown: %s",
 			c.Name, problem.Quote(name), err)
 	}

@@ -66,7 +66,7 @@ test('a topic is in the catalog with its owner', async () => {
     kind: 'Resource',
     metadata: {
       name: owned,
-      description: 'Paid <b>orders</b>',
+      description: String.raw`Paid \<b>orders\</b>`,
       labels: { tier: 'gold' },
       annotations: {
         'topicgate.io/cluster': 'prod',

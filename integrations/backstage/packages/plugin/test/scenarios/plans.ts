@@ -42,8 +42,8 @@ test('in a plan of 1,000 steps, the one deletion stands out and every step can b
 });
 
 test('findings name their topics, and a change that has to queue can be cancelled', async t => {
-  const topics = [`${prefix}.strict-a`, `${prefix}.strict-b`];
-  const change = await request(topics.map(topic => ({ op: 'create', topic, replication_factor: 3, configs: { 'min.insync.replicas': 3 } })));
+  const topics = [await createTopic('strict-a'), await createTopic('strict-b')];
+  const change = await request(topics.map(topic => ({ op: 'update', topic, configs: { 'min.insync.replicas': 3 } })));
   const page = await open(t, 'alice', `/kafka-topics/changes/${change.id}`, {
     prepare: page => amend<Change>(page, `/changes/${change.id}`, shown => void (shown.state = 'approved')),
   });
