@@ -31,6 +31,9 @@ func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOpti
 	options := wire.ChangeOptions{Reason: q.remark("reason", q.either("reason", inBody.Reason)), DryRun: q.flag("dry_run") || inBody.DryRun}
 	options.Override = q.overrides(inBody.Override, options.Reason)
 	options.Source, options.BreakGlass = q.remark("source", q.either("source", inBody.Source)), q.flag("break_glass") || inBody.BreakGlass
+	if slices.Contains(strings.Split(c.r.URL.RawQuery, "&"), "break_glass=") { // as an unset variable leaves it
+		q.fault("break_glass", "break_glass has an empty value; write break_glass=true, or leave it out")
+	}
 	if options.BreakGlass && options.Reason == "" {
 		q.fault("reason", "break_glass takes a reason; say what cannot wait for an approval")
 	}

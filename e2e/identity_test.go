@@ -149,5 +149,6 @@ func TestBreakingGlassTakesAPersonsOwnCredential(t *testing.T) {
 	} {
 		c.Post(topics, request).Problem(403, "forbidden", "break-glass role")
 	}
+	s.Requester.Post(topics+"?reason=outage&break_glass=", object{"name": "urgent"}).Problem(400, "bad-request", "empty value")
 	apitest.Equal(t, "flagged", s.Requester.Post(topics, request).Change(200).BreakGlass, true)
 }

@@ -124,6 +124,9 @@ func TestHTTPSTakesUpARenewedCertificate(t *testing.T) {
 	write("cert", cert)
 	apitest.Equal(t, "the certificate halfway through a renewal", serial(), 1)
 	apitest.Contains(t, s.Log(), "keeping the one before")
+	write("key", make([]byte, len(key)))
+	apitest.Equal(t, "the certificate while the key cannot be used", serial(), 1)
+	written = written.Add(-time.Hour) // mended in a way that does not show, as by chown
 	write("key", key)
 	apitest.Equal(t, "the renewed certificate", serial(), 2)
 }

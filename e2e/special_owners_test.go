@@ -89,6 +89,7 @@ func TestAMirrorMakersNameLiftsNoGuard(t *testing.T) {
 	s.Apply(alias)
 	s.Viewer.Topics("fresh&limit=1")
 	s.Requester.Request(damage).Blocked("policy-loses-data", name)
+	s.Requester.Request(create("prod.connect-offsets")).Blocked("policy-loses-data")
 }
 
 // One broker is as many replicas as this cluster allows. Everyone may do anything that no ACL names.

@@ -45,6 +45,21 @@ func TestARevocationHoldsOnEveryReplicaAtOnce(t *testing.T) {
 	testenv.Eventually(t, "the token's expiry", func() bool { return brief.Get("/me").Status == 401 })
 }
 
+func TestAServicesNameOnATokenEndsNoChangeThatItsMinterCouldNot(t *testing.T) {
+	s, _, _ := onSimulated(t, apitest.Options{Config: `auth: {grants: [{to: ["service:deploy", ` + apitest.Scoped + `], role: requester}]}`})
+	deploy := func(minter apitest.Client) apitest.Client {
+		return bearing(t, s, mintToken(minter, `{"subject": "service:deploy"}`).Token)
+	}
+	theirs, namesake := deploy(s.Admin).Post(fromPipeline, manifestOf("invoices", 1)).Change(202), deploy(s.Scoped)
+	namesake.Post(apitest.Path(theirs)+"/cancel", nil).Problem(403, "forbidden")
+	namesake.Post(fromPipeline, "topics: []").Want(200)
+	apitest.Equal(t, "their change", s.Viewer.Get(apitest.Path(theirs)).Change(200).State, "pending")
+
+	hers := namesake.Request(create("receipts")).Change(202)
+	deploy(s.Admin).Post(apitest.Path(hers)+"/cancel", nil).Want(200)
+	apitest.Equal(t, "whose token cancelled it", *s.Viewer.History("type=change.cancelled")[0].MintedBy, apitest.Admin)
+}
+
 func TestAMintedTokenNeverOutranksItsMinter(t *testing.T) {
 	s, _, _ := onSimulated(t, apitest.Options{Config: `auth: {grants: [{to: ["service:deploy"], role: admin}]}`})
 	for _, request := range []string{`{"subject": "service:deploy"}`, `{"subject": "service:ci", "grants": [{"role": "admin"}]}`} {

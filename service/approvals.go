@@ -71,7 +71,7 @@ func (s *Service) Reject(ctx context.Context, caller access.Caller, id, comment 
 		return c, lacksRole(caller, access.Approver)
 	}
 	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, _ time.Time) (change.State, error) {
-		return "", tx.EndChange(ctx, c, change.Rejected, caller.Subject, change.ByWhom("rejected", caller.Subject, comment))
+		return "", endAs(ctx, tx, caller, c, change.Rejected, change.ByWhom("rejected", caller.Subject, comment))
 	})
 }
 
@@ -82,20 +82,28 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment 
 	if err != nil {
 		return c, err
 	}
-	if own := askedFor(caller, c) && caller.Scope(access.Requester, c.Cluster).HasAll(c.Topics); !own && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
+	if !mayWithdraw(caller, c) && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
 		return c, problem.Forbidden.New("only %s, who asked for this change, or an approver of its topics can cancel it", c.RequestedBy)
 	}
 	return s.decide(ctx, caller, id, change.State.Open, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
 		if c.State.Waiting() {
-			return "", tx.EndChange(ctx, c, change.Cancelled, caller.Subject, change.ByWhom("cancelled", caller.Subject, comment))
+			return "", endAs(ctx, tx, caller, c, change.Cancelled, change.ByWhom("cancelled", caller.Subject, comment))
 		}
 		// The steps are read under the lock, so that a cancel is accepted only while a move is left to stop.
 		c, _, err := tx.Change(ctx, id)
 		if err != nil || !slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), isMove) {
 			return c.State, err
 		}
-		return "", tx.AskToCancel(ctx, id, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
+		return "", tx.AskToCancel(ctx, id, change.Cancellation{
+			Approval: change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment}, Via: caller.Via, MintedBy: caller.Minter(),
+		})
 	})
+}
+
+// endAs ends a change with an event that names the caller's portal and minter, not the requester's.
+func endAs(ctx context.Context, tx *store.Tx, caller access.Caller, c change.Change, state change.State, detail string) error {
+	c.Via, c.MintedBy = caller.Via, caller.Minter()
+	return tx.EndChange(ctx, c, state, caller.Subject, detail)
 }
 
 // decide runs a decision on a locked change whose state allows it, and returns the change as it then is.
@@ -129,6 +137,16 @@ func (s *Service) decide(ctx context.Context, caller access.Caller, id string, a
 
 func askedFor(caller access.Caller, c change.Change) bool {
 	return caller.Is(c.RequestedBy) || caller.Is(c.MintedBy)
+}
+
+// mayWithdraw reports whether the caller may end a change as their own. Any admin can mint a token
+// under a service's name, so that name counts only if the minter could have ended the change too.
+func mayWithdraw(caller access.Caller, c change.Change) bool {
+	if minted := caller.Minted; minted != nil && !minted.By.Is(c.RequestedBy) && !minted.By.Is(c.MintedBy) &&
+		!caller.MintersScope(access.Approver, c.Cluster).HasAll(c.Topics) {
+		return false
+	}
+	return askedFor(caller, c) && caller.Scope(access.Requester, c.Cluster).HasAll(c.Topics)
 }
 
 func isMove(action change.Action) bool { return action.Kind == change.Reassign }

@@ -68,9 +68,7 @@ func supersede(ctx context.Context, tx *store.Tx, caller access.Caller, c change
 		return "", err
 	}
 	// A subject's credentials can differ in their rights.
-	open = slices.DeleteFunc(open, func(earlier change.Change) bool {
-		return !caller.Scope(access.Requester, c.Cluster).HasAll(earlier.Topics)
-	})
+	open = slices.DeleteFunc(open, func(earlier change.Change) bool { return !mayWithdraw(caller, earlier) })
 	for _, earlier := range open {
 		if earlier.Digest == c.Digest && earlier.BreakGlass == c.BreakGlass {
 			twin = earlier.ID
@@ -79,7 +77,7 @@ func supersede(ctx context.Context, tx *store.Tx, caller access.Caller, c change
 	detail := "replaced by " + cmp.Or(twin, c.ID, "a request that changes nothing") + ", from the same source"
 	for _, earlier := range open {
 		if earlier.ID != twin && earlier.State.Waiting() {
-			if err := tx.EndChange(ctx, earlier, change.Superseded, c.RequestedBy, detail); err != nil {
+			if err := endAs(ctx, tx, caller, earlier, change.Superseded, detail); err != nil {
 				return "", err
 			}
 		}

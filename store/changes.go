@@ -84,14 +84,14 @@ func (tx *Tx) LockSource(ctx context.Context, cluster, subject, source string) (
 }
 
 // AskToCancel tells whoever applies the change to stop its move.
-func (tx *Tx) AskToCancel(ctx context.Context, id string, request change.Approval) error {
+func (tx *Tx) AskToCancel(ctx context.Context, id string, request change.Cancellation) error {
 	_, err := tx.exec(ctx, `UPDATE changes SET cancellation = $2 WHERE id = $1 AND cancellation IS NULL`, id, request)
 	return err
 }
 
 // Cancellation returns the request to stop the change, or nil.
-func (q Queries) Cancellation(ctx context.Context, id string) (*change.Approval, error) {
-	request, _, err := first(ctx, q, pgx.RowTo[*change.Approval], `SELECT cancellation FROM changes WHERE id = $1`, id)
+func (q Queries) Cancellation(ctx context.Context, id string) (*change.Cancellation, error) {
+	request, _, err := first(ctx, q, pgx.RowTo[*change.Cancellation], `SELECT cancellation FROM changes WHERE id = $1`, id)
 	return request, err
 }
 

@@ -69,7 +69,13 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 	}
 	order := " DESC"
 	if f.After != nil {
+		// A page can take several statements. Held to one head, it passes over no event that commits between them.
+		head, err := q.Position(ctx)
+		if err != nil {
+			return nil, err
+		}
 		c.add("position > ?", *f.After)
+		c.add("position <= ?", head)
 		order = ""
 	}
 	return readPage(ctx, q, scanEvent, &c, page{

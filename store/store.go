@@ -53,8 +53,8 @@ type Tx struct {
 // Open prepares a pool; it connects on first use.
 func Open(url string) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		// The parser's message can repeat the password.
+	if err != nil || splitsPassword(&config.ConnConfig.Config) {
+		// The parser's message can repeat the password, and so can that of a failed connection.
 		return nil, errors.New("the database URL cannot be read; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with special characters percent-encoded")
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
@@ -69,6 +69,12 @@ func Open(url string) (*Store, error) {
 		return nil, fmt.Errorf("prepare the database pool: %w", err)
 	}
 	return &Store{Queries: Queries{pool}, pool: pool, changed: make(chan struct{})}, nil
+}
+
+// splitsPassword reports whether an unescaped '@' or '/' has put part of the password into a host or the database's name.
+func splitsPassword(c *pgconn.Config) bool {
+	inHost := func(host string) bool { return strings.Index(host, "@") > 0 && !strings.HasPrefix(host, "/") }
+	return inHost(c.Host) || strings.Contains(c.Database, "@") || slices.ContainsFunc(c.Fallbacks, func(f *pgconn.FallbackConfig) bool { return inHost(f.Host) })
 }
 
 // Close waits for running statements and closes the pool.

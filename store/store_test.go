@@ -55,8 +55,10 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 }
 
 func TestBadURLDoesNotRepeatThePassword(t *testing.T) {
-	if _, err := store.Open("postgres://me:hunter2%zz@127.0.0.1/db"); err == nil || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v", err)
+	for _, password := range []string{"hunter2%zz", "P@hunter2", "/hunter2", "12/hunter2"} {
+		if _, err := store.Open("postgres://me:" + password + "@127.0.0.1/db"); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", password, err)
+		}
 	}
 }
 

@@ -109,3 +109,16 @@ func FuzzPatternsAgreeWithPathMatch(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAListedNameTakesAGrantInAnyCase(t *testing.T) {
+	var people People
+	if err := people.Add("alice", []string{"Alice.Smith@example.com"}); err != nil {
+		t.Fatal(err)
+	}
+	grants := []Grant{{To: []string{"alice.smith@example.com", "bob"}, Role: Viewer}}
+	for subject, want := range map[string]bool{"alice": true, "bob": true, "Bob": false} {
+		if got := Resolve(people.Name(Identity{Subject: subject}), grants).Holds(Viewer); got != want {
+			t.Errorf("%s: got %t", subject, got)
+		}
+	}
+}

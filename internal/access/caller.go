@@ -11,6 +11,8 @@ type Identity struct {
 	Groups  []string
 	// Aliases is the person's other names.
 	Aliases []string
+	// Listed says that the config gives the person's names, which then match in any case.
+	Listed bool
 	// Via is the portal or plugin that acts for the subject.
 	Via string
 	// Secondhand says that the credential is not the person's own, or is one that many share.
@@ -70,10 +72,10 @@ func (who Identity) isNamed(name string) bool {
 	if group, ok := strings.CutPrefix(name, GroupPrefix); ok {
 		return slices.Contains(who.Groups, group) || slices.Contains(who.Groups, strings.TrimPrefix(group, DefaultNamespace))
 	}
-	return name == who.Subject || slices.Contains(who.Aliases, name)
+	return name == who.Subject || slices.Contains(who.Aliases, name) || who.Listed && who.Is(name)
 }
 
-// Is reports whether the subject is this identity's, under any of its names. Unlike a grant it ignores case,
+// Is reports whether the subject is this identity's, under any of its names. Unlike a grant to a name that is not listed, it ignores case,
 // so that Alice cannot approve what alice asked for.
 func (who Identity) Is(subject string) bool {
 	return slices.Contains(who.Names(), Fold(subject))
@@ -124,6 +126,11 @@ func (c Caller) Scope(role Role, cluster string) Scope {
 		scope.all = append(scope.all, delegated.all...)
 	}
 	return scope
+}
+
+// MintersScope is Scope for whoever minted the caller's token, which must be a minted one.
+func (c Caller) MintersScope(role Role, cluster string) Scope {
+	return Caller{Grants: c.Within[0]}.Scope(role, cluster)
 }
 
 // Holds reports whether the caller has the role anywhere.

@@ -58,7 +58,7 @@ func (p People) Name(who Identity) Identity {
 		}
 	}
 	names := p.byName[Fold(who.Subject)]
-	if names == nil {
+	if who.Listed = names != nil; !who.Listed {
 		names = []string{who.Subject}
 	}
 	who.Subject, who.Aliases = names[0], slices.Clone(names[1:])

@@ -15,9 +15,9 @@ type certificate struct {
 	files config.TLS
 	log   *slog.Logger
 
-	mu      sync.Mutex
-	version string
-	pair    *tls.Certificate
+	mu             sync.Mutex
+	version, tried string // of the files that pair is from, and of those last seen
+	pair           *tls.Certificate
 }
 
 func loadCertificate(files config.TLS, log *slog.Logger) (*certificate, error) {
@@ -29,21 +29,21 @@ func loadCertificate(files config.TLS, log *slog.Logger) (*certificate, error) {
 func (c *certificate) current(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.reload(); err != nil {
+	tried := c.tried
+	if err := c.reload(); err != nil && c.tried != tried {
 		c.log.Warn("the certificate's files have changed and cannot be used; keeping the one before", "error", err)
 	}
 	return c.pair, nil
 }
 
 func (c *certificate) reload() error {
-	version := fileVersion(c.files.CertFile) + " " + fileVersion(c.files.KeyFile)
-	if version == c.version {
+	// Files that failed are tried again: a new owner, say, does not show in their version.
+	if c.tried = fileVersion(c.files.CertFile) + " " + fileVersion(c.files.KeyFile); c.tried == c.version {
 		return nil
 	}
-	c.version = version
 	loaded, err := c.files.Load()
 	if err == nil {
-		c.pair = &loaded.Certificates[0]
+		c.pair, c.version = &loaded.Certificates[0], c.tried
 	}
 	return err
 }

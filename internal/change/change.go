@@ -66,7 +66,7 @@ type Change struct {
 	Detail            string
 	CreatedAt         time.Time
 	ExpiresAt         time.Time
-	Cancellation      *Approval // asked for while replicas were being moved
+	Cancellation      *Cancellation // asked for while replicas were being moved
 	NotBefore         *time.Time
 
 	// Lists leave these out.
@@ -79,6 +79,13 @@ type Approval struct {
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
 	Comment string    `json:"comment"`
+}
+
+// Cancellation is a request to stop a move that is under way.
+type Cancellation struct {
+	Approval
+	Via      string `json:"via,omitempty"`
+	MintedBy string `json:"minted_by,omitempty"`
 }
 
 // ByWhom words a person's decision, such as "cancelled by bob: wrong cluster".
@@ -129,7 +136,7 @@ type Saved struct {
 	Rates     []RateChange        `json:"rates,omitempty"`
 	// Sent says that a reset may have been sent, or that Kafka has accepted a move.
 	Sent bool `json:"sent,omitempty"`
-	// Unconfirmed says that a connector's reset failed in a way that may have left some of it done.
+	// Unconfirmed says that a connector's reset got no clear answer, so it may have taken effect even if it fails.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Outcome is known before the step ends: what it has borrowed must be put back first.
 	Outcome StepState `json:"outcome,omitempty"`

@@ -76,11 +76,14 @@ func failure(status int, reply []byte) error {
 		return refusal("it refused the request; the worker's log has the reason")
 	}
 	err := fmt.Errorf("it answered with HTTP %d; the worker's log has the reason", status)
-	if status == http.StatusInternalServerError && said.Message != "" && !strings.Contains(said.Message, "timed out") {
+	if status == http.StatusInternalServerError && said.Message != "" && !gaveUpWaiting.MatchString(said.Message) {
 		return finished{err}
 	}
 	return err
 }
+
+// gaveUpWaiting matches a worker that has lost sight of a request, its own or one passed on to the leader.
+var gaveUpWaiting = regexp.MustCompile(`(?i)timed out|forward`)
 
 // finished is a worker's own word that a request has failed. It may have done part of its work.
 type finished struct{ error }

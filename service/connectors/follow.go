@@ -47,13 +47,9 @@ func (f *followers[T]) read(ctx context.Context, kafka Kafka, name string, use f
 }
 
 func (f *followers[T]) catchUp(ctx context.Context, kafka Kafka, name string, use func(*T)) error {
-	view, err := kafka.Metadata(ctx, anyBroker, []string{name})
+	topic, err := lookUp(ctx, kafka, name)
 	if err != nil {
 		return err
-	}
-	topic, exists := view.Topic(name)
-	if !exists {
-		return cmp.Or(view.Unreadable[name], errNoTopic)
 	}
 	own := f.of(topic)
 	select {
@@ -67,6 +63,9 @@ func (f *followers[T]) catchUp(ctx context.Context, kafka Kafka, name string, us
 		own.next = next
 	}
 	if err != nil {
+		if _, now := lookUp(ctx, kafka, name); errors.Is(now, errNoTopic) {
+			return now // it was deleted meanwhile
+		}
 		return err
 	}
 	if !complete {
@@ -74,6 +73,14 @@ func (f *followers[T]) catchUp(ctx context.Context, kafka Kafka, name string, us
 	}
 	use(&own.state)
 	return nil
+}
+
+func lookUp(ctx context.Context, kafka Kafka, name string) (cluster.Topic, error) {
+	view, err := kafka.Metadata(ctx, anyBroker, []string{name})
+	if topic, exists := view.Topic(name); err != nil || exists {
+		return topic, err
+	}
+	return cluster.Topic{}, cmp.Or(view.Unreadable[name], errNoTopic)
 }
 
 func (f *followers[T]) of(topic cluster.Topic) *follower[T] {

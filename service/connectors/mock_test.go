@@ -123,6 +123,32 @@ func TestWhatCannotBeResetIsRefusedWithTheReason(t *testing.T) {
 	}
 }
 
+// losingKafka deletes each topic just before it is read.
+type losingKafka struct {
+	connectors.Kafka
+	delete func(topic string)
+}
+
+func (k losingKafka) Read(_ context.Context, topic cluster.Topic, _ map[int32]int64, _ int64, _ func(cluster.Record)) (map[int32]int64, bool, error) {
+	k.delete(topic.Name)
+	return nil, false, errors.New("UNKNOWN_TOPIC_OR_PARTITION")
+}
+
+func TestAStatusTopicThatIsDeletedWhileItIsReadLeavesNoDoubt(t *testing.T) {
+	k := apitest.Simulated(t)
+	store(k, "stray", used("wild", "rows")...)
+	client := kafka.New(kafka.Options{Brokers: k.Brokers})
+	t.Cleanup(client.Close)
+	d, err := connectors.New(config.DefaultCluster("main", k.Brokers), losingKafka{client, func(topic string) { k.Delete(topic) }}, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.SetStorageTopics([]cluster.Topic{{Name: "stray", Class: cluster.Class{Kind: cluster.ConnectStatus}}})
+	if users, err := usersOf(t, d, "rows"); len(users) > 0 || err != nil {
+		t.Errorf("got %v, %v", users, err)
+	}
+}
+
 type lockedKafka struct{ connectors.Kafka }
 
 func (lockedKafka) Metadata(context.Context, int32, []string) (cluster.View, error) {

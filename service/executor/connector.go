@@ -140,14 +140,16 @@ func (r *run) stopAndReset(ctx context.Context, step *change.Step, reset change.
 	case connect.MayGoOn(answer): // the connector stays stopped for as long as the reset can land
 		patience = min(workerPatience, 3*r.lease)
 	}
+	step.Saved.Unconfirmed = true
 	shown, err := inventory.Poll(ctx, patience, func() (bool, error) {
 		offsets, err := r.Inventory.Connect.LiveOffsets(ctx, reset.Cluster, reset.Name)
 		return err == nil && plan.ResetShown(reset, offsets), err
 	})
-	if err != nil || shown {
+	if problem.ConnectorNotFound.Is(err) {
 		return refusalOr(reset, err)
+	} else if err != nil || shown {
+		return "", connectAway(err) // no refusal of a read says what became of the reset
 	}
-	step.Saved.Unconfirmed = true
 	return fmt.Sprintf("the offsets of %s do not show the reset (%s); it is not sent twice, so check them and ask again", reset.Name, answer), nil
 }
 

@@ -28,7 +28,8 @@ func (r *run) end(ctx context.Context, state change.State, detail string) error 
 	case change.Stale:
 		actor = change.System
 	case change.Cancelled:
-		actor = r.change.Cancellation.By
+		by := r.change.Cancellation
+		actor, r.change.Via, r.change.MintedBy = by.By, by.Via, by.MintedBy
 	}
 	if err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, storable(detail)) }); err != nil {
 		return err

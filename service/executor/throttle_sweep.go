@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -53,10 +54,11 @@ func (e *Executor) sweep(ctx context.Context, name string, c Cluster) {
 }
 
 // awaitSweep returns once no replica is putting rates back. None starts while this change holds the lock on moves.
+// After a wait the move must be checked again.
 func (r *run) awaitSweep(ctx context.Context) error {
-	for {
+	for verdict := error(nil); ; verdict = errOutdated {
 		if held, err := r.store.RatesHeld(ctx, r.change.Cluster); err != nil || !held {
-			return err
+			return cmp.Or(err, verdict)
 		}
 		if err := r.pause(ctx, movePoll); err != nil {
 			return err

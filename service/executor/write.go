@@ -22,7 +22,7 @@ const (
 	visibilityTimeout = 30 * time.Second // for one that Kafka accepted
 )
 
-var errOutdated = errors.New("a topic was edited after its check")
+var errOutdated = errors.New("the check before the write is out of date")
 
 // write carries a batch out: the intent, the call, and what became of it.
 func (r *run) write(ctx context.Context, batch []change.Step) error {

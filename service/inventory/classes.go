@@ -49,8 +49,8 @@ func (inv *Inventory) classify(ctx context.Context, topics []cluster.Topic, grou
 	clues.Content, clues.Unsampled = inv.sampler.results(topics)
 	clues.Topics = slices.Clone(inv.snapshot.Load().mirrorTopics)
 	for _, topic := range topics {
-		// A name that is only asked for proves nothing: it could lift the guards of the topics that it prefixes.
-		if topic.ID != "" && classify.MayBeMirrorMakers(topic.Name) && clues.Content[topic.ID] != cluster.Application {
+		// A name without records proves nothing: anyone could ask for it, to lift the guards of the topics that it prefixes.
+		if classify.MayBeMirrorMakers(topic.Name) && clues.Content[topic.ID].Special() {
 			clues.Topics = append(clues.Topics, topic.Name)
 		}
 		if topic.Class.Kind != "" {

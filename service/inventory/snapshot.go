@@ -84,7 +84,7 @@ func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	next.Findings, next.Undecided = rules.AuditCluster(s.env)
 	next.mirrorTopics, next.Doubtful = nil, nil
 	for _, entry := range topics {
-		if classify.MayBeMirrorMakers(entry.Name) && entry.Class.Kind.Special() {
+		if classify.MayBeMirrorMakers(entry.Name) && entry.Class.Kind.Special() && entry.Size.Leader.Value > 0 {
 			next.mirrorTopics = append(next.mirrorTopics, entry.Name)
 		}
 		if len(entry.Undecided) > 0 || entry.Class.Doubt != "" {

@@ -104,6 +104,9 @@ func headline(e change.Event) string {
 
 func (m *message) plan(c wire.Change) {
 	var steps, findings []string
+	if len(c.Steps) > 1 {
+		steps = []string{totals(c.Steps)}
+	}
 	for _, step := range c.Steps {
 		subject := cmp.Or(step.Group, step.Connector, valueOf(step.Topic))
 		if len(step.Diff) == 0 {
@@ -116,6 +119,21 @@ func (m *message) plan(c wire.Change) {
 	}
 	m.plain(steps)
 	m.plain(findings)
+}
+
+// totals counts the steps by action. Deletes run last, so they are the first to be cut from a long list.
+func totals(steps []wire.Step) string {
+	counts := map[string]int{}
+	for _, step := range steps {
+		counts[step.Action]++
+	}
+	var parts []string
+	for _, action := range change.ActionOrder {
+		if n := counts[string(action)]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, action))
+		}
+	}
+	return "Steps: " + strings.Join(parts, ", ")
 }
 
 func diffLines(prefix string, diffs []wire.Diff) []string {

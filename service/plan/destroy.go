@@ -90,20 +90,32 @@ func (s *state) newUsers(action change.Action) []string {
 }
 
 // newWriters names the doomed topics that have been written to, unless the approvers were warned of that.
-func newWriters(c change.Change, actions []change.Action, now []change.Finding) (reasons []string) {
-	written := map[string]bool{}
-	for _, finding := range now {
-		written[finding.Topic] = written[finding.Topic] || finding.Code == rules.RecentWrites
-	}
-	for _, warned := range c.Findings {
-		written[warned.Topic] = written[warned.Topic] && warned.Code != rules.RecentWrites
-	}
+// It fails if the last write, which they were shown, cannot be read now.
+func (s *state) newWriters(c change.Change, actions []change.Action, now []change.Finding) (reasons []string, err error) {
+	written, warned := recentlyWritten(now), recentlyWritten(c.Findings)
 	for _, action := range actions {
-		if action.Kind == change.Delete && written[action.Topic] {
+		if action.Kind != change.Delete || action.Stake == nil || warned[action.Topic] {
+			continue
+		}
+		if written[action.Topic] {
 			reasons = append(reasons, "a producer has begun to write to "+action.Topic)
 		}
+		shown := action.Stake.LastWrite != nil || action.Stake.Records != nil && *action.Stake.Records == 0
+		for _, gap := range s.Usage[action.Topic].Unknown {
+			if shown && gap.Field == "last_write" {
+				return nil, fmt.Errorf("the last write to %s cannot be read (%s); to delete it all the same, ask again", action.Topic, gap.Reason)
+			}
+		}
 	}
-	return reasons
+	return reasons, nil
+}
+
+func recentlyWritten(findings []change.Finding) map[string]bool {
+	topics := map[string]bool{}
+	for _, finding := range findings {
+		topics[finding.Topic] = topics[finding.Topic] || finding.Code == rules.RecentWrites
+	}
+	return topics
 }
 
 // leaderless says so if a purge names a partition that is offline: its disk may never come back.

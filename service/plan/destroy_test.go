@@ -58,14 +58,16 @@ func TestADeleteIsCheckedAgainForUse(t *testing.T) {
 		override string
 		want     string // in the reason or the error; empty: it goes ahead
 	}{
-		"the group has gone":       {cluster.Usage{}, "", ""},
-		"the group is live":        {cluster.Usage{Groups: []cluster.GroupUse{woken}}, "", "blocked by topic-in-use"},
-		"and that is overridden":   {cluster.Usage{Groups: []cluster.GroupUse{woken}}, inUse, ""},
-		"another group":            {cluster.Usage{Groups: []cluster.GroupUse{known, other}}, inUse, `the group "other" has begun`},
-		"a connector":              {cluster.Usage{Connectors: []cluster.Connector{{Name: "sink"}}}, inUse, `the connector "sink" has begun`},
-		"the groups are not known": {cluster.Usage{Unknown: []cluster.Unknown{{Field: "consumer_groups", Reason: "away"}}}, inUse, "error: orders"},
+		"the group has gone":          {cluster.Usage{}, "", ""},
+		"the group is live":           {cluster.Usage{Groups: []cluster.GroupUse{woken}}, "", "blocked by topic-in-use"},
+		"and that is overridden":      {cluster.Usage{Groups: []cluster.GroupUse{woken}}, inUse, ""},
+		"another group":               {cluster.Usage{Groups: []cluster.GroupUse{known, other}}, inUse, `the group "other" has begun`},
+		"a connector":                 {cluster.Usage{Connectors: []cluster.Connector{{Name: "sink"}}}, inUse, `the connector "sink" has begun`},
+		"a producer":                  {cluster.Usage{LastWrite: purgeTime, AsOf: purgeTime}, inUse, "a producer has begun"},
+		"its last write is not known": {cluster.Usage{Unknown: []cluster.Unknown{{Field: "last_write", Reason: "offline"}}}, inUse, "error: the last write"},
+		"the groups are not known":    {cluster.Usage{Unknown: []cluster.Unknown{{Field: "consumer_groups", Reason: "away"}}}, inUse, "error: orders"},
 	} {
-		usage := cluster.Usage{Groups: []cluster.GroupUse{known}}
+		usage := cluster.Usage{Groups: []cluster.GroupUse{known}, LastWrite: purgeTime.AddDate(0, -3, 0), AsOf: purgeTime}
 		w := filledWorld(nil, &usage)
 		pending := filed(w.mustBuild(t, destroy("orders")))
 		usage, pending.Overrides = c.now, []string{c.override}

@@ -48,7 +48,9 @@ func Recheck(c change.Change, actions []change.Action, facts Facts) (reason stri
 	}
 	if len(reasons) == 0 {
 		findings := judge(facts.View, s, actions)
-		reasons = newWriters(c, actions, findings)
+		if reasons, err = s.newWriters(c, actions, findings); err != nil {
+			return "", err
+		}
 		standing, _ := blocks(findings, c.Overrides)
 		for _, finding := range ofWholeChange(standing, c, s, actions) {
 			if finding.Code == rules.UsageUnknown || finding.Code == rules.KindUncertain {

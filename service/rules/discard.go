@@ -17,9 +17,9 @@ var selfSizedKinds = slices.Concat(kinds{cluster.StreamsChangelog, cluster.MM2He
 var discardRules = []rule{
 	{guard: specialDiscardsMore, Rule: Rule{
 		Code: "discards-more", Severity: change.Error, Guard: true,
-		Kinds:   slices.Concat(selfSizedKinds, logKinds),
+		Kinds:   specialKinds,
 		Summary: "The plan makes a special topic keep less than it does now.",
-		Why:     "For these kinds only the owner knows how much is enough, so what it chose is protected: a window's retention, a versioned store's history, a vendor's settings. For a log that must be whole, it covers what the other rules do not: turning tiered storage off, and falling back to the brokers' retention.bytes.",
+		Why:     "Where only the owner knows how much is enough, what it chose is protected: a window's retention, a versioned store's history, a vendor's settings. For the other kinds it covers what the other rules do not: turning tiered storage off, and falling back to the brokers' retention.bytes.",
 	}},
 	{guard: policyUnknown, Rule: Rule{
 		Code: "policy-unknown", Severity: change.Error, Guard: true, Kinds: specialKinds,
@@ -73,21 +73,25 @@ func leavesTieredStorage(t Transition) bool {
 
 func specialDiscardsMore(t Transition, env Env) verdict {
 	how := discardsMore(t)
-	// One cause takes one override, and the audit's rule says it better.
-	if how == "" || t.After.Class.Kind == cluster.StreamsChangelog && policyLosesData(*t.After, env).found() {
+	if how == "" || !leavesTieredStorage(t) && auditJudges(t, env) {
 		return verdict{}
-	}
-	if slices.Contains(logKinds, t.Before.Class.Kind) && !leavesTieredStorage(t) {
-		// The audit only warns of a limit that a topic has always inherited.
-		if retentionLosesData(*t.After, env).severity != change.Warning || policyOf(t.After.Configs).bytes >= policyOf(t.Before.Configs).bytes {
-			return verdict{}
-		}
 	}
 	about := profiles[t.Before.Class.Kind]
 	return verdict{
 		severity: change.Error, final: brokerOwned(*t.Before), message: how + ". The topic holds " + about.holds + ".",
 		remedy: "Keep the current settings, and change them in the system that owns the topic. If that is done, ask again with an override and a reason.",
 	}
+}
+
+// auditJudges reports whether the audit's own rules decide if the topic keeps enough. One cause takes one override.
+func auditJudges(t Transition, env Env) bool {
+	switch kind := t.Before.Class.Kind; {
+	case slices.Contains(selfSizedKinds, kind):
+		return t.After.Class.Kind == cluster.StreamsChangelog && policyLosesData(*t.After, env).found()
+	case slices.Contains(logKinds, kind): // the audit only warns of a size limit that is inherited
+		return retentionLosesData(*t.After, env).severity != change.Warning || policyOf(t.After.Configs).bytes >= policyOf(t.Before.Configs).bytes
+	}
+	return true
 }
 
 func policyUnknown(t Transition, _ Env) verdict {

@@ -58,6 +58,7 @@ func TestJudge(t *testing.T) {
 		"shorten a join":            {update(join, "retention.ms=1000"), "discards-more:error"},
 		"lengthen a join":           {update(join, "retention.ms=-1"), ""},
 		"leave tiered storage":      {update(tiered, keyTiered+"=false"), "discards-more:error"},
+		"leave it to be compacted":  {update(broken.with(keyTiered+"=true"), keyTiered+"=false", "cleanup.policy=compact"), "discards-more:error"},
 		"inherit a size limit":      {Transition{Before: &shares, After: new(shares.inheriting(keyRetentionBytes, "1000"))}, "discards-more:error! retention-loses-data:warning"},
 		"shorten a history":         {update(changelog.with(keyCompactionLag+"=90000000"), keyCompactionLag), "discards-more:error"},
 		"compact a vendor's":        {update(vendor, "cleanup.policy=compact"), "discards-more:error"},

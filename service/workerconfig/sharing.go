@@ -24,25 +24,28 @@ func overlap(a, b []string) bool {
 // join makes one entry of the workers of one Connect cluster.
 func (r *reader) join(workers []Worker, w Worker) []Worker {
 	identity := w.ConnectCluster()
-	i := slices.IndexFunc(workers, func(other Worker) bool {
-		// Staging and production often share their names. Neither must get the other's counts.
-		seems, certain := apart(other, w)
-		return !certain && other.ConnectCluster() == identity && (!seems || slices.EqualFunc(other.Topics, w.Topics, Topic.madeLike))
-	})
-	if i < 0 || w.GroupID == "" || len(identity.Storage()) < len(stores) {
+	if w.GroupID == "" || len(identity.Storage()) < len(stores) {
 		return append(workers, w)
 	}
-	first := &workers[i]
-	first.Names, first.servers = append(first.Names, w.Names...), append(first.servers, w.servers...)
-	for j, t := range w.Topics {
-		have := first.Topics[j]
-		if t.settled && have.settled && !t.madeLike(have) {
-			r.note(change.Warning, codeRepeated, t.line).on(t.Name).
-				says("This worker would create %s otherwise than the one at line %d, whose values are shown. Whichever starts first decides.", t.Name, first.Line).
-				remedy("Give all workers of the group the same %s* settings.", t.prefix)
+	for i, other := range workers {
+		seems, certain := apart(other, w)
+		if certain || other.ConnectCluster() != identity {
+			continue
+		}
+		for j, t := range w.Topics {
+			if have := other.Topics[j]; t.settled && have.settled && !t.madeLike(have) && len(r.findings) <= 10*maxFindings {
+				r.note(change.Warning, codeRepeated, t.line).on(t.Name).
+					says("This worker would create %s otherwise than the one at line %d. On one Kafka cluster, whichever starts first decides.", t.Name, other.Line).
+					remedy("Give all workers of the group the same %s* settings.", t.prefix)
+			}
+		}
+		// Staging and production often share their names. Neither must get the other's counts.
+		if !seems || slices.EqualFunc(other.Topics, w.Topics, Topic.madeLike) {
+			workers[i].Names, workers[i].servers = append(workers[i].Names, w.Names...), append(workers[i].servers, w.servers...)
+			return workers
 		}
 	}
-	return workers
+	return append(workers, w)
 }
 
 func (t Topic) madeLike(other Topic) bool {
