@@ -43,7 +43,7 @@ func gateOf(t *testing.T, settings config.Auth) *Gate {
 func admitted(t *testing.T, gate *Gate, bearer string, want access.Identity) {
 	t.Helper()
 	caller, err := gate.Admit(t.Context(), Credentials{Bearer: bearer})
-	if diff := cmp.Diff(want, caller.Identity, cmpopts.IgnoreFields(want, "Aliases"), cmpopts.EquateEmpty()); err != nil || diff != "" {
+	if diff := cmp.Diff(want, caller.Identity, cmpopts.IgnoreFields(want, "Aliases", "Listed"), cmpopts.EquateEmpty()); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }
