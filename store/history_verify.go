@@ -26,10 +26,13 @@ func (q Queries) VerifyHistory(ctx context.Context, earlier change.Link) (change
 	}
 	w := walk{earlier: earlier}
 	for from := int64(math.MinInt64); w.Fault == nil; from = w.Position + 1 {
+		// A subquery for each row's terms looks so dear without statistics, as after a restore, that Postgres compiles it for every read.
 		read, err := collect(ctx, q, w.step, `
-			SELECT position, at, type, actor, cluster, change_id, to_json(topics)::text, payload, hash,
-				ARRAY(SELECT term FROM history_terms t WHERE t.position = h.position ORDER BY term)
-			FROM history h WHERE position BETWEEN $1 AND $2 ORDER BY position LIMIT $3`, from, end.LastRow, eventsPerRead)
+			WITH batch AS (SELECT * FROM history WHERE position BETWEEN $1 AND $2 ORDER BY position LIMIT $3),
+			found AS MATERIALIZED (SELECT position, array_agg(term ORDER BY term) AS terms FROM history_terms
+				WHERE position BETWEEN $1 AND (SELECT max(position) FROM batch) GROUP BY position)
+			SELECT position, at, type, actor, cluster, change_id, to_json(topics)::text, payload, hash, terms
+			FROM batch LEFT JOIN found USING (position) ORDER BY position`, from, end.LastRow, eventsPerRead)
 		if err != nil {
 			return change.Verification{}, err
 		}
