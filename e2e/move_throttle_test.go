@@ -21,8 +21,8 @@ func TestThrottledMoves(t *testing.T) {
 	t.Parallel()
 	t.Run("cancelled", withOwnRates(apitest.Options{}, testCancelledMove))
 	t.Run("sped up", withOwnRates(apitest.Options{}, testSpedUpMove))
-	t.Run("outdated", withOwnRates(apitest.Options{Config: "executor: {lease: 5s}", Binary: true}, testOutdatedMove))
-	t.Run("killed", withOwnRates(apitest.Options{Config: "executor: {lease: 5s}", Binary: true}, testKilledMove))
+	t.Run("outdated", withOwnRates(apitest.Options{Config: shortLease, Binary: true}, testOutdatedMove))
+	t.Run("killed", withOwnRates(apitest.Options{Config: shortLease, Binary: true}, testKilledMove))
 }
 
 func withOwnRates(o apitest.Options, test func(*testing.T, *apitest.Service, *apitest.Kafka, *apitest.Proxy)) func(*testing.T) {

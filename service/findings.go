@@ -38,7 +38,7 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 		return page, Freshness{}, err
 	}
 	asked := func(topic string) bool { return (q.Topic == "" || topic == q.Topic) && scope.Has(topic) }
-	matching := make([]inventory.Finding, 0, len(snapshot.Findings))
+	var matching []inventory.Finding
 	var judged []change.Finding
 	for i := range snapshot.Findings {
 		if f := snapshot.Finding(i); (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) && (len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) && asked(f.Topic) {

@@ -69,14 +69,16 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 	}
 	order := " DESC"
 	if f.After != nil {
-		// A page can take several statements. Held to one head, it passes over no event that commits between them.
-		head, err := q.Position(ctx)
-		if err != nil {
-			return nil, err
-		}
 		c.add("position > ?", *f.After)
-		c.add("position <= ?", head)
 		order = ""
+		// With a leading wildcard a page takes several statements. Held to one head, it passes over no event that commits between them.
+		if _, _, floating := splitScopes(f.Visible); len(floating) > 0 {
+			head, err := q.Position(ctx)
+			if err != nil {
+				return nil, err
+			}
+			c.add("position <= ?", head)
+		}
 	}
 	return readPage(ctx, q, scanEvent, &c, page{
 		columns: "payload, hash", from: from, key: "position", order: order, limit: f.Limit,

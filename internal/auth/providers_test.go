@@ -43,7 +43,7 @@ func gateOf(t *testing.T, settings config.Auth) *Gate {
 func admitted(t *testing.T, gate *Gate, bearer string, want access.Identity) {
 	t.Helper()
 	caller, err := gate.Admit(t.Context(), Credentials{Bearer: bearer})
-	if diff := cmp.Diff(want, caller.Identity, cmpopts.IgnoreFields(want, "Aliases", "Listed"), cmpopts.EquateEmpty()); err != nil || diff != "" {
+	if diff := cmp.Diff(want, caller.Identity, cmpopts.IgnoreFields(want, "Aliases"), cmpopts.EquateEmpty()); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }
@@ -171,7 +171,7 @@ func TestBackstageIdentities(t *testing.T) {
 	if n := i.Requests("userinfo"); n != 1 {
 		t.Errorf("userinfo was asked %d times for one token", n)
 	}
-	admitted(t, gate, i.SignIn("user:default/asmith"), access.Identity{Subject: "alice"})
+	admitted(t, gate, i.SignIn("user:default/asmith"), access.Identity{Subject: "alice", Listed: true})
 	admitted(t, gate, i.SignIn("user:acme/bob"), access.Identity{Subject: "user:acme/bob"})
 	admitted(t, gate, i.SignIn("user:development/guest"), access.Identity{Subject: "user:development/guest", Secondhand: true})
 	admitted(t, gate, i.SignIn("user:default/guest"), access.Identity{Subject: "guest", Secondhand: true})

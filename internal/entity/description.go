@@ -21,8 +21,8 @@ func Description(text string) string {
 	for _, match := range markup.FindAllStringIndex(text, -1) {
 		escaped[match[0]+markupSign.FindStringIndex(text[match[0]:match[1]])[0]] = true
 	}
-	if runs := outerUnder.FindAllStringIndex(text, -1); strings.Count(text, "_") > 1 {
-		for _, run := range runs {
+	if strings.Count(text, "_") > 1 {
+		for _, run := range outerUnder.FindAllStringIndex(text, -1) {
 			for i := run[0]; i < run[1]; i++ {
 				escaped[i] = true
 			}

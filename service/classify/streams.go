@@ -57,10 +57,10 @@ func MayOwn(groups []cluster.Group, topics []string) []cluster.Group {
 	return owners
 }
 
-// MayBeStreams reports whether the name ends like one that Streams gives.
-func MayBeStreams(name string) bool {
+// GroupsBearOn reports whether groups can decide the kind of a new topic: only if its name ends like one of Streams' or MirrorMaker's.
+func GroupsBearOn(name string) bool {
 	_, kind := streamsName(name)
-	return kind != ""
+	return kind != "" || MayBeMirrorMakers(name) || strings.HasSuffix(name, heartbeats)
 }
 
 // IsTied reports whether the class is that of a known Streams application's topic.

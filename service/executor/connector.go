@@ -133,7 +133,7 @@ func (r *run) stopAndReset(ctx context.Context, step *change.Step, reset change.
 		return "", nil
 	case cluster.AsRefusal(answer) != nil:
 		return fmt.Sprintf("Connect did not reset %s: %s", reset.Name, answer), nil //nolint:nilerr // the refusal is the step's failure
-	case !ambiguous(answer):
+	case errors.Is(answer, cluster.ErrNotSent):
 		step.Saved.Sent = false
 		_, err := r.intend(ctx, *step)
 		return "", cmp.Or(err, connectAway(answer))

@@ -57,24 +57,23 @@ func (r *run) recheckUnsent(ctx context.Context, steps []change.Step) error {
 	if err != nil {
 		return err
 	}
-	var untouched []change.Step
+	var untouched []*change.Step
+	var unmoved []change.Action
 	for i, s := range now {
 		if isUnsent(steps[i]) && len(s.unsent) == len(actions[i].Target) {
-			untouched = append(untouched, steps[i])
+			untouched, unmoved = append(untouched, &steps[i]), append(unmoved, actions[i])
 		}
 	}
 	if len(untouched) == 0 {
 		return nil
 	}
-	toCheck := withSequels(append(r.actions(untouched), r.change.ActionsIn(change.StepPending)...), len(untouched))
+	toCheck := withSequels(slices.Concat(unmoved, r.change.ActionsIn(change.StepPending)), len(unmoved))
 	reason, _, err := r.Inventory.Recheck(ctx, r.change, toCheck)
 	if err != nil || reason == "" {
 		return err
 	}
-	for i := range steps {
-		if slices.ContainsFunc(untouched, func(s change.Step) bool { return s.Index == steps[i].Index }) {
-			failMove(&steps[i], reason)
-		}
+	for _, step := range untouched {
+		failMove(step, reason)
 	}
 	_, err = r.intend(ctx, steps...)
 	return err

@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -28,7 +27,7 @@ func (e *Executor) sweepRates(ctx context.Context) {
 }
 
 func (e *Executor) sweep(ctx context.Context, name string, c Cluster) {
-	leased, cancel := context.WithTimeout(ctx, e.timing.Lease*2/3)
+	leased, cancel := context.WithTimeout(ctx, callTime(e.timing.Lease))
 	defer cancel()
 	leftovers, _ := e.store.HoldRates(ctx, name, plan.MoveLock, e.timing.Lease)
 	if len(leftovers) == 0 {
@@ -56,9 +55,14 @@ func (e *Executor) sweep(ctx context.Context, name string, c Cluster) {
 // awaitSweep returns once no replica is putting rates back. None starts while this change holds the lock on moves.
 // After a wait the move must be checked again.
 func (r *run) awaitSweep(ctx context.Context) error {
-	for verdict := error(nil); ; verdict = errOutdated {
-		if held, err := r.store.RatesHeld(ctx, r.change.Cluster); err != nil || !held {
-			return cmp.Or(err, verdict)
+	for waited := false; ; waited = true {
+		switch held, err := r.store.RatesHeld(ctx, r.change.Cluster); {
+		case err != nil:
+			return err
+		case !held && waited:
+			return errOutdated
+		case !held:
+			return nil
 		}
 		if err := r.pause(ctx, movePoll); err != nil {
 			return err

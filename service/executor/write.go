@@ -54,7 +54,7 @@ func (r *run) intend(ctx context.Context, steps ...change.Step) (deadline time.T
 	for i := range steps {
 		steps[i].State = change.StepApplying
 	}
-	deadline = time.Now().Add(r.lease * 2 / 3)
+	deadline = time.Now().Add(callTime(r.lease))
 	err = r.save(ctx, steps, func(tx *store.Tx) error {
 		if err := tx.MarkApplying(ctx, r.claim); err != nil || len(r.checked) == 0 {
 			return err
@@ -67,6 +67,9 @@ func (r *run) intend(ctx context.Context, steps ...change.Step) (deadline time.T
 	r.change.State, r.checked = change.Applying, nil
 	return deadline, nil
 }
+
+// callTime is how much of a lease a write may take.
+func callTime(lease time.Duration) time.Duration { return lease * 2 / 3 }
 
 // recordOutsideEdits records what others did to the checked topics, which our own write would hide.
 // If the observer has seen something newer than the check, the check is void.

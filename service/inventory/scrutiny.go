@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -35,11 +34,8 @@ func (inv *Inventory) Scrutinise(ctx context.Context, facts plan.Facts, actions 
 	if slices.ContainsFunc(actions, func(a change.Action) bool { return a.Kind == change.AddPartitions || a.Destroys() }) {
 		choose = everyGroup // any of them may read the topic
 	}
-	// Groups bear on a new topic only through a name like those of Streams or MirrorMaker.
 	groups := inv.snapshot.Load().groups
-	if groups.unknown != "" || slices.ContainsFunc(topics, func(t cluster.Topic) bool {
-		return t.ID != "" || classify.MayBeStreams(t.Name) || classify.MayBeMirrorMakers(t.Name) || strings.HasSuffix(t.Name, "heartbeats")
-	}) {
+	if groups.unknown != "" || slices.ContainsFunc(topics, func(t cluster.Topic) bool { return t.ID != "" || classify.GroupsBearOn(t.Name) }) {
 		groups = inv.readGroups(ctx, facts.View.Brokers, choose)
 	}
 	inv.classify(ctx, topics, groups)

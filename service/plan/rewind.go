@@ -13,8 +13,12 @@ func ofWholeChange(findings []change.Finding, c change.Change, s *state, remaini
 	if len(findings) == 0 {
 		return nil
 	}
+	applied := c.ActionsIn(change.StepApplied)
+	if len(applied) == 0 {
+		return findings
+	}
 	whole := map[string]bool{}
-	for _, finding := range judge(rewound(s.View, c.ActionsIn(change.StepApplied)), s, remaining) {
+	for _, finding := range judge(rewound(s.View, applied), s, remaining) {
 		whole[finding.Key()] = whole[finding.Key()] || finding.Severity.Blocks()
 	}
 	return slices.DeleteFunc(findings, func(f change.Finding) bool { return !whole[f.Key()] })

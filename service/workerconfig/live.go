@@ -2,6 +2,7 @@ package workerconfig
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -83,9 +84,7 @@ func (c *comparison) missing(w Worker, t Topic) {
 		return
 	}
 	if usual := c.Defaults.ReplicationFactor; t.ReplicationFactor == brokerDefault && usual > 0 && usual < defaultReplicas {
-		c.note(change.Warning, codeReplicasLow, t.replicasLine).on(t.Name).
-			says("%s is -1, and the brokers' default is %d. With fewer than 3 replicas, losing a broker can stop the workers or lose their state.", t.replicasName, usual).
-			remedy("Set %s=3 wherever there are three brokers.", t.replicasName)
+		c.replicasLow(t, fmt.Sprintf(", and the brokers' default is %d", usual))
 	}
 	fatal := c.note(change.Error, codeTopicMissing, t.line).on(t.Name)
 	switch {

@@ -33,7 +33,7 @@ func (r *reader) join(workers []Worker, w Worker) []Worker {
 			continue
 		}
 		for j, t := range w.Topics {
-			if have := other.Topics[j]; t.settled && have.settled && !t.madeLike(have) && len(r.findings) <= 10*maxFindings {
+			if have := other.Topics[j]; t.settled && have.settled && !t.madeLike(have) && !r.overflows() {
 				r.note(change.Warning, codeRepeated, t.line).on(t.Name).
 					says("This worker would create %s otherwise than the one at line %d. On one Kafka cluster, whichever starts first decides.", t.Name, other.Line).
 					remedy("Give all workers of the group the same %s* settings.", t.prefix)
@@ -48,6 +48,9 @@ func (r *reader) join(workers []Worker, w Worker) []Worker {
 	return append(workers, w)
 }
 
+// overflows bounds the findings on pairs of workers, which grow with the square of their number.
+func (r *report) overflows() bool { return len(r.findings) > 10*maxFindings }
+
 func (t Topic) madeLike(other Topic) bool {
 	return t.Partitions == other.Partitions && t.ReplicationFactor == other.ReplicationFactor && maps.Equal(t.Configs, other.Configs)
 }
@@ -56,7 +59,7 @@ func (r *reader) checkSharing(workers []Worker) {
 	for i, w := range workers {
 		for _, other := range workers[:i] {
 			seems, certain := apart(other, w)
-			if certain || len(r.findings) > 10*maxFindings {
+			if certain || r.overflows() {
 				continue
 			}
 			severity, where := change.Error, fmt.Sprintf("at line %d", other.Line)

@@ -1,6 +1,7 @@
 package workerconfig
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,17 +64,14 @@ func othersTemplates(text string) map[int]bool {
 
 // leaveOpen withdraws the defaults of workers whose file may gain settings when it is rendered.
 func (r *reader) leaveOpen() {
-	if r.template.inserts {
-		for _, s := range r.found {
-			s.open = doubt{"may be inserted by the template", byTemplate.instead}
-			for key, v := range s.values {
-				if v.implied {
-					delete(s.values, key)
-				}
-			}
-		}
-		r.findings = slices.DeleteFunc(r.findings, func(f change.Finding) bool { return f.Code == codeAssumed })
+	if !r.template.inserts {
+		return
 	}
+	for _, s := range r.found {
+		s.open = doubt{"may be inserted by the template", byTemplate.instead}
+		maps.DeleteFunc(s.values, func(_ string, v value) bool { return v.implied })
+	}
+	r.findings = slices.DeleteFunc(r.findings, func(f change.Finding) bool { return f.Code == codeAssumed })
 }
 
 // maskTemplate turns a template into a plain file with the same lines. Those of others add nothing to a worker.

@@ -36,9 +36,7 @@ func (b *builder) topic(st store) Topic {
 		if replicas.implied {
 			origin = ", the image's default"
 		}
-		b.note(change.Warning, codeReplicasLow, t.replicasLine).on(t.Name).
-			says("%s is %d%s. With fewer than 3 replicas, losing a broker can stop the workers or lose their state.", t.replicasName, t.ReplicationFactor, origin).
-			remedy("Set %s=3 wherever there are three brokers.", t.replicasName)
+		b.replicasLow(t, origin)
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.s.values)) {
 		if own, suffix, _ := storeOf(key); own == st {
@@ -50,6 +48,12 @@ func (b *builder) topic(st store) Topic {
 	}
 	t.settled = len(b.w.Unknown) == doubts
 	return t
+}
+
+func (r *report) replicasLow(t Topic, origin string) {
+	r.note(change.Warning, codeReplicasLow, t.replicasLine).on(t.Name).
+		says("%s is %d%s. With fewer than 3 replicas, losing a broker can stop the workers or lose their state.", t.replicasName, t.ReplicationFactor, origin).
+		remedy("Set %s=3 wherever there are three brokers.", t.replicasName)
 }
 
 func (b *builder) name(t *Topic, st store) {
