@@ -52,6 +52,9 @@ func TestARealStreamsApplicationIsRecognised(t *testing.T) {
 				want[name] = "streams-repartition by name"
 			}
 			viewer.AwaitKinds(want)
+			for _, name := range app.SuppliedJoinChangelogs {
+				testenv.Eventually(t, "the records of "+name+" to show that delete is right", func() bool { return len(viewer.Findings("fresh&topic="+name)) == 0 })
+			}
 			internal := slices.Sorted(slices.Values(slices.Concat(app.Changelogs, app.Repartitions)))
 			apitest.Equal(t, "the application's topics", names(viewer.Topics("application="+app.ApplicationID).Items), internal)
 			for _, name := range append(internal, ordinary) {
@@ -64,8 +67,12 @@ func TestARealStreamsApplicationIsRecognised(t *testing.T) {
 			requester.Request(set(app.Repartitions[0], "cleanup.policy", "compact")).Blocked("compaction-forbidden")
 			requester.Request(set(app.WindowChangelog, "retention.ms", "1m")).Blocked("discards-more")
 
-			apitest.Equal(t, "a join's policy", kafka.Topic(app.JoinChangelog).Overrides["cleanup.policy"], "delete")
-			requester.Request(set(app.JoinChangelog, "retention.ms", "1m")).Blocked("discards-more")
+			for _, join := range []string{app.JoinChangelog, app.SuppliedJoinChangelogs[0]} {
+				apitest.Equal(t, "a join's policy", kafka.Topic(join).Overrides["cleanup.policy"], "delete")
+				requester.Request(set(join, "retention.ms", "1m")).Blocked("discards-more")
+			}
+			requester.Request(set(app.Changelogs[0], "cleanup.policy", "delete")).Blocked("policy-loses-data")
+			requester.Request(set(app.WindowChangelog, "cleanup.policy", "delete")).Blocked("policy-loses-data")
 
 			testenv.Eventually(t, "a commit on the input", func() bool {
 				commits, err := kafka.Admin.FetchOffsets(t.Context(), app.ApplicationID)

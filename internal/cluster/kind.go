@@ -59,6 +59,8 @@ type Class struct {
 	Evidence Evidence `json:"evidence"`
 	// Application is the Streams application, or the Connect cluster's group, that owns the topic, if known.
 	Application string `json:"application,omitempty"`
+	// KeepsDuplicates marks a changelog whose records are those of a window store that keeps every value of a key.
+	KeepsDuplicates bool `json:"keeps_duplicates,omitempty"`
 	// Tentative marks a guess. It raises no error or critical finding.
 	Tentative bool `json:"-"`
 	// Doubt says which stronger evidence could not be read, and why.
@@ -69,6 +71,7 @@ type Class struct {
 type Record struct {
 	Partition int32
 	Offset    int64
+	Millis    int64  // its timestamp
 	Key       []byte // nil: keyless
 	Value     []byte // nil: a tombstone
 }

@@ -67,7 +67,7 @@ func (c *cursor) decode(answer *kmsg.FetchResponseTopicPartition) ([]cluster.Rec
 	records := make([]cluster.Record, 0, len(decoded.Records))
 	for _, r := range decoded.Records {
 		if r.Offset < c.end {
-			records = append(records, cluster.Record{Partition: c.Partition, Offset: r.Offset, Key: r.Key, Value: r.Value})
+			records = append(records, cluster.Record{Partition: c.Partition, Offset: r.Offset, Millis: r.Timestamp.UnixMilli(), Key: r.Key, Value: r.Value})
 		}
 	}
 	c.offset = min(next, c.end)

@@ -13,6 +13,7 @@ import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.StreamJoined;
 import org.apache.kafka.streams.kstream.TableJoined;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.state.Stores;
 
 /** Makes one of each kind of internal topic. Its arguments are a properties file and the input topic. */
 public class StreamsApp {
@@ -32,6 +33,9 @@ public class StreamsApp {
         latest.join(counts, (String value) -> value, (value, count) -> value + count, TableJoined.as("lookup"));
         JoinWindows hour = JoinWindows.ofTimeDifferenceWithNoGrace(Duration.ofHours(1));
         input.outerJoin(input.filter((key, value) -> true), (left, right) -> left, hour, StreamJoined.as("pairs"));
+        Duration both = Duration.ofHours(2);
+        input.join(input.filter((key, value) -> true), (left, right) -> left, hour, StreamJoined.with(
+            Stores.inMemoryWindowStore("left", both, both, true), Stores.inMemoryWindowStore("right", both, both, true)));
 
         KafkaStreams streams = new KafkaStreams(builder.build(), properties);
         streams.setStateListener((now, before) -> {

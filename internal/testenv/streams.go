@@ -29,7 +29,7 @@ type StreamsOptions struct {
 }
 
 // Streams is a running Kafka Streams application with a key-value store, a window store,
-// a repartition, a foreign-key join and a stream-stream join.
+// a repartition, a foreign-key join and two stream-stream joins.
 type Streams struct {
 	*Process
 	ApplicationID, Input string
@@ -37,8 +37,10 @@ type Streams struct {
 	Changelogs, Repartitions []string
 	// WindowChangelog is the one of Changelogs that is compact,delete.
 	WindowChangelog string
-	// JoinChangelog is one of the two that are delete.
+	// JoinChangelog is one of the two that are delete, and named as a join's.
 	JoinChangelog string
+	// SuppliedJoinChangelogs are delete too, under names that the application chose.
+	SuppliedJoinChangelogs []string
 }
 
 // StartStreams starts an application and waits until it runs. When the test ends it is
@@ -57,7 +59,9 @@ func StartStreams(t testing.TB, c *Cluster, o StreamsOptions) *Streams {
 			id + "-by-value-repartition", id + "-lookup-subscription-registration-topic", id + "-lookup-subscription-response-topic",
 		},
 		WindowChangelog: id + "-hourly-changelog", JoinChangelog: id + "-pairs-outer-this-join-store-changelog",
+		SuppliedJoinChangelogs: []string{id + "-left-changelog", id + "-right-changelog"},
 	}
+	s.Changelogs = append(s.Changelogs, s.SuppliedJoinChangelogs...)
 	client := newClient(t, c)
 	if ensureTopic(t, client, s.Input, 2, c.replicas()) {
 		for i := range 12 {

@@ -97,7 +97,8 @@ func (c *Classifier) infer(t cluster.Topic) cluster.Class {
 // proven is what the topic's records show or once showed. Later records that fit nothing do not undo it.
 func (c *Classifier) proven(id string) cluster.Class {
 	kind, earlier := c.clues.Content[id], c.clues.Remembered[id]
-	if kind.Special() && (kind != earlier.Kind || earlier.Evidence != cluster.ByContent) {
+	// Streams finds a changelog by its name, so a copy of its records elsewhere is not one.
+	if kind.Special() && kind != cluster.StreamsChangelog && (kind != earlier.Kind || earlier.Evidence != cluster.ByContent) {
 		return cluster.Class{Kind: kind, Evidence: cluster.ByContent}
 	}
 	if IsTied(earlier) { // the application's group has the last word on that

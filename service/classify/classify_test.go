@@ -49,6 +49,7 @@ func TestEvidence(t *testing.T) {
 	}
 	offsets := class{Kind: cluster.ConnectOffsets, Evidence: cluster.ByContent}
 	repartition := class{Kind: cluster.StreamsRepartition, Evidence: cluster.ByName, Application: "app"}
+	duplicates := func(c class) class { c.KeepsDuplicates = true; return c }
 	guess := class{Kind: cluster.StreamsChangelog, Evidence: cluster.ByName, Tentative: true}
 	doubted := class{Kind: cluster.Application, Evidence: cluster.ByNothing, Doubt: "no right"}
 	for _, c := range []struct {
@@ -79,6 +80,11 @@ func TestEvidence(t *testing.T) {
 		{name: "app-s-changelog", content: cluster.ConnectOffsets, want: changelog("app"), remember: true},
 		{name: "app-v2-s-changelog", want: changelog("app-v2"), remember: true},
 		{name: "app-v3-s-changelog", remembered: changelog("app-v3"), want: changelog("app-v3"), remember: true},
+		{name: "app-s-changelog", content: cluster.StreamsChangelog, want: duplicates(changelog("app")), remember: true},
+		{name: "app-s-changelog", remembered: duplicates(changelog("app")), want: duplicates(changelog("app")), remember: true},
+		{name: "stopped-s-changelog", fingerprint: true, content: cluster.StreamsChangelog, want: duplicates(changelog("stopped")), remember: true},
+		{name: "gone-s-changelog", fingerprint: true, content: cluster.StreamsChangelog, want: duplicates(guess)},
+		{name: "a-copy", content: cluster.StreamsChangelog, want: application},
 		{name: "app-changelog", want: application},
 		{name: "app-j-subscription-response-topic", want: repartition, remember: true},
 		{name: "app-KTABLE-FK-JOIN-SUBSCRIPTION-REGISTRATION-0000000006-topic", want: repartition, remember: true},

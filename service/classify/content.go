@@ -28,6 +28,7 @@ var formats = []struct {
 	{cluster.MM2Heartbeats, fitHeartbeat},
 	{cluster.MM2Checkpoints, fitCheckpoint},
 	{cluster.MM2OffsetSyncs, fitOffsetSync},
+	{cluster.StreamsChangelog, fitDuplicateWindow}, // the only changelog whose records can be told
 }
 
 // Content says what sampled records are: cluster.Application when they fit no kind. It returns ""

@@ -20,6 +20,13 @@ func binaryRecord(key, value string) cluster.Record {
 	return cluster.Record{Key: k, Value: v}
 }
 
+// window has the key "k", a time and a sequence number, and was written at 1700000000000.
+func window(timeAndSequence string) records {
+	r := binaryRecord("6b"+timeAndSequence, "76")
+	r.Millis = 1_700_000_000_000
+	return records{r}
+}
+
 var (
 	connector = text("connector-a", `{"properties":{"connector.class":"X","name":"a"}}`)
 	commit    = text("commit-a", `{"tasks":1}`)
@@ -31,26 +38,29 @@ var contents = map[string]struct {
 	records records
 	want    cluster.Kind
 }{
-	"configs":             {records{connector, commit, {Key: []byte("connector-b")}}, cluster.ConnectConfigs},
-	"idle configs":        {records{text("session-key", `{"key":"aw==","algorithm":"HmacSHA256","creation-timestamp":1}`)}, cluster.ConnectConfigs},
-	"a stray among many":  {records{connector, commit, connector, stray}, cluster.ConnectConfigs},
-	"foreign tombstones":  {records{connector, {Key: []byte("x")}, {Key: []byte("y")}}, cluster.ConnectConfigs},
-	"one fit among many":  {records{connector, stray, stray}, cluster.Application},
-	"a lucky key":         {records{text("connector-usb", `{"pins":4}`)}, cluster.Application},
-	"only a plain record": {records{commit}, ""},
-	"only its tombstones": {records{{Key: []byte("status-connector-a")}}, ""},
-	"only tombstones":     {records{{Key: []byte("user-1")}}, cluster.Application},
-	"nothing":             {nil, cluster.Application},
-	"offsets":             {records{text(`["a",{"filename":"in"}]`, `{"position":42}`)}, cluster.ConnectOffsets},
-	"nested offsets":      {records{text(`["a",{"id":1}]`, `{"items":[1]}`)}, cluster.Application},
-	"status":              {records{text("status-task-a-0", `{"state":"RUNNING","worker_id":"w","generation":2}`)}, cluster.ConnectStatus},
-	"schemas":             {records{text(`{"keytype":"SCHEMA","subject":"s","version":1,"magic":1}`, `{"id":1,"schema":"\"int\""}`)}, cluster.Schemas},
-	"a new registry":      {records{{Key: []byte(`{"keytype":"NOOP","magic":0}`)}}, cluster.Schemas},
-	"a schema's key":      {records{text(`{"keytype":"SCHEMA"}`, `{}`)}, cluster.Application},
-	"history":             {records{{Value: []byte(history)}}, cluster.DebeziumHistory},
-	"keyed history":       {records{text("db", history)}, cluster.Application},
-	"a change event":      {records{{Value: []byte(`{"source":{},"op":"c","after":{}}`)}}, cluster.Application},
-	"ksqlDB":              {records{text("\"stream/`S`/create\"", `{"statement":"CREATE STREAM S;","originalProperties":{}}`)}, cluster.KsqlCommand},
+	"configs":                 {records{connector, commit, {Key: []byte("connector-b")}}, cluster.ConnectConfigs},
+	"idle configs":            {records{text("session-key", `{"key":"aw==","algorithm":"HmacSHA256","creation-timestamp":1}`)}, cluster.ConnectConfigs},
+	"a stray among many":      {records{connector, commit, connector, stray}, cluster.ConnectConfigs},
+	"foreign tombstones":      {records{connector, {Key: []byte("x")}, {Key: []byte("y")}}, cluster.ConnectConfigs},
+	"one fit among many":      {records{connector, stray, stray}, cluster.Application},
+	"a lucky key":             {records{text("connector-usb", `{"pins":4}`)}, cluster.Application},
+	"only a plain record":     {records{commit}, ""},
+	"only its tombstones":     {records{{Key: []byte("status-connector-a")}}, ""},
+	"only tombstones":         {records{{Key: []byte("user-1")}}, cluster.Application},
+	"nothing":                 {nil, cluster.Application},
+	"offsets":                 {records{text(`["a",{"filename":"in"}]`, `{"position":42}`)}, cluster.ConnectOffsets},
+	"nested offsets":          {records{text(`["a",{"id":1}]`, `{"items":[1]}`)}, cluster.Application},
+	"status":                  {records{text("status-task-a-0", `{"state":"RUNNING","worker_id":"w","generation":2}`)}, cluster.ConnectStatus},
+	"schemas":                 {records{text(`{"keytype":"SCHEMA","subject":"s","version":1,"magic":1}`, `{"id":1,"schema":"\"int\""}`)}, cluster.Schemas},
+	"a new registry":          {records{{Key: []byte(`{"keytype":"NOOP","magic":0}`)}}, cluster.Schemas},
+	"a schema's key":          {records{text(`{"keytype":"SCHEMA"}`, `{}`)}, cluster.Application},
+	"history":                 {records{{Value: []byte(history)}}, cluster.DebeziumHistory},
+	"keyed history":           {records{text("db", history)}, cluster.Application},
+	"a change event":          {records{{Value: []byte(`{"source":{},"op":"c","after":{}}`)}}, cluster.Application},
+	"ksqlDB":                  {records{text("\"stream/`S`/create\"", `{"statement":"CREATE STREAM S;","originalProperties":{}}`)}, cluster.KsqlCommand},
+	"a join's window":         {window("0000018bcfe56800" + "00000001"), cluster.StreamsChangelog},
+	"a plain window":          {window("0000018bcfe56800" + "00000000"), cluster.Application},
+	"a key with another time": {window("0000018bcfe56801" + "00000001"), cluster.Application},
 	// The next three are as MirrorMaker 4.3.1 serialises them.
 	"heartbeat":      {records{binaryRecord("000465617374000477657374", "00000000018bcfe56800")}, cluster.MM2Heartbeats},
 	"checkpoint":     {records{binaryRecord("00016700017400000002", "0000000000000000000500000000000000040000")}, cluster.MM2Checkpoints},

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"iter"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,11 +79,12 @@ func (c *Classifier) streams(t cluster.Topic) cluster.Class {
 	// Streams sets this on every topic that it makes; people rarely do, since it is the default.
 	fingerprint := t.Configs.Overrides["message.timestamp.type"] == "CreateTime"
 	earlier, doubt := c.clues.Remembered[t.ID], c.clues.GroupsUnknown
+	duplicates := kind == cluster.StreamsChangelog && (earlier.KeepsDuplicates || c.clues.Content[t.ID] == kind)
 	for id := range applicationIDs(stem) {
 		g, found := c.group(id)
 		remembered := IsTied(earlier) && earlier.Application == id && (g.Protocol == "" || g.IsStreams())
-		if remembered || found && (g.IsStreams() || fingerprint && hidesProtocol(g) && asStreamsMakesIt(t, kind)) {
-			return cluster.Class{Kind: kind, Evidence: cluster.ByName, Application: id}
+		if remembered || found && (g.IsStreams() || fingerprint && hidesProtocol(g) && (duplicates || asStreamsMakesIt(t, kind))) {
+			return cluster.Class{Kind: kind, Evidence: cluster.ByName, Application: id, KeepsDuplicates: duplicates}
 		}
 		if found && doubt == "" && hidesProtocol(g) {
 			doubt = g.Unknown
@@ -90,7 +92,7 @@ func (c *Classifier) streams(t cluster.Topic) cluster.Class {
 	}
 	class := application
 	if fingerprint && strings.Contains(stem, "-") {
-		class = cluster.Class{Kind: kind, Evidence: cluster.ByName, Tentative: true}
+		class = cluster.Class{Kind: kind, Evidence: cluster.ByName, KeepsDuplicates: duplicates, Tentative: true}
 	}
 	class.Doubt = doubt
 	return class
@@ -98,8 +100,24 @@ func (c *Classifier) streams(t cluster.Topic) cluster.Class {
 
 var joinSuffix = regexp.MustCompile(`-(?:KSTREAM-(?:JOIN|OUTER)(?:THIS|OTHER)-[0-9]+|(?:this|other)-join)-store-changelog$`)
 
-// IsJoinChangelog reports whether Streams gives this name to a window of a stream-stream join.
-func IsJoinChangelog(name string) bool { return joinSuffix.MatchString(name) }
+// KeepsDuplicates reports whether the topic is the changelog of a window store that keeps duplicates, as those
+// of a stream-stream join do. Streams gives it delete without compact.
+func KeepsDuplicates(name string, class cluster.Class) bool {
+	return class.Kind == cluster.StreamsChangelog && (class.KeepsDuplicates || joinSuffix.MatchString(name))
+}
+
+// AwaitsRecords reports whether records could add to a topic's remembered class: it has none, or is a changelog
+// without compact, which only they can show to be right.
+func AwaitsRecords(t cluster.Topic) bool {
+	return t.Class.Kind == "" || t.Class.Kind == cluster.StreamsChangelog && !setToCompact(t) && !KeepsDuplicates(t.Name, t.Class)
+}
+
+// The key of a window that keeps duplicates ends in the record's own time and a sequence number, which is 0 in other windows.
+func fitDuplicateWindow(r cluster.Record) fit {
+	const timeBytes, sequenceBytes = 8, 4
+	end := fields(r.Key[max(0, len(r.Key)-timeBytes-sequenceBytes):])
+	return tellingIf(r.Millis > 0 && end.number(timeBytes, uint64(r.Millis), uint64(r.Millis)) && end.number(sequenceBytes, 1, math.MaxInt32))
+}
 
 // asStreamsMakesIt reports whether the topic has the settings of its kind. With others, a group that may be
 // any consumer's is too little to raise an alarm on.
@@ -107,7 +125,11 @@ func asStreamsMakesIt(t cluster.Topic, kind cluster.Kind) bool {
 	if kind == cluster.StreamsRepartition {
 		return t.Configs.Overrides["retention.ms"] == "-1"
 	}
-	return strings.Contains(t.Configs.Overrides["cleanup.policy"], "compact") || IsJoinChangelog(t.Name)
+	return setToCompact(t) || joinSuffix.MatchString(t.Name)
+}
+
+func setToCompact(t cluster.Topic) bool {
+	return strings.Contains(t.Configs.Overrides["cleanup.policy"], "compact")
 }
 
 // hidesProtocol reports whether the group could be a classic Streams application that is

@@ -60,7 +60,8 @@ func (inv *Inventory) classify(ctx context.Context, topics []cluster.Topic, grou
 	classifier, learned := classify.New(clues), map[string]cluster.Class{}
 	for i, topic := range topics {
 		class := classifier.Class(topic)
-		if topic.ID != "" && classify.WorthRemembering(class) && (class.Kind != topic.Class.Kind || class.Application != topic.Class.Application) {
+		news := class.Kind != topic.Class.Kind || class.Application != topic.Class.Application || class.KeepsDuplicates != topic.Class.KeepsDuplicates
+		if topic.ID != "" && classify.WorthRemembering(class) && news {
 			learned[topic.ID] = class
 		}
 		topics[i].Class = class

@@ -49,7 +49,7 @@ func newSampler(kafka Kafka, enabled bool) *sampler {
 // worthSampling leaves out topics whose records could not change the answer.
 func (s *sampler) worthSampling(topic cluster.Topic) bool {
 	_, reserved := classify.Reserved(topic.Name)
-	return s.enabled && topic.ID != "" && topic.Class.Kind == "" && !reserved
+	return s.enabled && topic.ID != "" && classify.AwaitsRecords(topic) && !reserved
 }
 
 // survey samples what is due, within the budget of a refresh, and returns how many topics it never came to.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/classify"
 )
 
 var cleanupRules = []rule{
@@ -56,7 +57,7 @@ func compactionMissing(s Subject, _ Env) verdict {
 	if !p.known || !p.limitsKnown {
 		return unknown
 	}
-	if p.compact || policyLosesData(s, Env{}).found() || backsAJoin(s) || isHeartbeatCopy(s) {
+	if p.compact || policyLosesData(s, Env{}).found() || classify.KeepsDuplicates(s.Name, s.Class) || isHeartbeatCopy(s) {
 		return verdict{}
 	}
 	return compactVerdict(s, change.Warning, stated(s, p)+
@@ -122,7 +123,7 @@ func compactVerdict(s Subject, severity change.Severity, message string) verdict
 	}
 	if s.Class.Kind == cluster.StreamsChangelog {
 		v.remedy += " For a window or session store, use compact,delete with the store's retention plus one day. " +
-			"If it backs a stream-stream join through a store supplier, delete is right: give it the kind application under `kinds`."
+			"If the store keeps duplicates, as a stream-stream join's does, delete is right, and its first records will show that; if they cannot, give it the kind application under `kinds`."
 	}
 	if tiered, _ := enabled(s.Configs, keyTiered); tiered {
 		v.fix = nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/service/classify"
 )
 
 var lossRules = []rule{
@@ -37,7 +38,7 @@ func policyLosesData(s Subject, _ Env) verdict {
 	switch {
 	case !p.known:
 		return unknown
-	case kind == cluster.StreamsChangelog && p.compact, backsAJoin(s), isHeartbeatCopy(s):
+	case kind == cluster.StreamsChangelog && p.compact, classify.KeepsDuplicates(s.Name, s.Class), isHeartbeatCopy(s):
 		return verdict{}
 	case p.expires(), strict && p.deletes, kind == cluster.Schemas && !p.compact:
 	case !p.limitsKnown:
