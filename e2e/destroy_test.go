@@ -107,9 +107,9 @@ func TestTheGraceIsAWindowToCancelAndUseIsCheckedAtItsEnd(t *testing.T) {
 		return c
 	}
 	regretted, found, woken, unused := filledTopic(kafka, "regretted", 1), filledTopic(kafka, "found", 1), filledTopic(kafka, "woken", 1), filledTopic(kafka, "unused", 1)
-	fed := filledTopic(kafka, "fed", 0)
+	fed, backfilled := filledTopic(kafka, "fed", 0), filledTopic(kafka, "backfilled", 0)
 	commitAs(t, kafka, woken+"-reader", woken, byPartition{0: 0})
-	changes := []wire.Change{approved(purgeAll(regretted)), approved(remove(found)), approved(remove(woken)), approved(remove(unused)), approved(remove(fed))}
+	changes := []wire.Change{approved(purgeAll(regretted)), approved(remove(found)), approved(remove(woken)), approved(remove(unused)), approved(remove(fed)), approved(remove(backfilled))}
 	// Other changes go on meanwhile, also to these topics. They are taken oldest first, so these were passed over.
 	s.Apply(set(regretted, "segment.ms", "1d"))
 	apitest.Equal(t, "writes", proxy.Writes(), 1)
@@ -118,6 +118,7 @@ func TestTheGraceIsAWindowToCancelAndUseIsCheckedAtItsEnd(t *testing.T) {
 	startReader(t, s, found+"-reader", found)
 	startReader(t, s, woken+"-reader", woken)
 	kafka.Produce(fed, 0, 1)
+	writeAt(kafka, backfilled, 0, time.Now().AddDate(0, 0, -2))
 	kafka.Produce(unused, 0, 1) // its approver was warned of recent writes
 	for _, c := range changes {
 		endGrace(t, s, c)
@@ -126,6 +127,7 @@ func TestTheGraceIsAWindowToCancelAndUseIsCheckedAtItsEnd(t *testing.T) {
 	s.Viewer.Wait(changes[2]).Problem(409, "change-stale", "topic-in-use")
 	s.Viewer.Wait(changes[3]).Want(200)
 	s.Viewer.Wait(changes[4]).Problem(409, "change-stale", "a producer has begun to write")
+	s.Viewer.Wait(changes[5]).Problem(409, "change-stale", "since its deletion was planned")
 	apitest.Equal(t, "what is left", []any{startOffsetsOf(t, kafka, regretted), kafka.Exists(found), kafka.Exists(woken), kafka.Exists(unused)}, []any{byPartition{0: 0}, true, true, false})
 }
 

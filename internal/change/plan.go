@@ -83,6 +83,8 @@ type Action struct {
 	AfterMove bool `json:"after_move,omitempty"`
 	// Stake is an estimate from the time of planning. It moves all the time, so it is not in the digest.
 	Stake *Stake `json:"stake,omitempty"`
+	// Written is the sum of a doomed topic's end offsets at that time, if they could be read. It is not in the digest either.
+	Written *int64 `json:"written,omitempty"`
 }
 
 // ConnectorRef names a connector.

@@ -69,6 +69,7 @@ type Usage struct {
 	AsOf         time.Time
 	Size         Figure
 	Records      Figure // the span of its offsets: at most this many
+	Written      Figure // the sum of its end offsets, which any write raises, whatever its timestamp
 	// Unknown names what could not be read: consumer_groups, connectors, last_write, size_bytes or records.
 	Unknown []Unknown
 }

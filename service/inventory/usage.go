@@ -57,10 +57,11 @@ func (inv *Inventory) readUse(ctx context.Context, view cluster.View, groups gro
 }
 
 func (u *use) of(topic cluster.Topic) cluster.Usage {
-	usage := cluster.Usage{AsOf: time.Now(), Connectors: u.connectors[topic.Name], Size: topic.Size(u.sizes).Leader, Records: cluster.Known(0)}
+	usage := cluster.Usage{AsOf: time.Now(), Connectors: u.connectors[topic.Name], Size: topic.Size(u.sizes).Leader, Records: cluster.Known(0), Written: cluster.Known(0)}
 	for _, p := range topic.Partitions {
 		log := u.logs[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}]
 		usage.Records = usage.Records.Plus(cluster.Figure{Value: log.End.Value - log.Start.Value, Known: log.Start.Known && log.End.Known})
+		usage.Written = usage.Written.Plus(log.End)
 	}
 	if topic.Class.Application != "" && !topic.Class.Kind.IsConnect() {
 		usage.Applications = append(usage.Applications, topic.Class.Application)

@@ -15,7 +15,7 @@ import (
 func (b *builder) delete(topic cluster.Topic) {
 	fields, usage := change.Flatten(topic), b.state.Usage[topic.Name]
 	action := change.Action{Kind: change.Delete, Topic: topic.Name, Target: change.Fields{change.FieldID: nil}, Diff: Compare(fields, nil), Stake: stakeIn(usage)}
-	action.Stake.Bytes, action.Stake.Records = usage.Size.Ptr(), usage.Records.Ptr()
+	action.Stake.Bytes, action.Stake.Records, action.Written = usage.Size.Ptr(), usage.Records.Ptr(), usage.Written.Ptr()
 	b.emit(action, append(fields.Names(), change.FieldOwner, change.EffectivePrefix+cleanupPolicy, change.EffectivePrefix+retentionMs)...)
 }
 
@@ -89,22 +89,20 @@ func (s *state) newUsers(action change.Action) []string {
 	return reasons
 }
 
-// newWriters names the doomed topics that have been written to, unless the approvers were warned of that.
-// It fails if the last write, which they were shown, cannot be read now.
+// newWriters names the doomed topics that have been written to since the plan, unless its approvers were warned of
+// a producer. It fails if the offsets that they were shown cannot be read now.
 func (s *state) newWriters(c change.Change, actions []change.Action, now []change.Finding) (reasons []string, err error) {
-	written, warned := recentlyWritten(now), recentlyWritten(c.Findings)
+	recent, warned := recentlyWritten(now), recentlyWritten(c.Findings)
 	for _, action := range actions {
-		if action.Kind != change.Delete || action.Stake == nil || warned[action.Topic] {
-			continue
-		}
-		if written[action.Topic] {
+		switch written := s.Usage[action.Topic].Written; {
+		case action.Kind != change.Delete || warned[action.Topic]:
+		case recent[action.Topic]:
 			reasons = append(reasons, "a producer has begun to write to "+action.Topic)
-		}
-		shown := action.Stake.LastWrite != nil || action.Stake.Records != nil && *action.Stake.Records == 0
-		for _, gap := range s.Usage[action.Topic].Unknown {
-			if shown && gap.Field == "last_write" {
-				return nil, fmt.Errorf("the last write to %s cannot be read (%s); to delete it all the same, ask again", action.Topic, gap.Reason)
-			}
+		case action.Written == nil:
+		case !written.Known:
+			return nil, fmt.Errorf("the offsets of %s cannot be read, so it may have new records; to delete it all the same, ask again", action.Topic)
+		case written.Value > *action.Written:
+			reasons = append(reasons, "a producer has written to "+action.Topic+" since its deletion was planned")
 		}
 	}
 	return reasons, nil

@@ -58,18 +58,22 @@ func TestADeleteIsCheckedAgainForUse(t *testing.T) {
 		override string
 		want     string // in the reason or the error; empty: it goes ahead
 	}{
-		"the group has gone":          {cluster.Usage{}, "", ""},
-		"the group is live":           {cluster.Usage{Groups: []cluster.GroupUse{woken}}, "", "blocked by topic-in-use"},
-		"and that is overridden":      {cluster.Usage{Groups: []cluster.GroupUse{woken}}, inUse, ""},
-		"another group":               {cluster.Usage{Groups: []cluster.GroupUse{known, other}}, inUse, `the group "other" has begun`},
-		"a connector":                 {cluster.Usage{Connectors: []cluster.Connector{{Name: "sink"}}}, inUse, `the connector "sink" has begun`},
-		"a producer":                  {cluster.Usage{LastWrite: purgeTime, AsOf: purgeTime}, inUse, "a producer has begun"},
-		"its last write is not known": {cluster.Usage{Unknown: []cluster.Unknown{{Field: "last_write", Reason: "offline"}}}, inUse, "error: the last write"},
-		"the groups are not known":    {cluster.Usage{Unknown: []cluster.Unknown{{Field: "consumer_groups", Reason: "away"}}}, inUse, "error: orders"},
+		"the group has gone":         {cluster.Usage{}, "", ""},
+		"the group is live":          {cluster.Usage{Groups: []cluster.GroupUse{woken}}, "", "blocked by topic-in-use"},
+		"and that is overridden":     {cluster.Usage{Groups: []cluster.GroupUse{woken}}, inUse, ""},
+		"another group":              {cluster.Usage{Groups: []cluster.GroupUse{known, other}}, inUse, `the group "other" has begun`},
+		"a connector":                {cluster.Usage{Connectors: []cluster.Connector{{Name: "sink"}}}, inUse, `the connector "sink" has begun`},
+		"a producer":                 {cluster.Usage{LastWrite: purgeTime, AsOf: purgeTime}, inUse, "a producer has begun"},
+		"one that has come and gone": {cluster.Usage{LastWrite: purgeTime.AddDate(0, 0, -2), AsOf: purgeTime, Written: cluster.Known(118)}, inUse, "a producer has written"},
+		"its offsets are not known":  {cluster.Usage{Written: cluster.Figure{Value: 110}}, inUse, "error: the offsets"},
+		"the groups are not known":   {cluster.Usage{Unknown: []cluster.Unknown{{Field: "consumer_groups", Reason: "away"}}}, inUse, "error: orders"},
 	} {
-		usage := cluster.Usage{Groups: []cluster.GroupUse{known}, LastWrite: purgeTime.AddDate(0, -3, 0), AsOf: purgeTime}
+		usage := cluster.Usage{Groups: []cluster.GroupUse{known}, LastWrite: purgeTime.AddDate(0, -3, 0), AsOf: purgeTime, Written: cluster.Known(117)}
 		w := filledWorld(nil, &usage)
 		pending := filed(w.mustBuild(t, destroy("orders")))
+		if c.now.Written == (cluster.Figure{}) {
+			c.now.Written = usage.Written
+		}
 		usage, pending.Overrides = c.now, []string{c.override}
 		got, err := plan.Recheck(pending, pending.Plan.Actions, w.facts())
 		if err != nil {

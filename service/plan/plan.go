@@ -139,7 +139,7 @@ func (b *builder) emit(action change.Action, reliesOn ...string) {
 func digest(cluster string, plan change.Plan, overrides []string) string {
 	actions := slices.Clone(plan.Actions)
 	for i, action := range actions {
-		if actions[i].Stake = nil; action.Connector != nil {
+		if actions[i].Stake, actions[i].Written = nil, nil; action.Connector != nil {
 			actions[i].Diff = nil // a running connector's offsets move
 		}
 	}
