@@ -149,6 +149,13 @@ func testTooFewACLs(t *testing.T, b *broker) {
 	usage := apitest.Decode[wire.Usage](s.Viewer.Get(apitest.Topics+"/"+orders+"/usage"), http.StatusOK)
 	apitest.Contains(t, reasons(usage.Unknown), "consumer_groups: ", "lacks the ACL Describe on the group")
 
+	// The controller tells anyone its defaults, but logs follow the brokers'.
+	b.witness.Create("brief", 1, 1, apitest.Configs{"retention.ms": "1000"})
+	for user, risk := range map[string]string{"writer": "low", acl{resource: "cluster", operation: "DescribeConfigs"}.without(): "high"} {
+		removal := b.serve(t, b.as(user)).Requester.Patch(apitest.Topics+"/brief?dry_run", object{"remove_configs": []string{"retention.ms"}})
+		apitest.Equal(t, "the risk of falling back to the default, as "+user, removal.Change(http.StatusOK).Risk, risk)
+	}
+
 	s = b.serve(t, b.as("reader"))
 	s.Requester.Request(object{"op": "create", "topic": "denied"}).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL Create on the topic")
 	s.Requester.Request(object{"op": "update", "topic": orders, "partitions": 2}).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL Alter on the topic")

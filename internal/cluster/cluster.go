@@ -96,4 +96,14 @@ type Defaults struct {
 	Partitions        int32 // 0 when unknown
 	ReplicationFactor int32 // 0 when unknown
 	Configs           map[string]Setting
+	// OfController says that no broker showed its own configs. Logs follow those, and the controller's may differ.
+	OfController bool
+}
+
+// Fallbacks returns the values that take over when a topic's overrides are removed, as far as they are certain.
+func (d Defaults) Fallbacks() map[string]Setting {
+	if d.OfController {
+		return nil
+	}
+	return d.Configs
 }

@@ -32,6 +32,7 @@ func (c *Client) Defaults(ctx context.Context, probe string) (cluster.Defaults, 
 	if err != nil && !probed {
 		return cluster.Defaults{}, err
 	}
+	defaults.OfController = len(settings) == 0
 	for key, setting := range topicDefaults(settings) {
 		if _, listed := defaults.Configs[key]; listed || !probed {
 			defaults.Configs[key] = setting

@@ -48,7 +48,7 @@ func Cut(action change.Action, facts Facts) (Retention, bool) {
 	}
 	topic, _ := facts.View.Topic(action.Topic)
 	edit := action.ConfigEdit()
-	before, after := retentionOf(topic.Configs), retentionOf(topic.Configs.With(edit.Set, edit.Remove, facts.Defaults.Configs))
+	before, after := retentionOf(topic.Configs), retentionOf(topic.Configs.With(edit.Set, edit.Remove, facts.Defaults.Fallbacks()))
 	if after.Millis < before.Millis {
 		cut.Millis = after.Millis
 	}

@@ -78,7 +78,7 @@ func (s *state) field(action change.Action, name string) (*string, error) {
 	case prefix == change.ConfigPrefix:
 		return lookup(topic.Configs.Overrides, key), nil
 	case prefix == change.DefaultPrefix:
-		return effective(cluster.Configs{Inherited: s.Defaults.Configs}, key), nil
+		return effective(cluster.Configs{Inherited: s.Defaults.Fallbacks()}, key), nil
 	}
 	return effective(topic.Configs, key), nil
 }
@@ -122,7 +122,7 @@ func (s *state) apply(action change.Action) change.Risk {
 		s.byKey[cluster.CollisionKey(action.Topic)] = action.Topic
 	case change.SetConfigs:
 		edit := action.ConfigEdit()
-		after.Configs = before.Configs.With(edit.Set, edit.Remove, s.Defaults.Configs)
+		after.Configs = before.Configs.With(edit.Set, edit.Remove, s.Defaults.Fallbacks())
 	case change.AddPartitions:
 		after.Partitions = s.grown(before.Partitions, action.Growth().Partitions, before.ReplicationFactor())
 	case change.Reassign:

@@ -30,7 +30,7 @@ func (b *builder) update(op change.Operation, topic cluster.Topic) {
 	op = b.checkKeys(op, func(key string) bool { _, ok := topic.Configs.Get(key); return ok })
 	// Repeating what is there must pass, even if it clashes with a default.
 	if len(configTarget(op, topic)) > 0 {
-		b.checkTogether(op, topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Configs))
+		b.checkTogether(op, topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Fallbacks()))
 	}
 	op, late := b.holdBackMinISR(op, topic)
 	b.setConfigs(op, topic, false)
@@ -43,7 +43,7 @@ func (b *builder) update(op change.Operation, topic cluster.Topic) {
 // holdBackMinISR splits off a rise of min ISR that comes with more replicas. Until they are in sync, it would stop every acks=all write.
 func (b *builder) holdBackMinISR(op change.Operation, topic cluster.Topic) (first, late change.Operation) {
 	late = change.Operation{Topic: op.Topic}
-	after := topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Configs)
+	after := topic.Configs.With(op.Configs, op.RemoveConfigs, b.state.Defaults.Fallbacks())
 	_, known := after.Value(minISR)
 	if op.ReplicationFactor == nil || *op.ReplicationFactor <= topic.ReplicationFactor() || known && limit(minISR, after) <= limit(minISR, topic.Configs) {
 		return op, late
@@ -79,7 +79,7 @@ func (b *builder) setConfigs(op change.Operation, topic cluster.Topic, afterMove
 		return
 	}
 	edit := action.ConfigEdit()
-	after := topic.Configs.With(edit.Set, edit.Remove, b.state.Defaults.Configs)
+	after := topic.Configs.With(edit.Set, edit.Remove, b.state.Defaults.Fallbacks())
 
 	var reliesOn []string
 	for _, name := range action.Target.Names() {
