@@ -21,6 +21,7 @@ func TestThrottledMoves(t *testing.T) {
 	t.Parallel()
 	t.Run("cancelled", withOwnRates(apitest.Options{}, testCancelledMove))
 	t.Run("sped up", withOwnRates(apitest.Options{}, testSpedUpMove))
+	t.Run("moved on", withOwnRates(apitest.Options{}, testTopicMovedOnBehindItsBatch))
 	t.Run("outdated", withOwnRates(apitest.Options{Config: shortLease, Binary: true}, testOutdatedMove))
 	t.Run("killed", withOwnRates(apitest.Options{Config: shortLease, Binary: true}, testKilledMove))
 }
@@ -99,6 +100,27 @@ func testSpedUpMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, prox
 	requireInSync(t, kafka, topic, 3)
 	requireThrottles(t, kafka, topic, overrides, faster)
 	s.Requester.Post(apitest.Path(c)+"/cancel", nil).Problem(409, "change-not-pending")
+}
+
+func testTopicMovedOnBehindItsBatch(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, _ *apitest.Proxy) {
+	heavy, light := heavyTopic(t, kafka, "heavy", 1, nil), kafka.Prefix+"light"
+	kafka.Create(light, 1, 1, nil)
+	c := startCrawl(s, kafka, heavy, crawlTo(heavy, 2), crawlTo(light, 2))
+	kafka.Set(light, leaderThrottled, "")
+	kafka.Set(light, followerThrottled, "")
+	testenv.Eventually(t, "the light topic to arrive", func() bool {
+		return stepsInBrief(s.Viewer.Get(apitest.Path(c)).Change(200))[1] == "reassign applying 1/1"
+	})
+	leader := placementOn(t, kafka.Client.SeedBrokers()[0], light)[0].Leader
+	placeFromOutside(t, kafka, light, 0, leader)
+	awaitPlacement(t, kafka, light, [][]int32{{leader}})
+	s.Requester.Post(apitest.Path(c)+"/cancel", nil)
+	ended := *s.Viewer.Wait(c).Problem(409, "change-cancelled").Change
+	apitest.Equal(t, "steps", stepsInBrief(ended), []string{"reassign cancelled 0/1", "reassign applied 1/1"})
+	testenv.Eventually(t, "the later move in the history", func() bool {
+		s.Viewer.Topics("fresh&limit=1")
+		return s.Viewer.History("type=topic.updated&topic=" + light)[0].Origin == "outside"
+	})
 }
 
 func testOutdatedMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, proxy *apitest.Proxy) {

@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -148,10 +149,10 @@ func (r *run) settleMove(ctx context.Context, steps []change.Step) (facts plan.F
 	}
 	for i, action := range actions {
 		step := &steps[i]
-		if step.State = step.Saved.Outcome; step.State == change.StepApplied {
-			continue
-		}
 		ours := slices.Concat(now[i].arrived, now[i].lagging)
+		if step.State = step.Saved.Outcome; step.State == change.StepApplied {
+			ours = slices.Collect(maps.Keys(action.Target.Replicas())) // it may have been moved on while others in its batch were copied
+		}
 		if step.Saved.Moved = len(ours); len(ours) == len(action.Target) {
 			step.State, step.Error = change.StepApplied, ""
 		}
@@ -160,17 +161,19 @@ func (r *run) settleMove(ctx context.Context, steps []change.Step) (facts plan.F
 	return facts, nil
 }
 
-// withOnlyMoved shows the action's other partitions as they were planned from, so that where someone
-// else has put them is recorded as done outside. Another order of the same replicas is ours: Kafka lists
+// withOnlyMoved shows the moved partitions at their targets and the action's others as they were planned from, so that
+// where someone else has put them is recorded as done outside. Another order of the same replicas is ours: Kafka lists
 // those to be dropped last, and keeps that order when the move is cancelled.
 func withOnlyMoved(view cluster.View, action change.Action, moved []int32) cluster.View {
 	i, exists := slices.BinarySearchFunc(view.Topics, action.Topic, cluster.CompareName)
 	if !exists {
 		return view
 	}
-	before, partitions := action.Expect.Replicas(), slices.Clone(view.Topics[i].Partitions)
+	before, targets, partitions := action.Expect.Replicas(), action.Target.Replicas(), slices.Clone(view.Topics[i].Partitions)
 	for j, p := range partitions {
-		if was, planned := before[p.ID]; planned && !slices.Contains(moved, p.ID) && !sameBrokers(was, p.Replicas) {
+		if slices.Contains(moved, p.ID) {
+			partitions[j].Replicas = targets[p.ID]
+		} else if was, planned := before[p.ID]; planned && !sameBrokers(was, p.Replicas) {
 			partitions[j].Replicas = was
 		}
 	}
