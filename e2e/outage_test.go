@@ -21,6 +21,14 @@ func awaitLog(t *testing.T, s *apitest.Service, phrase string) {
 	testenv.Eventually(t, phrase+" in the log", func() bool { return strings.Contains(s.Log(), phrase) })
 }
 
+func awaitDetail(t *testing.T, s *apitest.Service, c wire.Change, phrase string) {
+	t.Helper()
+	testenv.Eventually(t, "the change to say "+phrase, func() bool {
+		detail := s.Viewer.Get(apitest.Path(c)).Change(200).Detail
+		return detail != nil && strings.Contains(*detail, phrase)
+	})
+}
+
 func TestItStartsWithoutKafkaAndPicksItUp(t *testing.T) {
 	s, _, proxy := onSimulated(t, apitest.Options{})
 	change := s.Requester.Request(create("invoices")).Change(202)
@@ -69,10 +77,7 @@ func TestAChangeUnderWayWaitsForKafka(t *testing.T) {
 	trap.Wait()
 	proxy.Cut()
 	trap.Drop()
-	testenv.Eventually(t, "the change to say what it waits for", func() bool {
-		detail := s.Viewer.Get(apitest.Path(change)).Change(200).Detail
-		return detail != nil && strings.Contains(*detail, "Kafka")
-	})
+	awaitDetail(t, s, change, "Kafka")
 	proxy.Restore()
 	apitest.Equal(t, "detail", s.Viewer.Wait(change).Change(200).Detail, nil)
 	apitest.Equal(t, "exists", kafka.Exists("invoices"), true)

@@ -36,6 +36,7 @@ func TestConnectorResets(t *testing.T) {
 	run("sink", false, testSinkReset)
 	run("source", false, testSourceReset)
 	run("refused", false, testRefusedConnectorReset)
+	run("outdated", false, testOutdatedConnectorReset)
 	run("slow", false, testSlowConnectorReset)
 	for _, c := range []resetCrash{
 		{state: "RUNNING", write: "PUT stop", arrives: true, applied: true},
@@ -159,6 +160,29 @@ func testRefusedConnectorReset(t *testing.T, r *resetRig) {
 	waiting := r.Requester.Request(r.toPosition(0)).Change(202)
 	r.ask(http.MethodDelete, "", nil)
 	r.Approver.Approve(waiting).Problem(409, "change-stale", r.name)
+}
+
+// leaveStopped returns once the change has stopped the connector and has lost sight of the workers.
+func (r *resetRig) leaveStopped(c wire.Change) {
+	r.onWrite(func(_ string, w http.ResponseWriter, forward func(http.ResponseWriter)) {
+		r.away.Store(true)
+		r.onWrite(nil)
+		forward(w)
+	})
+	r.Approver.ApproveOnly(c).Want(202)
+	awaitDetail(r.t, r.Service, c, "waiting")
+	r.awaitState("STOPPED")
+}
+
+func testOutdatedConnectorReset(t *testing.T, r *resetRig) {
+	r.startSink()
+	c := r.Requester.Request(resetConnectorTo(r.name, "earliest")).Change(202)
+	r.leaveStopped(c)
+	r.Apply(purgeAll(r.topic))
+	r.away.Store(false)
+	r.Viewer.Wait(c).Problem(409, "change-failed", "offset 0 lies outside")
+	r.requireState("RUNNING")
+	apitest.Equal(t, "resets sent", r.sent("PATCH offsets"), 0)
 }
 
 func testSlowConnectorReset(t *testing.T, r *resetRig) {

@@ -29,8 +29,8 @@ type resetRig struct {
 	worker            *testenv.Worker
 	name, topic, file string
 
-	unrouted atomic.Bool
-	reads    atomic.Int32
+	unrouted, away atomic.Bool
+	reads          atomic.Int32
 
 	mu        sync.Mutex
 	writes    []string // each as its method and the last part of its path
@@ -61,6 +61,9 @@ func newResetRig(t *testing.T, worker *testenv.Worker, o apitest.Options) *reset
 func (r *resetRig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if r.reads.Add(1); r.unrouted.Load() {
 		http.NotFound(w, request)
+		return
+	} else if r.away.Load() {
+		w.WriteHeader(http.StatusBadGateway)
 		return
 	}
 	target, _ := url.Parse(r.worker.URL)

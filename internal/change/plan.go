@@ -99,6 +99,8 @@ type ConnectorReset struct {
 	Type string `json:"type"`
 	// Offsets is what to write. None: remove all that the connector has.
 	Offsets []cluster.ConnectorOffset `json:"offsets,omitempty"`
+	// TopicIDs holds, by name, the topics in which a sink's offsets were chosen.
+	TopicIDs map[string]string `json:"topic_ids,omitempty"`
 }
 
 // Stake is what an action would cost. A nil figure does not apply, or is unknown.

@@ -46,6 +46,13 @@ func (r *run) resetConnector(ctx context.Context, steps []change.Step) error {
 		if _, err := r.intend(ctx, step); err != nil {
 			return err
 		}
+	} else if isUnsent(step) { // its last check may be hours old
+		reason, _, err := r.Inventory.Recheck(ctx, r.change, r.actions(steps))
+		if err != nil {
+			return err
+		} else if reason != "" {
+			fail(&step, reason)
+		}
 	}
 	if step.Saved.Outcome == "" {
 		failure, err := r.stopAndReset(ctx, &step, reset)
@@ -53,7 +60,7 @@ func (r *run) resetConnector(ctx context.Context, steps []change.Step) error {
 			return err
 		}
 		if step.Saved.Outcome = change.StepApplied; failure != "" {
-			step.Saved.Outcome, step.Error = change.StepFailed, failure
+			fail(&step, failure)
 		}
 	}
 	if err := r.restoreConnector(ctx, step, reset); err != nil {

@@ -74,7 +74,7 @@ func (r *run) recheckUnsent(ctx context.Context, steps []change.Step) error {
 		return err
 	}
 	for _, step := range untouched {
-		failMove(step, reason)
+		fail(step, reason)
 	}
 	_, err = r.intend(ctx, steps...)
 	return err
@@ -117,7 +117,7 @@ func (r *run) stopMove(ctx context.Context, steps []change.Step) error {
 	}
 	for i, action := range actions {
 		if refusal := cluster.AsRefusal(answers[action.Topic]); refusal != nil {
-			failMove(&steps[i], fmt.Sprintf("Kafka refuses to stop the move of %s, which goes on without a throttle: %s", action.Topic, refusal))
+			fail(&steps[i], fmt.Sprintf("Kafka refuses to stop the move of %s, which goes on without a throttle: %s", action.Topic, refusal))
 		} else if answers[action.Topic] != nil {
 			return problem.KafkaUnavailable.New("Kafka did not answer the cancelling of a move: %s", answers[action.Topic])
 		}
@@ -186,7 +186,7 @@ func sameBrokers(a, b []int32) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
-func failMove(step *change.Step, cause string) {
+func fail(step *change.Step, cause string) {
 	step.Saved.Outcome, step.Error = change.StepFailed, cause
 }
 
@@ -194,7 +194,7 @@ func failMove(step *change.Step, cause string) {
 func failUnsent(steps []change.Step, cause string) {
 	for i := range steps {
 		if isUnsent(steps[i]) {
-			failMove(&steps[i], cause)
+			fail(&steps[i], cause)
 		}
 	}
 }

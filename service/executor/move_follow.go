@@ -48,7 +48,7 @@ func (r *run) followMove(ctx context.Context, steps []change.Step) (err error) {
 			case len(s.arrived) == len(actions[i].Target):
 				saved.Outcome = change.StepApplied
 			case s.odd != "" && time.Since(calm[i]) > min(oddStatePatience, r.lease):
-				failMove(&steps[i], s.odd)
+				fail(&steps[i], s.odd)
 			case s.odd == "" && r.change.Cancellation != nil:
 				saved.Outcome = change.StepCancelled
 			}
@@ -105,11 +105,11 @@ func (r *run) startMove(ctx context.Context, steps []change.Step, now []standing
 		case answer == nil:
 			step.Saved.Sent = true
 		case refusal != nil:
-			failMove(step, plan.Explain(action, refusal))
+			fail(step, plan.Explain(action, refusal))
 		case errors.Is(answer, cluster.ErrNotSent):
 			unanswered = answer
 		case step.Tries >= maxTries:
-			failMove(step, fmt.Sprintf("the move of %s could not be started in %d tries: %s", action.Topic, maxTries, answer))
+			fail(step, fmt.Sprintf("the move of %s could not be started in %d tries: %s", action.Topic, maxTries, answer))
 			unanswered = answer // it may still land, and must then be stopped
 		default:
 			step.Tries, unanswered = step.Tries+1, answer

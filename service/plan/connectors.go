@@ -83,7 +83,10 @@ func (b *builder) sinkTarget(op change.Operation, facts ConnectorFacts, action *
 	if action.Target, ok = b.targetOffsets(op, topics); !ok {
 		return false
 	}
+	action.Connector.TopicIDs = map[string]string{}
 	for _, offset := range action.Target.Offsets() {
+		topic, _ := b.state.View.Topic(offset.Topic)
+		action.Connector.TopicIDs[topic.Name] = topic.ID
 		partition, _ := json.Marshal(sinkPartition{offset.Topic, offset.Partition})
 		position, _ := json.Marshal(sinkOffset{offset.Offset})
 		action.Connector.Offsets = append(action.Connector.Offsets, cluster.ConnectorOffset{Partition: partition, Offset: position})

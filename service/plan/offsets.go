@@ -140,8 +140,10 @@ func (s *state) outsideLogs(action change.Action) ([]string, error) {
 	var reasons []string
 	for _, offset := range action.Target.Offsets() {
 		log := s.Logs[cluster.TopicPartition{Topic: offset.Topic, Partition: offset.Partition}]
-		if _, exists := s.View.Topic(offset.Topic); !exists {
+		if topic, exists := s.View.Topic(offset.Topic); !exists {
 			return []string{offset.Topic + " was deleted"}, nil
+		} else if action.Connector != nil && action.Connector.TopicIDs[topic.Name] != topic.ID {
+			return []string{offset.Topic + " was deleted and created again"}, nil
 		} else if !log.Start.Known || !log.End.Known {
 			return nil, fmt.Errorf("the offsets of partition %d of %s cannot be read", offset.Partition, offset.Topic)
 		}

@@ -86,3 +86,16 @@ func TestResetsThatCannotBePlanned(t *testing.T) {
 		}
 	}
 }
+
+func TestAResetDoesNotOutliveItsTopic(t *testing.T) {
+	for _, op := range []change.Operation{{Group: "strayed", Topic: "b", To: change.ToLatest}, {Connector: "sink", To: change.ToLatest}} {
+		facts := readerFacts()
+		c := change.Change{Risk: change.High, Plan: planReset(facts, op).Plan}
+		for id, want := range map[string]string{"2": "", "3": "b was deleted and created again"} {
+			facts.View.Topics[1].ID = id
+			if got, err := Recheck(c, c.Plan.Actions, facts); got != want || err != nil {
+				t.Errorf("%+v with the id %s: got %q (%v), want %q", op, id, got, err, want)
+			}
+		}
+	}
+}
