@@ -137,6 +137,19 @@ func (s *Server) rejectChange(c *call) error { return s.endChange(c, s.Service.R
 // @Router			/api/v1/changes/{id}/cancel [post]
 func (s *Server) cancelChange(c *call) error { return s.endChange(c, s.Service.Cancel) }
 
+// @Summary		Abandon a change that cannot go on
+// @Description	For admins. A change that has begun ends as failed, even if a write cannot be confirmed, a throttle lifted or a connector put back; its steps say what to check. One that has not begun is cancelled.
+// @ID				abandonChange
+// @Tags			changes
+// @Produce		json,plain
+// @Param			id		path		string				true	"The change's id"
+// @Param			options	query		api.FormatQuery		false	"-"
+// @Param			request	body		wire.CommentRequest	false	"Why"
+// @Success		200		{object}	wire.Change
+// @Success		202		{object}	wire.Change	"It is being ended"
+// @Router			/api/v1/changes/{id}/abandon [post]
+func (s *Server) abandonChange(c *call) error { return s.endChange(c, s.Service.Abandon) }
+
 func (s *Server) endChange(c *call, end func(ctx context.Context, caller access.Caller, id, comment string) (change.Change, error)) error {
 	var body wire.CommentRequest
 	if err := c.decode(&body); err != nil {

@@ -97,6 +97,7 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodPost, "/changes/{id}/approve", s.approveChange)
 	route(http.MethodPost, "/changes/{id}/reject", s.rejectChange)
 	route(http.MethodPost, "/changes/{id}/cancel", s.cancelChange)
+	route(http.MethodPost, "/changes/{id}/abandon", s.abandonChange)
 	route(http.MethodGet, "/history", s.listHistory)
 	route(http.MethodGet, "/history/verify", s.verifyHistory)
 

@@ -22,6 +22,7 @@ func TestThrottledMoves(t *testing.T) {
 	t.Run("cancelled", withOwnRates(apitest.Options{}, testCancelledMove))
 	t.Run("sped up", withOwnRates(apitest.Options{}, testSpedUpMove))
 	t.Run("moved on", withOwnRates(apitest.Options{}, testTopicMovedOnBehindItsBatch))
+	t.Run("abandoned", withOwnRates(apitest.Options{Config: shortLease}, testAbandonedMove))
 	t.Run("outdated", withOwnRates(apitest.Options{Config: shortLease, Binary: true}, testOutdatedMove))
 	t.Run("killed", withOwnRates(apitest.Options{Config: shortLease, Binary: true}, testKilledMove))
 }

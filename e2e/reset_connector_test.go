@@ -37,6 +37,7 @@ func TestConnectorResets(t *testing.T) {
 	run("source", false, testSourceReset)
 	run("refused", false, testRefusedConnectorReset)
 	run("outdated", false, testOutdatedConnectorReset)
+	run("abandoned", false, testAbandonedConnectorReset)
 	run("slow", false, testSlowConnectorReset)
 	for _, c := range []resetCrash{
 		{state: "RUNNING", write: "PUT stop", arrives: true, applied: true},

@@ -82,6 +82,7 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 	"POST /changes/{id}/approve": {"401 404 404 404 404 403 403 202 202 403 403", "", `{"digest": "{digest}"}`},
 	"POST /changes/{id}/reject":  {statuses: forDeciders},
 	"POST /changes/{id}/cancel":  {statuses: forDeciders},
+	"POST /changes/{id}/abandon": {statuses: "401 404 404 404 404 403 403 403 200 200 200"},
 	"GET /history":               {listedAcross, "type=change.*", ""},
 	"GET /history/verify":        {statuses: "401 403 403 403 200 200 200 200 200 200 200"},
 

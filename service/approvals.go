@@ -85,17 +85,33 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment 
 	if !mayWithdraw(caller, c) && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
 		return c, problem.Forbidden.New("only %s, who asked for this change, or an approver of its topics can cancel it", c.RequestedBy)
 	}
+	return s.stop(ctx, caller, id, comment, false)
+}
+
+// Abandon cancels a change and, if it has begun, has it end as failed as soon as it would otherwise have to wait.
+func (s *Service) Abandon(ctx context.Context, caller access.Caller, id, comment string) (change.Change, error) {
+	c, err := s.Change(ctx, caller, id)
+	if err != nil {
+		return c, err
+	}
+	if !caller.Scope(access.Admin, c.Cluster).HasAll(c.Topics) {
+		return c, lacksRole(caller, access.Admin)
+	}
+	return s.stop(ctx, caller, id, comment, true)
+}
+
+func (s *Service) stop(ctx context.Context, caller access.Caller, id, comment string, abandon bool) (change.Change, error) {
 	return s.decide(ctx, caller, id, change.State.Open, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
 		if c.State.Waiting() {
 			return "", endAs(ctx, tx, caller, c, change.Cancelled, change.ByWhom("cancelled", caller.Subject, comment))
 		}
 		// The steps are read under the lock, so that a cancel is accepted only while a move is left to stop.
 		c, _, err := tx.Change(ctx, id)
-		if err != nil || !slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), isMove) {
+		if err != nil || !abandon && !slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), isMove) {
 			return c.State, err
 		}
 		return "", tx.AskToCancel(ctx, id, change.Cancellation{
-			Approval: change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment}, Via: caller.Via, MintedBy: caller.Minter(),
+			Approval: change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment}, Abandon: abandon, Via: caller.Via, MintedBy: caller.Minter(),
 		})
 	})
 }

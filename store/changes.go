@@ -83,9 +83,9 @@ func (tx *Tx) LockSource(ctx context.Context, cluster, subject, source string) (
 		AND state IN ('pending', 'approved', 'applying') AND NOT (`+pastExpiry+`) ORDER BY id FOR UPDATE`, cluster, subject, source)
 }
 
-// AskToCancel tells whoever applies the change to stop its move.
+// AskToCancel tells whoever applies the change to stop. Only an abandonment takes the place of an earlier request.
 func (tx *Tx) AskToCancel(ctx context.Context, id string, request change.Cancellation) error {
-	_, err := tx.exec(ctx, `UPDATE changes SET cancellation = $2 WHERE id = $1 AND cancellation IS NULL`, id, request)
+	_, err := tx.exec(ctx, `UPDATE changes SET cancellation = $2 WHERE id = $1 AND (cancellation IS NULL OR $3)`, id, request, request.Abandon)
 	return err
 }
 

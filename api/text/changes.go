@@ -73,6 +73,11 @@ func (p *page) change(c wire.Change) {
 		p.line("%s -d %s", shell.Curl("${TOPICGATE_APPROVER_TOKEN:-$TOPICGATE_TOKEN}", *c.URL+"/approve?wait=60s&format=text"),
 			shell.Quote(`{"digest":"`+c.Digest+`"}`))
 	}
+	if c.State == string(change.Applying) && strings.HasPrefix(or(c.Detail, ""), change.WaitingDetail) {
+		p.gap()
+		p.line("It goes on by itself once that is mended. If it never will be, an admin can end it:")
+		p.line("%s -X POST", shell.Curl("$TOPICGATE_TOKEN", *c.URL+"/abandon?format=text"))
+	}
 }
 
 func (p *page) step(step wire.Step) {

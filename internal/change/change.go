@@ -39,6 +39,9 @@ func (s State) Waiting() bool { return s == Pending || s == Approved }
 // ExpiryDetail explains an expired change.
 const ExpiryDetail = "it was not applied in time; nothing was written, so ask again if it is still wanted"
 
+// WaitingDetail begins the detail of an open change that cannot go on now.
+const WaitingDetail = "waiting: "
+
 // StaleDetail explains a stale change.
 func StaleDetail(reason string) string {
 	return reason + ". Nothing was written; ask again to get a plan for the cluster as it is now"
@@ -66,7 +69,7 @@ type Change struct {
 	Detail            string
 	CreatedAt         time.Time
 	ExpiresAt         time.Time
-	Cancellation      *Cancellation // asked for while replicas were being moved
+	Cancellation      *Cancellation // asked for after the first write
 	NotBefore         *time.Time
 
 	// Lists leave these out.
@@ -81,9 +84,11 @@ type Approval struct {
 	Comment string    `json:"comment"`
 }
 
-// Cancellation is a request to stop a move that is under way.
+// Cancellation is a request to stop a change that has begun.
 type Cancellation struct {
 	Approval
+	// Abandon ends it even if a step under way cannot be settled, or what that has borrowed cannot be put back.
+	Abandon  bool   `json:"abandon,omitempty"`
 	Via      string `json:"via,omitempty"`
 	MintedBy string `json:"minted_by,omitempty"`
 }

@@ -83,7 +83,11 @@ func FromChangeSummary(c change.Change, url string) ChangeSummary {
 		out.ID, out.URL, out.ExpiresAt = &c.ID, &url, new(c.ExpiresAt.UTC())
 	}
 	if request := c.Cancellation; request != nil && c.State.Open() && c.Detail == "" {
-		out.Detail = new(change.ByWhom("the move is being cancelled", request.By, request.Comment))
+		verb := "the move is being cancelled"
+		if request.Abandon {
+			verb = "it is being abandoned"
+		}
+		out.Detail = new(change.ByWhom(verb, request.By, request.Comment))
 	}
 	if c.NotBefore != nil {
 		out.NotBefore = new(c.NotBefore.UTC())

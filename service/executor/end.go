@@ -24,10 +24,10 @@ func (r *run) giveUp(ctx context.Context, state change.State, cause string) (end
 
 func (r *run) end(ctx context.Context, state change.State, detail string) error {
 	actor := r.change.RequestedBy
-	switch state {
-	case change.Stale:
+	switch {
+	case state == change.Stale:
 		actor = change.System
-	case change.Cancelled:
+	case state == change.Cancelled || state == change.Failed && r.abandoned():
 		by := r.change.Cancellation
 		actor, r.change.Via, r.change.MintedBy = by.By, by.Via, by.MintedBy
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/problem"
 	"github.com/topicgate/topicgate/store"
 )
@@ -22,6 +23,9 @@ func (r *run) underLease(parent context.Context) {
 	var renewal sync.WaitGroup
 	renewal.Go(func() { r.renew(ctx, cancel) })
 	err := r.recovering(ctx)
+	if isHindrance(err) && r.begun() {
+		err = r.abandonIfAsked(ctx, err)
+	}
 	if lost := context.Cause(ctx); err != nil && errors.Is(lost, store.ErrLeaseLost) {
 		err = lost
 	}
@@ -63,13 +67,24 @@ func (r *run) renew(ctx context.Context, lose context.CancelCauseFunc) {
 	}
 }
 
+// isHindrance reports whether the error would meet any replica that tried the change now.
+func isHindrance(err error) bool {
+	return err != nil && !errors.Is(err, errStopping) && !errors.Is(err, errOutdated) && !errors.Is(err, context.Canceled) && !errors.Is(err, store.ErrLeaseLost)
+}
+
+// hindrance words it for those who can see the change.
+func hindrance(err error) string {
+	if p := problem.As(err); p != nil {
+		return storable(p.Detail)
+	}
+	return "an internal error is in the service's log"
+}
+
 func (r *run) release(ctx context.Context, cause error) {
-	pause, detail := min(retryPause, r.lease), "waiting: an internal error is in the service's log"
-	switch p := problem.As(cause); {
-	case errors.Is(cause, errStopping) || errors.Is(cause, errOutdated) || errors.Is(cause, context.Canceled):
-		pause, detail = 0, ""
-	case p != nil:
-		detail = "waiting: " + storable(p.Detail)
+	var pause time.Duration
+	var detail string
+	if isHindrance(cause) {
+		pause, detail = min(retryPause, r.lease), change.WaitingDetail+hindrance(cause)
 	}
 	if detail != r.change.Detail {
 		r.log.Warn("the change has to wait", "error", cause)

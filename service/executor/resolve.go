@@ -127,12 +127,8 @@ func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
 	if len(unsure) == 0 {
 		return false, nil
 	}
-	select {
-	case <-ctx.Done():
-		return false, ctx.Err()
-	case <-r.stopping:
-		return false, errStopping
-	case <-time.After(time.Until(r.inFlightUntil)):
+	if err := r.pause(ctx, time.Until(r.inFlightUntil)); err != nil {
+		return false, err
 	}
 	answers := make([]error, len(unsure))
 	for i, step := range unsure {

@@ -56,9 +56,12 @@ func (r *run) apply(ctx context.Context) (err error) {
 			return err
 		}
 		var ended bool
-		if r.change.Cancellation != nil && len(r.steps(change.StepFailed)) == 0 {
-			ended, err = r.giveUp(ctx, change.Cancelled, change.ByWhom("cancelled", r.change.Cancellation.By, r.change.Cancellation.Comment))
-		} else {
+		switch request := r.change.Cancellation; {
+		case r.abandoned():
+			ended, err = r.giveUp(ctx, change.Failed, change.ByWhom("abandoned", request.By, request.Comment))
+		case request != nil && len(r.steps(change.StepFailed)) == 0:
+			ended, err = r.giveUp(ctx, change.Cancelled, change.ByWhom("cancelled", request.By, request.Comment))
+		default:
 			ended, err = r.advance(ctx, checkedAll)
 		}
 		if ended || err != nil {
