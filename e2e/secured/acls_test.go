@@ -151,7 +151,7 @@ func testTooFewACLs(t *testing.T, b *broker) {
 
 	// The controller tells anyone its defaults, but logs follow the brokers'.
 	b.witness.Create("brief", 1, 1, apitest.Configs{"retention.ms": "1000"})
-	for user, risk := range map[string]string{"writer": "low", acl{resource: "cluster", operation: "DescribeConfigs"}.without(): "high"} {
+	for user, risk := range map[string]string{"writer": "low", "editor": "high"} {
 		removal := b.serve(t, b.as(user)).Requester.Patch(apitest.Topics+"/brief?dry_run", object{"remove_configs": []string{"retention.ms"}})
 		apitest.Equal(t, "the risk of falling back to the default, as "+user, removal.Change(http.StatusOK).Risk, risk)
 	}
