@@ -52,9 +52,7 @@ func TestARealStreamsApplicationIsRecognised(t *testing.T) {
 				want[name] = "streams-repartition by name"
 			}
 			viewer.AwaitKinds(want)
-			for _, name := range app.SuppliedJoinChangelogs {
-				testenv.Eventually(t, "the records of "+name+" to show that delete is right", func() bool { return len(viewer.Findings("fresh&topic="+name)) == 0 })
-			}
+			testenv.Eventually(t, "records to show that delete is right", func() bool { return len(viewer.Findings("fresh&topic="+app.DuplicatesChangelog)) == 0 })
 			internal := slices.Sorted(slices.Values(slices.Concat(app.Changelogs, app.Repartitions)))
 			apitest.Equal(t, "the application's topics", names(viewer.Topics("application="+app.ApplicationID).Items), internal)
 			for _, name := range append(internal, ordinary) {
@@ -67,9 +65,9 @@ func TestARealStreamsApplicationIsRecognised(t *testing.T) {
 			requester.Request(set(app.Repartitions[0], "cleanup.policy", "compact")).Blocked("compaction-forbidden")
 			requester.Request(set(app.WindowChangelog, "retention.ms", "1m")).Blocked("discards-more")
 
-			for _, join := range []string{app.JoinChangelog, app.SuppliedJoinChangelogs[0]} {
-				apitest.Equal(t, "a join's policy", kafka.Topic(join).Overrides["cleanup.policy"], "delete")
-				requester.Request(set(join, "retention.ms", "1m")).Blocked("discards-more")
+			for _, name := range []string{app.JoinChangelog, app.DuplicatesChangelog} {
+				apitest.Equal(t, "the policy of "+name, kafka.Topic(name).Overrides["cleanup.policy"], "delete")
+				requester.Request(set(name, "retention.ms", "1m")).Blocked("discards-more")
 			}
 			requester.Request(set(app.Changelogs[0], "cleanup.policy", "delete")).Blocked("policy-loses-data")
 			requester.Request(set(app.WindowChangelog, "cleanup.policy", "delete")).Blocked("policy-loses-data")

@@ -13,7 +13,10 @@ import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.StreamJoined;
 import org.apache.kafka.streams.kstream.TableJoined;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowStore;
 
 /** Makes one of each kind of internal topic. Its arguments are a properties file and the input topic. */
 public class StreamsApp {
@@ -33,9 +36,14 @@ public class StreamsApp {
         latest.join(counts, (String value) -> value, (value, count) -> value + count, TableJoined.as("lookup"));
         JoinWindows hour = JoinWindows.ofTimeDifferenceWithNoGrace(Duration.ofHours(1));
         input.outerJoin(input.filter((key, value) -> true), (left, right) -> left, hour, StreamJoined.as("pairs"));
-        Duration both = Duration.ofHours(2);
-        input.join(input.filter((key, value) -> true), (left, right) -> left, hour, StreamJoined.with(
-            Stores.inMemoryWindowStore("left", both, both, true), Stores.inMemoryWindowStore("right", both, both, true)));
+        builder.addStateStore(Stores.windowStoreBuilder(
+            Stores.inMemoryWindowStore("seen", Duration.ofHours(2), Duration.ofHours(1), true), Serdes.String(), Serdes.String()));
+        input.process(() -> new ContextualProcessor<String, String, Void, Void>() {
+            @Override
+            public void process(Record<String, String> record) {
+                context().<WindowStore<String, String>>getStateStore("seen").put(record.key(), record.value(), record.timestamp());
+            }
+        }, "seen");
 
         KafkaStreams streams = new KafkaStreams(builder.build(), properties);
         streams.setStateListener((now, before) -> {

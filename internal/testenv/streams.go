@@ -29,7 +29,7 @@ type StreamsOptions struct {
 }
 
 // Streams is a running Kafka Streams application with a key-value store, a window store,
-// a repartition, a foreign-key join and two stream-stream joins.
+// a repartition, a foreign-key join, a stream-stream join and a processor whose window store keeps duplicates.
 type Streams struct {
 	*Process
 	ApplicationID, Input string
@@ -39,8 +39,8 @@ type Streams struct {
 	WindowChangelog string
 	// JoinChangelog is one of the two that are delete, and named as a join's.
 	JoinChangelog string
-	// SuppliedJoinChangelogs are delete too, under names that the application chose.
-	SuppliedJoinChangelogs []string
+	// DuplicatesChangelog is the processor's: delete too, under a name that does not tell.
+	DuplicatesChangelog string
 }
 
 // StartStreams starts an application and waits until it runs. When the test ends it is
@@ -54,14 +54,14 @@ func StartStreams(t testing.TB, c *Cluster, o StreamsOptions) *Streams {
 		Changelogs: []string{
 			id + "-counts-changelog", id + "-hourly-changelog", id + "-latest-changelog", id + "-lookup-subscription-store-changelog",
 			id + "-pairs-outer-this-join-store-changelog", id + "-pairs-outer-other-join-store-changelog", id + "-pairs-outer-shared-join-store-changelog",
+			id + "-seen-changelog",
 		},
 		Repartitions: []string{
 			id + "-by-value-repartition", id + "-lookup-subscription-registration-topic", id + "-lookup-subscription-response-topic",
 		},
 		WindowChangelog: id + "-hourly-changelog", JoinChangelog: id + "-pairs-outer-this-join-store-changelog",
-		SuppliedJoinChangelogs: []string{id + "-left-changelog", id + "-right-changelog"},
+		DuplicatesChangelog: id + "-seen-changelog",
 	}
-	s.Changelogs = append(s.Changelogs, s.SuppliedJoinChangelogs...)
 	client := newClient(t, c)
 	if ensureTopic(t, client, s.Input, 2, c.replicas()) {
 		for i := range 12 {

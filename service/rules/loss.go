@@ -13,7 +13,7 @@ var lossRules = []rule{
 	{check: policyLosesData, Rule: Rule{
 		Code: "policy-loses-data", Severity: change.Critical, Kinds: tableKinds,
 		Summary: "A topic that must be compacted deletes records by age or size.",
-		Why:     "Its owner rebuilds its state from the last record of every key, however old. Connect and Schema Registry also refuse the policy, but only when they next start. A changelog may be compact,delete, that of a stream-stream join delete, and heartbeats only warn.",
+		Why:     "Its owner rebuilds its state from the last record of every key, however old. Connect and Schema Registry also refuse the policy, but only when they next start. A changelog may be compact,delete, that of a store that keeps duplicates delete, and heartbeats only warn.",
 	}},
 	{check: retentionLosesData, Rule: Rule{
 		Code: "retention-loses-data", Severity: change.Critical, Kinds: logKinds,
