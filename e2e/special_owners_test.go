@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -140,6 +143,17 @@ func TestAClusterThatMirrorMakerSetUp(t *testing.T) {
 			s.Admin.In(t).Post(apitest.Main+"/changes?reason=sure&override="+override, object{"operations": []object{c.op}}).Blocked(c.code, "No override")
 		}
 		s.Apply(set(offsets, "min.cleanable.dirty.ratio", 0.1))
+	})
+
+	t.Run("a low limit on records refuses commits", func(t *testing.T) {
+		const offsets = "__consumer_offsets"
+		s.Requester.In(t).Request(set(offsets, "max.message.bytes", 1024)).Blocked("record-limit-low", "1.0 KiB")
+		kafka.Set(offsets, "max.message.bytes", "1024")
+		commit := kadm.Offsets{"orders": {0: {Topic: "orders", LeaderEpoch: -1, Metadata: strings.Repeat("x", 2000)}}}
+		testenv.Eventually(t, "a commit to be refused", func() bool {
+			return errors.Is(kafka.Admin.CommitAllOffsets(t.Context(), "wordy", commit), kerr.InvalidCommitOffsetSize)
+		})
+		s.Apply(unset(offsets, "max.message.bytes"))
 	})
 
 	t.Run("a special name needs its settings", func(t *testing.T) {
