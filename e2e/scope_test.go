@@ -85,3 +85,19 @@ func TestAGrantReachesOnlyItsClusterAndRole(t *testing.T) {
 	s.As("nobody").Get(topics).Problem(404, "cluster-not-found", "no grant")
 	apitest.Equal(t, "seen with no grant", len(s.As("nobody").History(""))+len(s.As("nobody").Changes("")), 0)
 }
+
+func TestTopicsThatAManifestLeavesAloneAreNotPartOfItsChange(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{})
+	kafka.Create("secret", 1, 1, nil)
+	c := s.Requester.Post(manifestApply, "topics: [{name: secret, partitions: 1}, {name: payments.new}]").Change(202)
+	apitest.Equal(t, "operations, to one who may see them all", len(s.Viewer.Get(apitest.Path(c)).Change(200).Operations), 2)
+	apitest.Equal(t, "awaiting the team", changeIDs(s.Scoped.Changes("awaiting=me")), []string{*c.ID})
+	for _, reply := range []apitest.Reply{
+		s.Scoped.Get(apitest.Path(c)), s.Scoped.Approve(c), s.Scoped.Wait(c), s.Scoped.Get("/changes"), s.Scoped.Get("/history"),
+	} {
+		apitest.Contains(t, reply.Want(200).Body, "payments.new")
+		apitest.Lacks(t, reply.Body, "secret")
+	}
+	apitest.Equal(t, "changes of the other topic", len(s.Viewer.Changes("topic=secret"))+len(s.Viewer.History("type=change.*&topic=secret")), 0)
+	s.Scoped.Post(manifestApply, "topics: [{name: secret, partitions: 1}]").Problem(403, "forbidden")
+}

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/access"
@@ -10,12 +11,15 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
-// Change reads a change, all of whose topics the caller must be able to see.
+// Change reads a change, all of whose topics the caller must be able to see. Operations that had
+// no effect may name others, and are then left out.
 func (s *Service) Change(ctx context.Context, caller access.Caller, id string) (change.Change, error) {
 	c, found, err := s.store.Change(ctx, id)
-	if err == nil && (!found || !caller.Scope(access.Viewer, c.Cluster).HasAll(c.Topics)) {
+	scope := caller.Scope(access.Viewer, c.Cluster)
+	if err == nil && (!found || !scope.HasAll(c.Topics)) {
 		return change.Change{}, problem.ChangeNotFound.New("there is no change %s that you may see; check the id against the list of changes", problem.Quote(id))
 	}
+	c.Plan.Operations = slices.DeleteFunc(c.Plan.Operations, func(op change.Operation) bool { return op.OnTopic() && !scope.Has(op.Topic) })
 	return c, err
 }
 

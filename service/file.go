@@ -46,7 +46,7 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 		return tx.InsertChange(ctx, &c, plan.Locks(c.Plan.Actions), settings.ChangeExpiry)
 	})
 	if err == nil && twin != "" {
-		c, _, err = s.store.Change(ctx, twin)
+		c, err = s.Change(ctx, caller, twin)
 		// The file can have new flaws and still give the same plan.
 		for _, finding := range r.Findings {
 			if !slices.ContainsFunc(c.Findings, func(f change.Finding) bool { return f.Key() == finding.Key() && f.Message == finding.Message }) {

@@ -64,7 +64,7 @@ type Change struct {
 	Risk              Risk
 	ApprovalsRequired int
 	Approvals         []Approval
-	Topics            []string // every topic that it names: seeing or approving it takes rights on all
+	Topics            []string // those that it affects or has findings on: seeing or approving it takes rights on all
 	Findings          []Finding
 	Detail            string
 	CreatedAt         time.Time

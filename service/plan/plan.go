@@ -42,7 +42,7 @@ type builder struct {
 	request       Request
 	state         *state
 	actions       []change.Action
-	topics        []string
+	topics        []string // that groups and connectors take rights on
 	load          map[int32]int
 	newPartitions int
 }
@@ -61,10 +61,10 @@ func Build(request Request, facts Facts) Result {
 		Risk:     change.Low,
 		Summary:  Summary(b.actions),
 		Findings: append(judge(facts.View, b.state, b.actions), request.Findings...),
-		Topics:   distinct(b.topics),
 		Faults:   b.faults,
 	}
 	slices.SortStableFunc(result.Findings, change.CompareFindings)
+	result.Topics = b.affected(result.Findings)
 	for _, action := range b.actions {
 		result.Risk = result.Risk.Max(action.Risk)
 	}
@@ -73,6 +73,18 @@ func Build(request Request, facts Facts) Result {
 	}
 	result.Digest = digest(request.Cluster, result.Plan, result.Overrides)
 	return result
+}
+
+// affected leaves out the topics that are as the request wants them, so that one file can hold those of many teams.
+func (b *builder) affected(findings []change.Finding) []string {
+	topics, mentioned := append(TopicsWritten(b.actions), b.topics...), map[string]bool{}
+	for _, finding := range findings {
+		mentioned[finding.Topic] = true
+	}
+	for _, op := range b.request.Operations {
+		addIf(&topics, op.Topic, op.OnTopic() && (mentioned[op.Topic] || len(b.actions) == 0))
+	}
+	return distinct(topics)
 }
 
 // rank is an action's place in the order in which a plan runs.
@@ -93,7 +105,7 @@ func (b *builder) lower(op change.Operation) {
 	case change.OpResetConnector:
 		b.resetConnector(op)
 	default:
-		if b.topics = append(b.topics, op.Topic); b.readable(op) {
+		if b.readable(op) {
 			b.lowerOnTopic(op)
 		}
 	}
