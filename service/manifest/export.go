@@ -12,6 +12,8 @@ import (
 // Omittable lists the fields that an export can leave out.
 var Omittable = []string{"partitions", "replication_factor", "configs", "owner", "description", "labels"}
 
+const wouldBeRefused = "a manifest with its present value would be refused"
+
 // Export is topics as operations that plan as no change.
 type Export struct {
 	Operations []change.Operation
@@ -32,7 +34,9 @@ func (e *Export) Add(t cluster.Topic, moving bool, omit []string) {
 	if wanted("configs") {
 		op.Configs = e.configs(t)
 	}
-	if wanted("owner") {
+	if wanted("owner") && hasPlaceholder(t.Metadata.Owner) {
+		e.leaveOut(t, "owner", wouldBeRefused)
+	} else if wanted("owner") {
 		op.Owner = change.Optional(t.Metadata.Owner)
 	}
 	if wanted("description") {
@@ -71,7 +75,7 @@ func (e *Export) configs(t cluster.Topic) map[string]string {
 		}
 		text := t.Configs.Overrides[key]
 		if _, err := topicconfig.Normalize(key, text); err != nil || topicconfig.CheckKey(key) != nil || hasPlaceholder(text) {
-			e.leaveOut(t, change.ConfigPrefix+key, "a manifest with its present value would be refused")
+			e.leaveOut(t, change.ConfigPrefix+key, wouldBeRefused)
 			continue
 		}
 		configs[key] = text
