@@ -88,8 +88,7 @@ func (s *Server) checkWorkerConfig(c *call) error {
 // @Success		202				{object}	wire.Change			"Open"
 // @Router			/api/v1/clusters/{cluster}/worker-configs/provision [post]
 func (s *Server) provisionWorkerConfig(c *call) error {
-	mode := c.query.oneOf("mode", workerconfig.Modes...)
-	query := service.WorkerQuery{Cluster: c.path("cluster"), Target: c.query.text("target")}
+	mode, target := c.query.oneOf("mode", workerconfig.Modes...), c.query.text("target")
 	data, err := c.rawBody()
 	if err != nil {
 		return err
@@ -97,10 +96,10 @@ func (s *Server) provisionWorkerConfig(c *call) error {
 	var request service.Request
 	if file, err := workerconfig.Parse(data, mode); err != nil {
 		request.Faults = problem.As(err).Faults // reported once the query and the caller's rights have been checked
-	} else if request, err = s.Service.ProvisionRequest(c.ctx, c.caller, file, query); err != nil {
-		return err
+	} else {
+		request.Provision = &service.Provisioning{File: file, Target: target}
 	}
-	return s.submit(c, request, wire.ChangeOptions{}, []any{mode, query.Target, data})
+	return s.submit(c, request, wire.ChangeOptions{}, []any{mode, target, data})
 }
 
 func wireWorker(w workerconfig.Worker) wire.Worker {

@@ -96,6 +96,14 @@ func TestAWorkerStartsOnTheTopicsProvisionedFromItsFile(t *testing.T) {
 	s.Viewer.Post(checkWorkerLive+"&fail_on=warning", file).Problem(409, "findings-present")
 }
 
+func TestARepeatedProvisioningNeedsNoKafka(t *testing.T) {
+	s, kafka, proxy := onSimulated(t, apitest.Options{})
+	keyed, file := s.Requester.With("Idempotency-Key", "k"), workerFile(kafka, "")
+	filed := keyed.Post(provisionWorker, file).Change(202)
+	proxy.Cut()
+	apitest.Equal(t, "the repeat", keyed.Post(provisionWorker, file).Change(202).ID, filed.ID)
+}
+
 func TestAWorkerIgnoresWhatTheCheckSaysItIgnores(t *testing.T) {
 	s, kafka, _ := onReal(t, apitest.Options{})
 	ignored := []string{

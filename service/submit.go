@@ -24,6 +24,7 @@ type Request struct {
 	Faults     []problem.Fault  // found while reading the request; reported together with the plan's own
 	Findings   []change.Finding // on the file that the operations came from; they block like the plan's own
 	Manifest   *manifest.File   // if that file is one, it knows the line of every field
+	Provision  *Provisioning    // gives Operations and Findings, unless the request is a repeat
 	Reason     string
 	DryRun     bool
 	BreakGlass bool
@@ -52,12 +53,17 @@ func (r Request) locate(fault problem.Fault) problem.Fault {
 
 // Submit plans a request and, unless it is a dry run or changes nothing, files it.
 func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (change.Change, error) {
-	inv, _, err := s.cluster(caller, r.Cluster)
+	inv, scope, err := s.cluster(caller, r.Cluster)
 	if err != nil {
 		return change.Change{}, err
 	}
 	if c, found, err := s.replay(ctx, caller, r); found || err != nil {
 		return c, err
+	}
+	if r.Provision != nil {
+		if r.Findings, r.Operations, err = r.Provision.operations(ctx, inv, scope); err != nil {
+			return change.Change{}, err
+		}
 	}
 	c, err := s.plan(ctx, caller, inv, r)
 	if err == nil && !r.DryRun {

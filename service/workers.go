@@ -50,26 +50,27 @@ func (s *Service) CheckWorkers(ctx context.Context, caller access.Caller, file w
 	return findings, operations, nil
 }
 
-// ProvisionRequest turns a worker's config into the request that creates or repairs its topics.
-func (s *Service) ProvisionRequest(ctx context.Context, caller access.Caller, file workerconfig.File, q WorkerQuery) (request Request, err error) {
-	inv, scope, err := s.cluster(caller, q.Cluster)
-	if err != nil {
-		return request, err
-	}
+// Provisioning is a worker's config, in place of a request's operations.
+type Provisioning struct {
+	File   workerconfig.File
+	Target string // which of the file's Kafka clusters is meant
+}
+
+// operations returns those that create or repair the workers' topics, with the file's findings.
+func (p Provisioning) operations(ctx context.Context, inv *inventory.Inventory, scope access.Scope) ([]change.Finding, []change.Operation, error) {
 	addresses, err := addressesOf(ctx, inv)
 	if err != nil {
-		return request, err
+		return nil, nil, err
 	}
-	workers, err := file.On(q.Target, addresses)
+	workers, err := p.File.On(p.Target, addresses)
 	if err != nil {
-		return request, err
+		return nil, nil, err
 	}
 	live, err := liveFor(ctx, inv, scope, workers)
 	if err != nil {
-		return request, err
+		return nil, nil, err
 	}
-	request.Findings, request.Operations, err = file.Provision(workers, live)
-	return request, err
+	return p.File.Provision(workers, live)
 }
 
 // addressesOf returns the addresses under which the cluster is known. It also brings the Connect clusters up to date.
