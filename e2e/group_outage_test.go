@@ -45,7 +45,11 @@ func TestLagIsNullWhileTheCoordinatorIsAway(t *testing.T) {
 		return s.Scoped.Get(paths[i])
 	})
 	away := apitest.Decode[wire.Group](replies[0], 200)
-	apitest.Equal(t, "the group", []any{away.State, orNull(away.Lag), unknownFields(away.Unknown)}, []any{"Unknown", "null", []string{"lag", "members", "offsets"}})
+	unknown := []string{"lag", "members", "offsets"}
+	if away.Coordinator == nil { // once the controller has noticed
+		unknown = append(unknown, "coordinator")
+	}
+	apitest.Equal(t, "the group", []any{away.State, orNull(away.Lag), unknownFields(away.Unknown)}, []any{"Unknown", "null", unknown})
 	list := apitest.Decode[wire.List[wire.Group]](replies[1], 200)
 	lags := map[string]string{}
 	for _, g := range list.Items {

@@ -39,6 +39,9 @@ func groupState(group cluster.Group, activity *inventory.Activity) GroupState {
 	case !state.Lag.Known && len(group.Committed) > 0:
 		state.Gaps = append(state.Gaps, cluster.Unknown{Field: "lag", Reason: cmp.Or(activity.LogsUnknown, "a partition that it reads is offline or gone")})
 	}
+	if group.Coordinator < 0 {
+		state.Gaps = append(state.Gaps, cluster.Unknown{Field: "coordinator", Reason: cmp.Or(group.Unknown, "Kafka names none")})
+	}
 	if state.OffsetsPartition == nil {
 		state.Gaps = append(state.Gaps, cluster.Unknown{Field: "offsets_partition", Reason: "Kafka does not describe __consumer_offsets"})
 	}
