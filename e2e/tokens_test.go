@@ -94,6 +94,14 @@ func TestWhoeverAsksInAServicesNameIsShown(t *testing.T) {
 	apitest.Equal(t, "the minter in each event", minters, slices.Repeat([]*string{new(apitest.Scoped)}, 4))
 }
 
+func TestARevocationNamesTheMinterBehindIt(t *testing.T) {
+	s, _, _ := onSimulated(t, apitest.Options{})
+	token := mintToken(s.Admin, `{"subject": "service:deploy", "grants": [{"role": "viewer"}]}`)
+	bearing(t, s, token.Token).Delete("/tokens/" + token.ID).Want(200)
+	event := s.Admin.History("type=token.revoked")[0]
+	apitest.Equal(t, "actor and minter", []string{*event.Actor, *event.MintedBy}, []string{"service:deploy", apitest.Admin})
+}
+
 func TestATokensPatternsAreBounded(t *testing.T) {
 	s, _, _ := onSimulated(t, apitest.Options{})
 	s.Requester.Request(create(strings.Repeat("a", 249))).Want(202)

@@ -109,7 +109,10 @@ type Event struct {
 	At       time.Time `json:"at"`
 	Type     string    `json:"type"`
 	Actor    *string   `json:"actor"`
-	Cluster  *string   `json:"cluster"`
+	// The portal and the minter behind a change's requester, or behind whoever stopped it or revoked a token.
+	Via      *string `json:"via"`
+	MintedBy *string `json:"minted_by"`
+	Cluster  *string `json:"cluster"`
 	// Null when the event concerns several topics, or none.
 	Topic *string `json:"topic"`
 	Reader
@@ -136,8 +139,6 @@ type Window struct {
 // Cause is the change behind an event.
 type Cause struct {
 	RequestedBy string   `json:"requested_by"`
-	Via         *string  `json:"via"`
-	MintedBy    *string  `json:"minted_by"`
 	ApprovedBy  []string `json:"approved_by"`
 	Reason      string   `json:"reason"`
 	Override    []string `json:"override"`

@@ -124,7 +124,7 @@ func fromDiff(diff []change.Diff) []Diff {
 // FromEvent publishes an event.
 func FromEvent(e change.Event) Event {
 	out := Event{
-		Position: e.Position, At: e.At.UTC(), Type: string(e.Type), Actor: change.Optional(e.Actor), Cluster: change.Optional(e.Cluster),
+		Position: e.Position, At: e.At.UTC(), Type: string(e.Type), Actor: change.Optional(e.Actor), Via: change.Optional(e.Via), MintedBy: change.Optional(e.MintedBy), Cluster: change.Optional(e.Cluster),
 		ChangeID: change.Optional(e.ChangeID), Origin: e.Origin, Summary: e.Summary, Detail: change.Optional(e.Detail), Diff: fromDiff(e.Diff), Hash: e.Hash,
 	}
 	if out.Group = e.Group; e.Connector != nil {
@@ -144,7 +144,7 @@ func FromEvent(e change.Event) Event {
 	}
 	if e.ChangeID != "" {
 		out.Cause = &Cause{
-			RequestedBy: e.RequestedBy, Via: change.Optional(e.Via), MintedBy: change.Optional(e.MintedBy), ApprovedBy: Array(e.ApprovedBy), Reason: e.Reason, Override: Array(e.Overrides),
+			RequestedBy: e.RequestedBy, ApprovedBy: Array(e.ApprovedBy), Reason: e.Reason, Override: Array(e.Overrides),
 			BreakGlass: e.BreakGlass, Digest: e.Digest, Risk: string(e.Risk),
 		}
 	}
