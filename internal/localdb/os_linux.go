@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strconv"
 	"syscall"
 )
 
@@ -27,7 +28,18 @@ func peerPID(socket int) int {
 	return int(peer.Pid)
 }
 
-var livePostgres = regexp.MustCompile(`^\d+ \((postgres|postmaster)\) [^ZX]`)
+var postgresFlags = regexp.MustCompile(`^\d+ \((?:postgres|postmaster)\) [^ZX](?: \S+){5} (\d+)`)
+
+// isLivePostgres reads a process's stat line. One that is killed lets go of its locks before it shows as a zombie.
+func isLivePostgres(stat string) bool {
+	const exiting = 0x4 // PF_EXITING
+	match := postgresFlags.FindStringSubmatch(stat)
+	if match == nil {
+		return false
+	}
+	flags, _ := strconv.ParseUint(match[1], 10, 64)
+	return flags&exiting == 0
+}
 
 // mayServe is false only when the process is certainly no PostgreSQL working in data.
 func mayServe(_ context.Context, pid int, data string) bool {
@@ -35,7 +47,7 @@ func mayServe(_ context.Context, pid int, data string) bool {
 	if stat == "" {
 		return syscall.Kill(pid, 0) == nil
 	}
-	if !livePostgres.MatchString(stat) {
+	if !isLivePostgres(stat) {
 		return false
 	}
 	cwd, cwdErr := os.Stat(fmt.Sprintf("/proc/%d/cwd", pid))
