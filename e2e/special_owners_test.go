@@ -1,13 +1,11 @@
 package e2e
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -148,12 +146,13 @@ func TestAClusterThatMirrorMakerSetUp(t *testing.T) {
 	t.Run("a low limit on records refuses commits", func(t *testing.T) {
 		const offsets = "__consumer_offsets"
 		s.Requester.In(t).Request(set(offsets, "max.message.bytes", 1024)).Blocked("record-limit-low", "1.0 KiB")
-		kafka.Set(offsets, "max.message.bytes", "1024")
 		commit := kadm.Offsets{"orders": {0: {Topic: "orders", LeaderEpoch: -1, Metadata: strings.Repeat("x", 2000)}}}
-		testenv.Eventually(t, "a commit to be refused", func() bool {
-			return errors.Is(kafka.Admin.CommitAllOffsets(t.Context(), "wordy", commit), kerr.InvalidCommitOffsetSize)
-		})
+		commits := func() bool { return kafka.Admin.CommitAllOffsets(t.Context(), "wordy", commit) == nil }
+		testenv.Eventually(t, "a commit to pass", commits)
+		kafka.Set(offsets, "max.message.bytes", "1024")
+		testenv.Eventually(t, "the same to be refused", func() bool { return !commits() })
 		s.Apply(unset(offsets, "max.message.bytes"))
+		testenv.Eventually(t, "it to pass again", commits)
 	})
 
 	t.Run("a special name needs its settings", func(t *testing.T) {
