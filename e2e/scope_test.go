@@ -89,8 +89,11 @@ func TestAGrantReachesOnlyItsClusterAndRole(t *testing.T) {
 func TestTopicsThatAManifestLeavesAloneAreNotPartOfItsChange(t *testing.T) {
 	s, kafka, _ := onSimulated(t, apitest.Options{})
 	kafka.Create("secret", 1, 1, nil)
-	c := s.Requester.Post(manifestApply, "topics: [{name: secret, partitions: 1}, {name: payments.new}]").Change(202)
-	apitest.Equal(t, "operations, to one who may see them all", len(s.Viewer.Get(apitest.Path(c)).Change(200).Operations), 2)
+	const resource = "---\napiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nspec: {partitions: 1}\nmetadata: "
+	c := s.Requester.Post(manifestApply, resource+"{name: secret}\n"+resource+"{name: payments.new}\n"+
+		resource+"{name: secret-too, annotations: {strimzi.io/managed: 'false'}}\n").Change(202)
+	whole := s.Viewer.Get(apitest.Path(c)).Change(200)
+	apitest.Equal(t, "operations and findings, to one who may see them all", []int{len(whole.Operations), len(whole.Findings)}, []int{2, 1})
 	apitest.Equal(t, "awaiting the team", changeIDs(s.Scoped.Changes("awaiting=me")), []string{*c.ID})
 	for _, reply := range []apitest.Reply{
 		s.Scoped.Get(apitest.Path(c)), s.Scoped.Approve(c), s.Scoped.Wait(c), s.Scoped.Get("/changes"), s.Scoped.Get("/history"),

@@ -11,16 +11,21 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
-// Change reads a change, all of whose topics the caller must be able to see. Operations that had
-// no effect may name others, and are then left out.
+// Change reads a change, all of whose topics the caller must be able to see.
 func (s *Service) Change(ctx context.Context, caller access.Caller, id string) (change.Change, error) {
 	c, found, err := s.store.Change(ctx, id)
 	scope := caller.Scope(access.Viewer, c.Cluster)
 	if err == nil && (!found || !scope.HasAll(c.Topics)) {
 		return change.Change{}, problem.ChangeNotFound.New("there is no change %s that you may see; check the id against the list of changes", problem.Quote(id))
 	}
+	return within(scope, c), err
+}
+
+// within leaves out what a request said of topics that it does not affect, and that lie outside the scope.
+func within(scope access.Scope, c change.Change) change.Change {
 	c.Plan.Operations = slices.DeleteFunc(c.Plan.Operations, func(op change.Operation) bool { return op.OnTopic() && !scope.Has(op.Topic) })
-	return c, err
+	c.Findings = slices.DeleteFunc(c.Findings, func(f change.Finding) bool { return f.Topic != "" && !scope.Has(f.Topic) })
+	return c
 }
 
 // ChangeQuery asks for a page of changes, newest first.
@@ -49,6 +54,9 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 		filter.Awaiting = &store.Awaiting{Names: caller.Names(), Approver: scopes(caller, access.Approver, clusters), Admin: scopes(caller, access.Admin, clusters)}
 	}
 	changes, err := s.store.Changes(ctx, filter)
+	for i, c := range changes {
+		changes[i] = within(filter.Visible[c.Cluster], c)
+	}
 	return pageOf(changes, q.Limit, func(c change.Change) string { return c.ID }), err
 }
 

@@ -76,13 +76,14 @@ func Build(request Request, facts Facts) Result {
 }
 
 // affected leaves out the topics that are as the request wants them, so that one file can hold those of many teams.
+// A finding on no topic may speak of any.
 func (b *builder) affected(findings []change.Finding) []string {
 	topics, mentioned := append(TopicsWritten(b.actions), b.topics...), map[string]bool{}
 	for _, finding := range findings {
 		mentioned[finding.Topic] = true
 	}
 	for _, op := range b.request.Operations {
-		addIf(&topics, op.Topic, op.OnTopic() && (mentioned[op.Topic] || len(b.actions) == 0))
+		addIf(&topics, op.Topic, op.OnTopic() && (mentioned[op.Topic] || mentioned[""] || len(b.actions) == 0))
 	}
 	return distinct(topics)
 }
