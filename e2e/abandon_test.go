@@ -21,6 +21,7 @@ func abandon(t *testing.T, s *apitest.Service, c wire.Change) wire.Change {
 func TestAnAbandonedChangeFreesItsTopicsAndHidesNothing(t *testing.T) {
 	s, kafka, proxy := onReal(t, apitest.Options{Config: shortLease})
 	topic := filledTopic(kafka, "orders", 0)
+	openSQLSession(t, s.Options.Database).awaitFirstSight()
 	c := s.Requester.Request(set(topic, "segment.ms", "1d"), grow(topic, 2)).Change(202)
 	trap := proxy.HoldReply(kmsg.IncrementalAlterConfigs)
 	s.Approver.ApproveOnly(c).Want(202)
@@ -53,7 +54,7 @@ func testAbandonedMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, p
 	c := startCrawl(s, kafka, topic, crawlTo(topic, 2))
 	proxy.Cut()
 	s.Requester.Post(apitest.Path(c)+"/cancel", nil).Want(202)
-	apitest.Contains(t, *abandon(t, s, c).Steps[0].Error, "may be going on", "throttles")
+	apitest.Contains(t, *abandon(t, s, c).Steps[0].Error, "may be going on", "throttles off the topic", "broker 1 back to leader unset, follower unset")
 	proxy.Restore()
 	placeFromOutside(t, kafka, topic, 0)
 	testenv.Eventually(t, "Kafka to be seen again", func() bool { return s.Viewer.Get(topics+"?fresh&limit=1").Status == 200 })
@@ -63,6 +64,14 @@ func testAbandonedMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, p
 func testAbandonedConnectorReset(t *testing.T, r *resetRig) {
 	r.startSink()
 	c := r.Requester.Request(resetConnectorTo(r.name, "earliest")).Change(202)
+	r.leaveStopped(c)
+	r.unreadable.Store(true)
+	r.away.Store(false)
+	apitest.Equal(t, "where only its check is held up", *abandon(t, r.Service, c).Steps[0].Error, "the change was abandoned before the reset was sent")
+	r.requireState("RUNNING")
+	r.unreadable.Store(false)
+
+	c = r.Requester.Request(resetConnectorTo(r.name, "earliest")).Change(202)
 	r.leaveStopped(c)
 	apitest.Contains(t, *abandon(t, r.Service, c).Steps[0].Error, "were not reset", "may be left stopped; it was RUNNING")
 	apitest.Contains(t, r.offsets(), `"kafka_offset":3}`)

@@ -29,8 +29,8 @@ type resetRig struct {
 	worker            *testenv.Worker
 	name, topic, file string
 
-	unrouted, away atomic.Bool
-	reads          atomic.Int32
+	unrouted, away, unreadable atomic.Bool
+	reads                      atomic.Int32
 
 	mu        sync.Mutex
 	writes    []string // each as its method and the last part of its path
@@ -62,7 +62,7 @@ func (r *resetRig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if r.reads.Add(1); r.unrouted.Load() {
 		http.NotFound(w, request)
 		return
-	} else if r.away.Load() {
+	} else if r.away.Load() || r.unreadable.Load() && request.Method == http.MethodGet && request.URL.Path != "/" {
 		w.WriteHeader(http.StatusBadGateway)
 		return
 	}

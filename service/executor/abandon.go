@@ -1,8 +1,11 @@
 package executor
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/change"
@@ -11,12 +14,18 @@ import (
 
 func (r *run) abandoned() bool { return r.change.Cancellation != nil && r.change.Cancellation.Abandon }
 
-// abandonIfAsked closes the steps that the cause keeps open and ends the change, if an admin has asked for that.
-// Otherwise it returns the cause.
-func (r *run) abandonIfAsked(ctx context.Context, cause error) (err error) {
-	if r.change.Cancellation, err = r.store.Cancellation(ctx, r.change.ID); err != nil || !r.abandoned() {
+// abandonIfAsked closes the steps that the cause keeps open and ends the change, if an admin had asked for that before
+// this attempt began. One that was asked for since gets a try at a clean end first. Otherwise it returns the cause.
+func (r *run) abandonIfAsked(ctx context.Context, cause error) error {
+	if !r.lastTry {
 		return cause
 	}
+	// The cause may be a lost answer to a commit that took effect.
+	stored, _, err := r.store.Change(ctx, r.change.ID)
+	if err != nil {
+		return err
+	}
+	r.change = stored
 	if err := r.pause(ctx, time.Until(r.inFlightUntil)); err != nil {
 		return err
 	}
@@ -37,20 +46,34 @@ func (r *run) abandonIfAsked(ctx context.Context, cause error) (err error) {
 
 // leave ends a step without a look at the cluster. What it did to a topic is then recorded as an outside change.
 func leave(step *change.Step, action change.Action) {
-	step.State, step.Error = change.StepFailed, "its write may or may not have taken effect; check "+action.Subject()
-	switch saved := step.Saved; {
-	case saved == nil:
+	left := "its write may or may not have taken effect; check " + action.Subject()
+	switch step.State = change.StepFailed; {
+	case step.Saved == nil:
 	case action.Kind == change.Reassign:
-		if step.Error = "its move may be going on; check with kafka-reassign-partitions.sh --list"; action.Throttle > 0 {
-			step.Error += ", and when it is over take the throttles off the topic and the brokers"
-		}
+		left = leftOfMove(*step.Saved)
 	case action.Kind == change.ResetConnector:
 		outcome := "its offsets were not reset"
-		if saved.Outcome == change.StepApplied {
+		if saved := step.Saved; saved.Outcome == change.StepApplied {
 			step.State, outcome = change.StepApplied, "its offsets were reset"
 		} else if saved.Unconfirmed || saved.Sent && saved.Outcome == "" {
 			saved.Unconfirmed, outcome = true, "its offsets may have been reset"
 		}
-		step.Error = outcome + ", and " + action.Subject() + " may be left stopped; it was " + saved.ConnectorState
+		left = outcome + ", and " + action.Subject() + " may be left stopped; it was " + step.Saved.ConnectorState
 	}
+	step.Error = strings.TrimPrefix(step.Error+"; "+left, "; ")
+}
+
+func leftOfMove(saved change.Saved) string {
+	left := "its move may be going on; check with kafka-reassign-partitions.sh --list"
+	if saved.Outcome == change.StepApplied {
+		left = "its replicas had arrived"
+	}
+	if len(saved.Throttled) > 0 {
+		left += "; afterwards take its throttles off the topic"
+	}
+	for _, rates := range saved.Rates {
+		unset := new("unset")
+		left += fmt.Sprintf("; put the throttled rates of broker %d back to leader %s, follower %s", rates.Broker, *cmp.Or(rates.Before.Leader, unset), *cmp.Or(rates.Before.Follower, unset))
+	}
+	return left
 }

@@ -37,7 +37,8 @@ type Connect interface {
 func (r *run) resetConnector(ctx context.Context, steps []change.Step) error {
 	step := steps[0]
 	reset := *r.change.Plan.Actions[step.Index].Connector
-	if step.Saved == nil {
+	switch {
+	case step.Saved == nil:
 		state, err := r.Connect.TargetState(ctx, reset.Cluster, reset.Name)
 		if err != nil {
 			return connectAway(err)
@@ -46,7 +47,9 @@ func (r *run) resetConnector(ctx context.Context, steps []change.Step) error {
 		if _, err := r.intend(ctx, step); err != nil {
 			return err
 		}
-	} else if isUnsent(step) { // its last check may be hours old
+	case isUnsent(step) && r.abandoned():
+		fail(&step, "the change was abandoned before the reset was sent")
+	case isUnsent(step): // its last check may be hours old
 		reason, _, err := r.Inventory.Recheck(ctx, r.change, r.actions(steps))
 		if err != nil {
 			return err

@@ -23,9 +23,6 @@ func (r *run) underLease(parent context.Context) {
 	var renewal sync.WaitGroup
 	renewal.Go(func() { r.renew(ctx, cancel) })
 	err := r.recovering(ctx)
-	if isHindrance(err) && r.begun() {
-		err = r.abandonIfAsked(ctx, err)
-	}
 	if lost := context.Cause(ctx); err != nil && errors.Is(lost, store.ErrLeaseLost) {
 		err = lost
 	}
@@ -48,7 +45,10 @@ func (r *run) recovering(ctx context.Context) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
 		}
 	}()
-	return r.apply(ctx)
+	if err = r.apply(ctx); isHindrance(err) && r.begun() {
+		return r.abandonIfAsked(ctx, err)
+	}
+	return err
 }
 
 func (r *run) renew(ctx context.Context, lose context.CancelCauseFunc) {

@@ -142,7 +142,7 @@ func (s *state) outsideLogs(action change.Action) ([]string, error) {
 		log := s.Logs[cluster.TopicPartition{Topic: offset.Topic, Partition: offset.Partition}]
 		if topic, exists := s.View.Topic(offset.Topic); !exists {
 			return []string{offset.Topic + " was deleted"}, nil
-		} else if action.Connector != nil && action.Connector.TopicIDs[topic.Name] != topic.ID {
+		} else if reset := action.Connector; reset != nil && cmp.Or(reset.TopicIDs[topic.Name], topic.ID) != topic.ID {
 			return []string{offset.Topic + " was deleted and created again"}, nil
 		} else if !log.Start.Known || !log.End.Known {
 			return nil, fmt.Errorf("the offsets of partition %d of %s cannot be read", offset.Partition, offset.Topic)
