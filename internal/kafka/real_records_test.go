@@ -67,8 +67,8 @@ func testSamples(t *testing.T, k live) {
 	for partition := range int32(4) {
 		produce(t, producer, k.name+"wide", partition+1, 100+int(partition), []byte("value"))
 	}
-	binary, huge := []byte{0, 0xff, 0xfe}, noise(3<<20)
-	must(producer.ProduceSync(t.Context(), &kgo.Record{Topic: k.name + "keyless", Value: binary}).First())(t)
+	binary, huge, written := []byte{0, 0xff, 0xfe}, noise(3<<20), time.Now().Add(-time.Hour)
+	must(producer.ProduceSync(t.Context(), &kgo.Record{Topic: k.name + "keyless", Timestamp: written, Value: binary}).First())(t)
 	produce(t, producer, k.name+"huge", 0, 1, huge)
 	produce(t, producer, k.name+"huge2", 0, 1, huge)
 	produce(t, producer, k.name+"buried", 0, 1, []byte("old"))
@@ -94,7 +94,7 @@ func testSamples(t *testing.T, k live) {
 	}
 	equal(t, "the tails of the longest partitions", places, []string{"2@98", "2@99", "2@100", "3@99", "3@100", "3@101", "4@100", "4@101", "4@102"})
 	equal(t, "an empty topic", len(samples[k.name+"empty"].Records), 0)
-	equal(t, "a keyless record", samples[k.name+"keyless"].Records, []cluster.Record{{Value: binary}})
+	equal(t, "a keyless record", samples[k.name+"keyless"].Records, []cluster.Record{{Millis: written.UnixMilli(), Value: binary}})
 	for _, name := range []string{"huge", "huge2"} {
 		equal(t, "a huge value is cut", bytes.Equal(samples[k.name+name].Records[0].Value, huge[:maxSampleField]), true)
 	}
