@@ -1,0 +1,2 @@
+// Package table lists every type of resource that a change can write.
+package table
