@@ -53,7 +53,7 @@ linters:
             - $all
             - "!$test"
             - "!${base-path}/bench/**"
-            - "!${base-path}/internal/demo/**"
+            - "!${base-path}/internal/app/demo/**"
             - "!${base-path}/internal/kafka/**"
             - "!${base-path}/internal/testenv/**"
           deny:

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-chi/httprate"
 
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/entity"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/entity"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
 )

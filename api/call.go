@@ -14,10 +14,11 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/strictjson"
-	"github.com/topicgate/topicgate/internal/textfile"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/strictjson"
+	"github.com/topicgate/topicgate/internal/text/textfile"
+	"github.com/topicgate/topicgate/internal/wire"
 )
 
 // call is one request with its reply.
@@ -111,7 +112,27 @@ func (c *call) decode(target any) error {
 	if err != nil || strings.TrimSpace(content) == "" {
 		return err
 	}
-	return strictjson.Decode(content, target)
+	if faults := strictjson.Decode(content, target); len(faults) > 0 {
+		return refuseBody(faults)
+	}
+	return nil
+}
+
+var bodyFaults = map[strictjson.Kind]problem.Kind{
+	strictjson.NotJSON:      problem.InvalidJSON,
+	strictjson.UnknownField: problem.UnknownField,
+	strictjson.BadValue:     problem.BadRequest,
+	strictjson.TooMany:      problem.Invalid,
+}
+
+func refuseBody(faults []strictjson.Fault) error {
+	refusal := problem.Of(wire.Each(faults, func(f strictjson.Fault) problem.Fault {
+		return problem.Fault{Kind: bodyFaults[f.Kind], Pointer: f.Pointer, Line: f.Line, Detail: f.Detail}
+	}))
+	if faults[0].Kind == strictjson.NotJSON {
+		refusal.Detail = faults[0].Detail // it names its own line
+	}
+	return refusal
 }
 
 // links returns the text views that print commands for the cluster in the path.

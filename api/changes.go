@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
 	"github.com/topicgate/topicgate/service/plan"

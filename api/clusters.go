@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
 )

@@ -8,7 +8,7 @@ import (
 	"net/http"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
 )

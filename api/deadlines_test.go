@@ -9,8 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/auth"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 type deadlineRecorder struct {

@@ -16,9 +16,9 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/auth"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 const requestIDHeader = "X-Request-Id"
@@ -57,7 +57,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 
 		level := slog.LevelInfo
 		attrs := []slog.Attr{
-			slog.String("request_id", t.id), slog.String("method", r.Method), slog.String("path", auth.MaskSecrets(r.URL.Path[:min(len(r.URL.Path), 512)])),
+			slog.String("request_id", t.id), slog.String("method", r.Method), slog.String("path", access.MaskSecrets(r.URL.Path[:min(len(r.URL.Path), 512)])),
 			slog.Int("status", recorder.Status()), slog.Int64("duration_ms", time.Since(began).Milliseconds()), slog.String("subject", t.subject),
 		}
 		// The detail of a caller's mistake can repeat what they sent, so only its code is logged.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/suggest"
-	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/suggest"
+	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // readAll reads one parameter of each type, and words what it got.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/topicgate/topicgate/api/swaggerui"
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/auth"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service"
 )
 

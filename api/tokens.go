@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/auth"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
 )

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // mostWaiters bounds one subject's calls that wait for a change. A portal is often one subject for all its users.

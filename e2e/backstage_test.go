@@ -9,7 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/topicgate/topicgate/internal/entity"
+	"github.com/topicgate/topicgate/internal/core/entity"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/testenv/issuer"

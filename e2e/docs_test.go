@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/auth"
-	"github.com/topicgate/topicgate/internal/shell"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/text/shell"
 )
 
 // docs/architecture.md describes how pages mark their examples.

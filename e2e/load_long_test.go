@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/localdb"
+	"github.com/topicgate/topicgate/internal/app/localdb"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/demo"
+	"github.com/topicgate/topicgate/internal/app/demo"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/topicgate/topicgate/api"
-	"github.com/topicgate/topicgate/internal/metrics"
+	"github.com/topicgate/topicgate/internal/app/metrics"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/topicgate/topicgate/internal/demo"
+	"github.com/topicgate/topicgate/internal/app/demo"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/topicgate/topicgate/internal/checkup"
+	"github.com/topicgate/topicgate/internal/app/checkup"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"

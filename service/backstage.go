@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/plan"
 )

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/inventory"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/connectors"
 )
 

@@ -3,7 +3,7 @@ package service
 import (
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // OffsetsCursor names the first item of a page of a connector's offsets. Its zero value starts the first page.

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/suggest"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/suggest"
 	"github.com/topicgate/topicgate/service/internal/watch"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/store"

@@ -3,10 +3,10 @@ package service
 import (
 	"fmt"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/plan"
 )
 

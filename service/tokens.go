@@ -8,10 +8,9 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/auth"
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -46,7 +45,7 @@ func (s *Service) Mint(ctx context.Context, caller access.Caller, r TokenRequest
 			return token, "", problem.Forbidden.New("a token has no more rights than its minter, and %s lacks the %s role; ask for less", caller.Subject, grant.Role)
 		}
 	}
-	secret, hash := auth.NewSecret()
+	secret, hash := access.NewSecret()
 	token = Token{
 		ID: "tok_" + ulid.Make().String(), Name: r.Name, Subject: subject.Subject, Grants: r.Grants,
 		MintedBy: caller.Subject, MinterGroups: caller.Groups, MinterConfigured: caller.Configured,

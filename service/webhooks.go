@@ -3,9 +3,9 @@ package service
 import (
 	"context"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/store"
 )
 

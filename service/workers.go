@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/workerconfig"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 const changeColumns = `id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,

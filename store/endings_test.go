@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 // Scopes is the topics that a caller may see, by cluster. A cluster that is missing shows nothing.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/store"
 )

@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // These methods are for callers who know only a cluster's name. They take it for the Kafka cluster that was last seen

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 // nearRows is how many rows are tested against a pattern like *.orders before its topics are looked up instead.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/store"
 )

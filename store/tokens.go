@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 // Token is a minted token, less its secret.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/shell"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/shell"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 

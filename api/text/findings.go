@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/shell"
+	"github.com/topicgate/topicgate/internal/text/shell"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 

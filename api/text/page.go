@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 

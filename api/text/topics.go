@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 

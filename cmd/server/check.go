@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/topicgate/topicgate/internal/checkup"
+	"github.com/topicgate/topicgate/internal/app/checkup"
 )
 
 // checkConfig takes the flags of serve, so that a deployment can run it with the same ones.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/app"
+	"github.com/topicgate/topicgate/internal/app/demo"
 	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/demo"
-	"github.com/topicgate/topicgate/internal/shell"
+	"github.com/topicgate/topicgate/internal/text/shell"
 )
 
 // runDemo serves a simulated cluster from a database that is thrown away.

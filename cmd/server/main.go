@@ -16,7 +16,7 @@ import (
 	"syscall"
 
 	"github.com/topicgate/topicgate/docs"
-	"github.com/topicgate/topicgate/internal/suggest"
+	"github.com/topicgate/topicgate/internal/text/suggest"
 )
 
 // version is set by the build.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/app"
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/shell"
+	"github.com/topicgate/topicgate/internal/text/shell"
 )
 
 // settings is the flags that say what to serve and where.

@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/localdb"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/app/localdb"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/store"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/checkup"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/app/checkup"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/kafka"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"

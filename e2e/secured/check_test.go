@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/topicgate/topicgate/internal/checkup"
+	"github.com/topicgate/topicgate/internal/app/checkup"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/kafka"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"

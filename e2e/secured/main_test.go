@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/app"
-	"github.com/topicgate/topicgate/internal/checkup"
+	"github.com/topicgate/topicgate/internal/app/checkup"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/kafka"
 	"github.com/topicgate/topicgate/internal/testenv"

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/topicgate/topicgate/api"
+	"github.com/topicgate/topicgate/internal/app/metrics"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/kafka"
-	"github.com/topicgate/topicgate/internal/metrics"
 	"github.com/topicgate/topicgate/service"
 	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/service/executor"

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 func TestStatic(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // The kinds of token that Backstage signs, as their typ header names them.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 const (

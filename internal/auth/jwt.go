@@ -11,7 +11,7 @@ import (
 	"github.com/go-jose/go-jose/v4/json"
 	"github.com/go-jose/go-jose/v4/jwt"
 
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // clockSkew is how far ahead of ours a provider's clock may run. An expiry gets no such grace.

@@ -2,29 +2,12 @@ package auth
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
-	"regexp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/store"
 )
-
-// mintedPrefix lets secret scanners, and the service, tell a minted token at a glance.
-const mintedPrefix = "tgm_"
-
-var mintedSecret = regexp.MustCompile(mintedPrefix + `[A-Z2-7]{26,}`)
-
-// MaskSecrets hides minted tokens in text for the log, such as the path of a revocation by secret instead of by id.
-func MaskSecrets(text string) string { return mintedSecret.ReplaceAllString(text, mintedPrefix+"***") }
-
-// NewSecret returns a token's secret, and the hash under which it is stored.
-func NewSecret() (secret string, hash []byte) {
-	secret = mintedPrefix + rand.Text() + rand.Text()
-	sum := sha256.Sum256([]byte(secret))
-	return secret, sum[:]
-}
 
 // Minted knows the tokens that the service has made.
 type Minted struct {
@@ -39,7 +22,7 @@ func NewMinted(db *store.Store) Minted {
 
 // Authenticate returns the identity of a minted token.
 func (m Minted) Authenticate(ctx context.Context, bearer string) (access.Identity, error) {
-	if !strings.HasPrefix(bearer, mintedPrefix) {
+	if !strings.HasPrefix(bearer, access.MintedPrefix) {
 		return access.Identity{}, ErrInvalid
 	}
 	token, found, err := m.find(ctx, sha256.Sum256([]byte(bearer)))

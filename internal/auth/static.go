@@ -7,8 +7,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/access"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 // ErrInvalid means that a token stands for nobody.

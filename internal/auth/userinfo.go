@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 const (

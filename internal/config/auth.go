@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/topicgate/topicgate/internal/access"
-	"github.com/topicgate/topicgate/internal/suggest"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/text/suggest"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // Auth is who may call the service, and with which rights.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/entity"
+	"github.com/topicgate/topicgate/internal/core/entity"
 )
 
 // Backstage is the Backstage whose tokens are taken.

@@ -4,8 +4,8 @@ package config
 import (
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/policy"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/policy"
 )
 
 // Config is the service's settings, with the defaults filled in.

@@ -3,8 +3,8 @@ package config
 import (
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // Connect is a Kafka Connect cluster that stores its state in a Kafka cluster. Only its name is always set.

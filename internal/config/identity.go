@@ -3,7 +3,7 @@ package config
 import (
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/access"
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 // OIDC is a provider whose tokens are taken.

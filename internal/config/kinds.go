@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/suggest"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/suggest"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 var kind = scalar[cluster.Kind]{"a kind of topic, such as debezium-history or application", func(text string) (cluster.Kind, error) {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/textfile"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/text/textfile"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 const largestFile = 1 << 20

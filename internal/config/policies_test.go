@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 func noVariables(string) (string, bool) { return "", false }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/text/units"
 )
 
 // errUnwanted is a parser's refusal when the scalar's "want" says all there is to say.

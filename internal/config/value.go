@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/suggest"
-	"github.com/topicgate/topicgate/internal/textfile"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/text/suggest"
+	"github.com/topicgate/topicgate/internal/text/textfile"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // value is a node of the file, with the key that it stands under.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 // Webhook is an endpoint that is sent the history's events.

@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // ErrNoConnector says that the workers know no connector of that name.

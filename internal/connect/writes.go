@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 var stateRoutes = map[string]string{cluster.ConnectorRunning: "/resume", cluster.ConnectorPaused: "/pause", cluster.ConnectorStopped: "/stop"}

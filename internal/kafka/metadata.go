@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 var errNoTopicID = fmt.Errorf("topic ids are %w; raise inter.broker.protocol.version to 2.8 or later", cluster.ErrUnsupported)

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Offsets reads both ends of every partition, with two requests a leader. It returns what could

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // outcome follows one part of a write, such as a partition, through its tries.

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 var errNoQuorum = fmt.Errorf("describing the metadata quorum is %w; it runs on ZooKeeper, or does not show its controllers", cluster.ErrUnsupported)

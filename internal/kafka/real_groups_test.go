@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/testenv"
 )
 

@@ -5,7 +5,7 @@ package kafka
 import (
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/testenv"
 )
 

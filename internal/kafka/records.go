@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 const readBytes = 1 << 20 // of one partition at once

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // synonyms maps a topic key to the broker keys that supply its default. The first that has a value counts.

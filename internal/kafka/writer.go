@@ -6,7 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Writer changes the cluster. Each method returns an error for every topic that failed. Nothing was

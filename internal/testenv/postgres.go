@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/topicgate/topicgate/internal/localdb"
+	"github.com/topicgate/topicgate/internal/app/localdb"
 )
 
 // Postgres is a throwaway server that does not sync to disk.

@@ -3,7 +3,7 @@ package wire
 import (
 	"encoding/json"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // ConnectClusterSummary is a Kafka Connect cluster in a list.

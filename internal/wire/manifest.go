@@ -1,6 +1,6 @@
 package wire
 
-import "github.com/topicgate/topicgate/internal/change"
+import "github.com/topicgate/topicgate/internal/core/change"
 
 // Manifest is topics in Topicgate's own format. It can be applied as it is.
 type Manifest struct {

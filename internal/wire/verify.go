@@ -1,6 +1,6 @@
 package wire
 
-import "github.com/topicgate/topicgate/internal/change"
+import "github.com/topicgate/topicgate/internal/core/change"
 
 // Verification says whether the history is as it was written.
 type Verification struct {

@@ -5,7 +5,7 @@ package classify
 import (
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Clues is what is known of a cluster besides the topic in question.

@@ -1,6 +1,6 @@
 package classify
 
-import "github.com/topicgate/topicgate/internal/cluster"
+import "github.com/topicgate/topicgate/internal/core/cluster"
 
 // fit says how well one record matches a kind's format.
 type fit int

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 type records = []cluster.Record

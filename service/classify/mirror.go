@@ -3,7 +3,7 @@ package classify
 import (
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 const heartbeats = "heartbeats"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 var brokerNames = map[string]cluster.Kind{

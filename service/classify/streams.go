@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 var foreignKeySuffix = regexp.MustCompile(`-(?:subscription-(?:registration|response)|SUBSCRIPTION-(?:REGISTRATION|RESPONSE)-[0-9]+)-topic$`)

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Classes returns, by name, the storage topics of the configured Connect clusters and the topics in which

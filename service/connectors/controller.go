@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/connect"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // Controller changes connectors. A write did nothing if its error is a *cluster.Refusal or the ConnectorNotFound

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/connect"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/suggest"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/suggest"
 )
 
 const anyBroker int32 = -1

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/connect"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // unfit is why a Connect cluster's workers cannot be used until something is set up differently.

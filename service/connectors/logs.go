@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/connectrecord"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/connectrecord"
 	"github.com/topicgate/topicgate/service/internal/packedmap"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/connect"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/packedmap"
 )
 

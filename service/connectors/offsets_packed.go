@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/internal/packedmap"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/connect"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/connectrecord"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/connectrecord"
 )
 
 // settings is the part of a connector's config that names topics and groups. The rest is dropped unread.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Users returns, by topic, the connectors that read or write it, or keep their offsets, history or dead letters in it.

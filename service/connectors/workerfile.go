@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/workerconfig"
 )
 

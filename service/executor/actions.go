@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Writer changes a Kafka cluster. Each method returns the errors by topic, group or position: a *cluster.Refusal

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/store"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/baseline"
 	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // A throttle has two halves: the replicas that it applies to, on the topic, and the rate, on each broker.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/plan"
 )
 

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
 	"github.com/topicgate/topicgate/internal/config"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/store"
 )

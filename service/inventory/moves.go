@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/plan"
 )
 

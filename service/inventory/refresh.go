@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/classify"
 	"github.com/topicgate/topicgate/service/rules"
 )

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // bulkyKafka answers with one large record for each topic, within the budget that it is given.

@@ -3,7 +3,7 @@ package inventory
 import (
 	"context"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/plan"
 )
 

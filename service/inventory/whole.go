@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // Whole is Fresh for an answer that must not be partial. It fails if Kafka has a wanted topic that it did not describe.

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 )
 
 // Writes is when the topics of a snapshot were last written to.

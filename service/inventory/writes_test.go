@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 func TestWhenAnEmptyTopicIsIdle(t *testing.T) {

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 )
 
 // Omittable lists the fields that an export can leave out.

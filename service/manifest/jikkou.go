@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // maxBorrowed bounds what references to ConfigMaps expand to in a whole file, as aliases are bounded.

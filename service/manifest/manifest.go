@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/textfile"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/textfile"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // File is a manifest that has been read. Nothing may be filed from one with faults. Its operations

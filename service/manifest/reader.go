@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/suggest"
-	"github.com/topicgate/topicgate/internal/topicconfig"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/text/suggest"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // The codes of the findings on a manifest.

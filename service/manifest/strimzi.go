@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // The two outer holders of a resource in the style of Kubernetes.

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 const renderFirst = "this is a template that has not been rendered; post the output of helm template, jikkou prepare, envsubst or whatever fills it in"

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 var topicctlLayout = layout{configs: "spec.settings", holders: []holder{

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // value is a node with its place. One that is absent has no node and the line of its parent, so calls can be chained.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 func TestARefusalShowsTheStartOfTheReply(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/rules"
 	"github.com/topicgate/topicgate/store"

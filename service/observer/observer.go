@@ -10,7 +10,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/store"
 )

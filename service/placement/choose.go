@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // chooser picks the replicas of one partition at a time.

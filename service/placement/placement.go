@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Change returns the new replicas of each partition that does not have replicationFactor of them.

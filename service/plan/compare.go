@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 )
 
 func isConfig(prefix string) bool {

@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 )
 
 // merge joins two operations on one topic. Updates that do not contradict each other add up, as

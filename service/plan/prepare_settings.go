@@ -8,10 +8,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 )
 
 const (

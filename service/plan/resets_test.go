@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // readerFacts has two topics that run from 10 to 20, and a group, a share group and a sink that read them.

@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // ofWholeChange keeps the findings on a change's remaining actions that also hold against the topics as they

@@ -3,7 +3,7 @@ package plan_test
 import (
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 func TestRisk(t *testing.T) {

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 )
 
 // StakeKey names an action among those of a plan.

@@ -3,7 +3,7 @@ package plan
 import (
 	"maps"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 // Undo returns the operations that reverse what the change did or, while it is open, would do.

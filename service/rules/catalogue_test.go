@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // acts says of each guard what it judges that no topic shows. A flaw that a topic can have belongs in a check instead,

@@ -3,8 +3,8 @@ package rules
 import (
 	"cmp"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Transition is what a plan does to one topic.

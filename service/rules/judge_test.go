@@ -3,7 +3,7 @@ package rules
 import (
 	"testing"
 
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 func update(s Subject, edits ...string) Transition {

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/topicgate/topicgate/internal/cluster"
+import "github.com/topicgate/topicgate/internal/core/cluster"
 
 // KindInfo describes a kind for people.
 type KindInfo struct {

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/topicgate/topicgate/internal/change"
+import "github.com/topicgate/topicgate/internal/core/change"
 
 // manifestRules lists the codes that reading a manifest raises.
 var manifestRules = []rule{

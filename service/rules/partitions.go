@@ -6,8 +6,8 @@ import (
 	"slices"
 	"unicode/utf16"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 var partitionRules = []rule{

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/topicconfig"
-	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/text/units"
 )
 
 const (

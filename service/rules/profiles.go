@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/topicgate/topicgate/internal/cluster"
+import "github.com/topicgate/topicgate/internal/core/cluster"
 
 var profiles = map[cluster.Kind]profile{
 	cluster.Application: {KindInfo: KindInfo{

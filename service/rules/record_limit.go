@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/units"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/units"
 )
 
 var recordLimitRules = []rule{

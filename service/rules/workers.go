@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/topicgate/topicgate/internal/change"
+import "github.com/topicgate/topicgate/internal/core/change"
 
 // workerRules lists the codes that the check of a Connect worker's config raises.
 var workerRules = []rule{

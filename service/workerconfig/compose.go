@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // readCompose takes a Compose file, or a part cut from one: services, one service or its variables.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 const (

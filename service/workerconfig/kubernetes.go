@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // configMap is a ConfigMap of the file that was sent.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 // strimziFields are the keys that Strimzi takes as fields of their own. From v1 on it requires them.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/problem"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 // On returns the workers whose topics belong on one Kafka cluster. A file that uses only one needs no telling;

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 // doubt says why the file does not settle something, and what to send instead. The zero value is no doubt.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // apart reports whether two workers seem to use different Kafka clusters. Only MirrorMaker's aliases make that certain.

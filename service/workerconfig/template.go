@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // templateMark stands for a {{ }} expression, which is not YAML.

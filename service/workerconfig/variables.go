@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/textfile"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/textfile"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
-	"github.com/topicgate/topicgate/internal/topicconfig"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 )
 
 // maxServers bounds the addresses by which workers are compared.

@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/problem"
-	"github.com/topicgate/topicgate/internal/yamldoc"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 type node = yamldoc.Node

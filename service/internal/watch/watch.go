@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/store"
 )
 

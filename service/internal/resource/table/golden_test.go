@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/topicgate/topicgate/internal/change"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/plan"
 )
 

@@ -1,8 +1,8 @@
 package table_test
 
 import (
-	"github.com/topicgate/topicgate/internal/change"
-	"github.com/topicgate/topicgate/internal/cluster"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // sample is a request in the world, with what its last step has saved once it has run.

@@ -1,0 +1,78 @@
+package demo_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/topicgate/topicgate/internal/app/demo"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/kafka"
+)
+
+func startStory(t *testing.T) (*kafka.Client, cluster.View) {
+	t.Helper()
+	story, err := demo.StartStory()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(story.Close)
+	client := kafka.New(kafka.Options{Brokers: story.Brokers()})
+	t.Cleanup(client.Close)
+	view, err := client.Describe(t.Context(), kafka.AnyBroker, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client, view
+}
+
+func TestTheStorysTopicsCanBeRead(t *testing.T) {
+	client, view := startStory(t)
+	samples := client.Sample(t.Context(), view.Topics, 64<<20)
+	writes, err := client.LastWrites(t.Context(), view.Topics)
+	for _, topic := range view.Topics {
+		if sample := samples[topic.Name]; len(sample.Records) == 0 || writes[topic.Name].IsZero() {
+			t.Errorf("%s: sample %v, last write %v (%v)", topic.Name, sample, writes[topic.Name], err)
+		}
+	}
+	offsets, _ := view.Topic(demo.ConnectOffsets)
+	if policy := offsets.Configs.Overrides["cleanup.policy"]; policy != "compact,delete" {
+		t.Errorf("the policy of Connect's offsets is %q", policy)
+	}
+	count := 0
+	if _, complete, err := client.Read(t.Context(), offsets, nil, 1<<20, func(cluster.Record) { count++ }); !complete || count != 7 {
+		t.Errorf("read %d of Connect's 7 offsets: %v", count, err)
+	}
+	if off, err := client.CleanersOff(t.Context(), view.Brokers); len(off) > 0 || err != nil {
+		t.Errorf("cleaners off: %v, %v", off, err)
+	}
+	if _, err := client.Quorum(t.Context()); !errors.Is(err, cluster.ErrUnsupported) {
+		t.Errorf("quorum: %v", err)
+	}
+}
+
+func TestTheStorysGroups(t *testing.T) {
+	client, view := startStory(t)
+	listed, err := client.ListGroups(t.Context(), view.Brokers)
+	if err != nil || len(listed) != 5 {
+		t.Fatalf("listed %v: %v", listed, err)
+	}
+	ends, err := client.Offsets(t.Context(), view.Topics)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, g := range client.DescribeGroups(t.Context(), listed) {
+		var lag int64
+		for partition, offset := range g.Committed {
+			lag += ends[partition].End.Value - offset
+		}
+		current := slices.Contains([]string{demo.StreamsApplication, demo.ConnectGroup}, g.Name)
+		if g.Unknown != "" || g.Live() == (g.Name == demo.AbandonedGroup) || g.IsStreams() != (g.Name == demo.StreamsApplication) || current != (lag == 0) {
+			t.Errorf("lag %d in %+v", lag, g)
+		}
+	}
+	found, err := client.Groups(t.Context(), []string{demo.LaggingGroup, "nobody"})
+	if err != nil || len(found) != 1 || len(found[0].Members[0].Assigned) != 12 {
+		t.Errorf("found %+v: %v", found, err)
+	}
+}

@@ -1,0 +1,177 @@
+package change
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/cluster"
+)
+
+// State is where a change stands.
+type State string
+
+// The states. Planned and Unchanged answer a request but are never stored.
+const (
+	Planned    State = "planned"
+	Unchanged  State = "unchanged"
+	Pending    State = "pending"
+	Approved   State = "approved"
+	Applying   State = "applying"
+	Applied    State = "applied"
+	Rejected   State = "rejected"
+	Cancelled  State = "cancelled"
+	Superseded State = "superseded"
+	Expired    State = "expired"
+	Stale      State = "stale"
+	Failed     State = "failed"
+)
+
+// StoredStates lists the states that a stored change can have.
+var StoredStates = []State{Pending, Approved, Applying, Applied, Rejected, Cancelled, Superseded, Expired, Stale, Failed}
+
+// Open reports whether the change has yet to end.
+func (s State) Open() bool { return s.Waiting() || s == Applying }
+
+// Waiting reports whether the change is open and has written nothing.
+func (s State) Waiting() bool { return s == Pending || s == Approved }
+
+// ExpiryDetail explains an expired change.
+const ExpiryDetail = "it was not applied in time; nothing was written, so ask again if it is still wanted"
+
+// WaitingDetail begins the detail of an open change that cannot go on now.
+const WaitingDetail = "waiting: "
+
+// StaleDetail explains a stale change.
+func StaleDetail(reason string) string {
+	return reason + ". Nothing was written; ask again to get a plan for the cluster as it is now"
+}
+
+// Change is a plan with its request, its approvals and its progress.
+type Change struct {
+	ID                string
+	Cluster           string
+	State             State
+	Summary           string
+	RequestedBy       string
+	MintedBy          string // who minted the token that asked; they count as its requester too
+	Via               string
+	Reason            string
+	Source            string
+	Overrides         []string
+	BreakGlass        bool
+	Digest            string
+	Risk              Risk
+	ApprovalsRequired int
+	Approvals         []Approval
+	Topics            []string // those that it affects or has findings on: seeing or approving it takes rights on all
+	Findings          []Finding
+	Detail            string
+	CreatedAt         time.Time
+	ExpiresAt         time.Time
+	Cancellation      *Cancellation // asked for after the first write
+	NotBefore         *time.Time
+
+	// Lists leave these out.
+	Plan  Plan
+	Steps []Step // one for each of the plan's actions
+}
+
+// Approval is one person's consent to a plan.
+type Approval struct {
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Comment string    `json:"comment"`
+}
+
+// Cancellation is a request to stop a change that has begun.
+type Cancellation struct {
+	Approval
+	// Abandon ends it even if a step under way cannot be settled, or what that has borrowed cannot be put back.
+	Abandon  bool   `json:"abandon,omitempty"`
+	Via      string `json:"via,omitempty"`
+	MintedBy string `json:"minted_by,omitempty"`
+}
+
+// ByWhom words a person's decision, such as "cancelled by bob: wrong cluster".
+func ByWhom(verb, subject, comment string) string {
+	return strings.TrimSuffix(verb+" by "+subject+": "+comment, ": ")
+}
+
+// ApprovedBy lists who has approved.
+func (c Change) ApprovedBy() []string {
+	names := make([]string, len(c.Approvals))
+	for i, approval := range c.Approvals {
+		names[i] = approval.By
+	}
+	return names
+}
+
+// StepState is where one action stands.
+type StepState string
+
+// The states of a step. One that is applying has an intent: its write may have been sent.
+const (
+	StepPending   StepState = "pending"
+	StepApplying  StepState = "applying"
+	StepApplied   StepState = "applied"
+	StepFailed    StepState = "failed"
+	StepCancelled StepState = "cancelled"
+	StepSkipped   StepState = "skipped"
+)
+
+// Step is the progress of one action.
+type Step struct {
+	Index int
+	State StepState
+	Tries int // how often its write was sent
+	Error string
+	Saved *Saved
+}
+
+// Saved is what a step has read or done that a successor could not find out again.
+type Saved struct {
+	// Of a connector's reset.
+	ConnectorState string                    `json:"connector_state,omitempty"`
+	Offsets        []cluster.ConnectorOffset `json:"offsets,omitempty"` // those before the reset
+	// Of a move: how many partitions have arrived, the entries that it adds to the topic's throttled
+	// replicas by config key and, on the first step of a batch, the brokers' rates that it changes.
+	Moved     int                 `json:"moved,omitempty"`
+	Throttled map[string][]string `json:"throttled,omitempty"`
+	Rates     []RateChange        `json:"rates,omitempty"`
+	// Target is the offsets that a reset sends, if retention has passed those of its plan.
+	Target Fields `json:"target,omitempty"`
+	// Sent says that a reset may have been sent, or that Kafka has accepted a move.
+	Sent bool `json:"sent,omitempty"`
+	// Unconfirmed says that a connector's reset got no clear answer, so it may have taken effect even if it fails.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Outcome is known before the step ends: what it has borrowed must be put back first.
+	Outcome StepState `json:"outcome,omitempty"`
+}
+
+// RateChange is a broker's throttle rates before a move and during it.
+type RateChange struct {
+	Broker int32         `json:"broker"`
+	Before cluster.Rates `json:"before"`
+	During cluster.Rates `json:"during"`
+}
+
+// NewSteps returns the steps of a plan that has not begun.
+func NewSteps(p Plan) []Step {
+	steps := make([]Step, len(p.Actions))
+	for i := range steps {
+		steps[i] = Step{Index: i, State: StepPending}
+	}
+	return steps
+}
+
+// ActionsIn returns the actions whose steps are in one of the states.
+func (c Change) ActionsIn(states ...StepState) []Action {
+	var actions []Action
+	for _, step := range c.Steps {
+		if slices.Contains(states, step.State) {
+			actions = append(actions, c.Plan.Actions[step.Index])
+		}
+	}
+	return actions
+}
