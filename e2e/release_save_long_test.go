@@ -19,6 +19,7 @@ import (
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service/plan"
 )
 
 var saveRelease = flag.String("save-release", "", "the `name` under which TestSaveRelease keeps its result in testdata/releases")
@@ -46,7 +47,7 @@ func writeRelease(t *testing.T, dir string) {
 	notes := savedNotes{Token: mintToken(r.Requester, object{"name": "pipeline"}).Token, Answers: map[string]any{}}
 	guarded := r.Apply(createGuarded("guarded", 2))
 	paths := []string{apitest.Path(guarded)}
-	for _, kind := range change.ActionOrder {
+	for _, kind := range plan.Kinds() {
 		action := string(kind)
 		done := r.Apply(releaseActions[action].op("applied." + action))
 		apitest.Equal(t, "steps", stepOutcomes(done), []string{action + " applied"})

@@ -9,6 +9,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/table"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -35,16 +37,20 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		return c, problem.DigestMismatch.New("the digest is not that of this change's plan; read the change again, and send its digest if you agree with it")
 	case c.State != change.Pending:
 		return c, notPending(c)
+	case !table.All.Understands(c.Plan):
+		// A recheck that cannot read every step would pass the plan blindly, or end it for no reason.
+		return c, problem.NewerPlan.New("%s was planned by a newer release of Topicgate, which this replica cannot check; "+
+			"it stays pending, so approve it once every replica is upgraded", c.ID).About(c)
 	}
 	inv, _, err := s.cluster(caller, c.Cluster)
 	if err != nil {
 		return c, err
 	}
 	var grace time.Duration
-	if slices.ContainsFunc(c.Plan.Actions, change.Action.Destroys) {
+	if destroys(c.Plan) {
 		grace = inv.Config.DeleteGrace
 	}
-	staleness, _, err := inv.Recheck(ctx, c, c.Plan.Actions)
+	staleness, _, err := inv.Live.Recheck(ctx, c, c.Plan.Actions)
 	if err != nil {
 		return c, err
 	}
@@ -59,7 +65,8 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		if len(c.Approvals) >= c.ApprovalsRequired {
 			c.State = change.Approved
 			if grace > 0 {
-				c.NotBefore, c.ExpiresAt = new(now.Add(grace)), c.ExpiresAt.Add(grace)
+				c.NotBefore = new(now.Add(grace))
+				c.ExpiresAt = c.ExpiresAt.Add(grace)
 			}
 		}
 		tx.Record(c.Event(change.ChangeApproved, caller.Subject, comment))
@@ -113,7 +120,7 @@ func (s *Service) stop(ctx context.Context, caller access.Caller, id, comment st
 		}
 		// The steps are read under the lock, so that a cancel is accepted only while a move is left to stop.
 		c, _, err := tx.Change(ctx, id)
-		if err != nil || !abandon && !slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), isMove) {
+		if err != nil || !abandon && !canBeStopped(c) {
 			return c.State, err
 		}
 		return "", tx.AskToCancel(ctx, id, change.Cancellation{
@@ -174,7 +181,16 @@ func mayWithdraw(caller access.Caller, c change.Change) bool {
 	return askedFor(caller, c) && caller.Scope(access.Requester, c.Cluster).HasAll(c.Topics)
 }
 
-func isMove(action change.Action) bool { return action.Kind == change.Reassign }
+// canBeStopped reports whether a change that has begun has a step left that a cancel can stop.
+func canBeStopped(c change.Change) bool {
+	left := c.ActionsIn(change.StepPending, change.StepApplying)
+	return table.All.Any(left, func(step *resource.Step) bool { return step.Write.Stoppable })
+}
+
+// destroys reports whether the plan removes records at once, and so waits out the delete grace.
+func destroys(p change.Plan) bool {
+	return table.All.Any(p.Actions, func(step *resource.Step) bool { return step.Destroys })
+}
 
 func isPending(state change.State) bool { return state == change.Pending }
 

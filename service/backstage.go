@@ -4,11 +4,12 @@ import (
 	"context"
 	"slices"
 
+	groups "github.com/topicgate/topicgate/service/internal/resource/group"
+
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/inventory"
-	"github.com/topicgate/topicgate/service/plan"
 )
 
 // CatalogQuery asks for a page of a cluster's topics, by name.
@@ -68,7 +69,7 @@ func (s *Service) Catalog(ctx context.Context, caller access.Caller, clusterName
 // addReaders names, on topics sorted by name, the groups that the caller may see.
 func addReaders(topics []CatalogTopic, activity *inventory.Activity, scope access.Scope) {
 	for _, group := range activity.Groups {
-		if !scope.HasAll(plan.GroupRights(group)) {
+		if !scope.HasAll(groups.Rights(group)) {
 			continue
 		}
 		for _, name := range group.Topics {

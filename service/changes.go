@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -36,9 +37,22 @@ func (s *Service) changeFor(ctx context.Context, caller access.Caller, id string
 	return caller, renamed.explain(caller, within(scope, c)), nil
 }
 
-// within leaves out what a request said of topics that it does not affect, and that lie outside the scope.
+// within leaves out the operations that have no step and may name something outside the scope.
+// The change's rights do not cover those.
 func within(scope access.Scope, c change.Change) change.Change {
-	hidden := func(op change.Operation) bool { return op.OnTopic() && !scope.Has(op.Topic) }
+	written := map[change.Ref]bool{}
+	for _, action := range c.Plan.Actions {
+		if ref := action.Ref(); !ref.IsTopic() {
+			written[ref] = true
+		}
+	}
+	hidden := func(op change.Operation) bool {
+		subject := plan.SubjectOf(op)
+		if subject.Topic != "" && !scope.Has(subject.Topic) {
+			return true
+		}
+		return !subject.Ref.IsTopic() && !written[subject.Ref] && !scope.Everything() // only a step says which topics a group has
+	}
 	if slices.ContainsFunc(c.Plan.Operations, hidden) {
 		c.Plan.Operations = slices.DeleteFunc(slices.Clone(c.Plan.Operations), hidden)
 	}

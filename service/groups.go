@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	groups "github.com/topicgate/topicgate/service/internal/resource/group"
+
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/inventory"
-	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -83,7 +84,7 @@ func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName 
 	freshness := Freshness{AsOf: activity.AsOf, Stale: activity.Failure != nil}
 	var items []GroupState
 	for _, group := range activity.Groups {
-		if !q.matches(group) || !scope.HasAll(plan.GroupRights(group)) {
+		if !q.matches(group) || !scope.HasAll(groups.Rights(group)) {
 			continue
 		}
 		if freshness.Total++; len(items) <= q.Limit && (q.After == "" || group.Name > q.After) {
@@ -123,9 +124,9 @@ func (s *Service) Group(ctx context.Context, caller access.Caller, clusterName, 
 		if err != nil {
 			return GroupState{}, err
 		}
-		if len(activity.Groups) > 0 && scope.HasAll(plan.GroupRights(activity.Groups[0])) {
+		if len(activity.Groups) > 0 && scope.HasAll(groups.Rights(activity.Groups[0])) {
 			return groupState(activity.Groups[0], activity), nil
 		}
 	}
-	return GroupState{}, problem.GroupNotFound.New("%s", plan.NoSuchGroup(clusterName, name))
+	return GroupState{}, problem.GroupNotFound.New("%s", groups.NoSuch(clusterName, name))
 }

@@ -51,7 +51,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, clusterName 
 	}
 	var moving map[string]bool
 	if !slices.Contains(q.Omit, "replication_factor") {
-		if moving, err = inv.Moving(ctx); err != nil {
+		if moving, err = inv.Brokers.Moving(ctx); err != nil {
 			return export, err
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/inventory"
-	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -27,11 +27,15 @@ func (s *Service) withoutFinishedDeletes(ctx context.Context, caller access.Call
 	if finished = slices.DeleteFunc(finished, func(d store.Deletion) bool { return !asked[d] }); err != nil || len(finished) == 0 {
 		return operations, err
 	}
-	deletes := make([]change.Action, len(finished))
-	for i, d := range finished {
-		deletes[i] = change.Action{Topic: d.Topic, Group: d.Group}
+	var needs resource.Needs
+	for _, d := range finished {
+		if d.Group != "" {
+			needs.Groups = append(needs.Groups, d.Group)
+		} else {
+			needs.Topics = append(needs.Topics, d.Topic)
+		}
 	}
-	facts, err := inv.Facts(ctx, plan.NeedsToObserve(deletes))
+	facts, err := inv.Live.Read(ctx, needs.WithLogs(nil))
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -107,7 +106,13 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	if err != nil {
 		return change.Change{}, err
 	}
-	result, err := assess(ctx, inv, plan.Request{Cluster: r.Cluster, Operations: operations, Overrides: r.Overrides, Findings: r.Findings, Visible: caller.Scope(access.Viewer, r.Cluster).Has})
+	result, err := assess(ctx, inv, plan.Request{
+		Cluster:    r.Cluster,
+		Operations: operations,
+		Overrides:  r.Overrides,
+		Findings:   r.Findings,
+		Visible:    caller.Scope(access.Viewer, r.Cluster).Has,
+	})
 	// Only the facts say which topics a group has.
 	if !caller.Scope(access.Requester, r.Cluster).HasAll(result.Topics) {
 		return change.Change{}, problem.Forbidden.New("%s lacks the requester role for some topics of that group; ask an admin for a grant", caller.Subject)
@@ -132,61 +137,33 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 		return change.Change{}, blocked(result)
 	}
 	c := change.Change{
-		Cluster: r.Cluster, State: change.Planned, Summary: result.Summary, RequestedBy: caller.Subject, Via: caller.Via, MintedBy: caller.Minter(), Reason: r.Reason, Source: r.Source, BreakGlass: r.BreakGlass,
-		Overrides: result.Overrides, Digest: result.Digest, Risk: result.Risk, ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
-		Topics: result.Topics, Findings: result.Findings, CreatedAt: time.Now(), Plan: result.Plan, Steps: change.NewSteps(result.Plan),
+		Cluster:           r.Cluster,
+		State:             change.Planned,
+		Summary:           result.Summary,
+		RequestedBy:       caller.Subject,
+		Via:               caller.Via,
+		MintedBy:          caller.Minter(),
+		Reason:            r.Reason,
+		Source:            r.Source,
+		BreakGlass:        r.BreakGlass,
+		Overrides:         result.Overrides,
+		Digest:            result.Digest,
+		Risk:              result.Risk,
+		ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
+		Topics:            result.Topics,
+		Findings:          result.Findings,
+		CreatedAt:         time.Now(),
+		Plan:              result.Plan,
+		Steps:             change.NewSteps(result.Plan),
 	}
 	if c.BreakGlass {
 		c.ApprovalsRequired = 0
 	}
 	if len(c.Steps) == 0 {
-		c.State, c.ApprovalsRequired = change.Unchanged, 0
+		c.State = change.Unchanged
+		c.ApprovalsRequired = 0
 	}
 	return c, nil
-}
-
-// assess builds the plan, and has the brokers validate what the planner found no fault with.
-func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request) (plan.Result, error) {
-	facts, err := inv.Facts(ctx, plan.NeedsOf(request.Operations))
-	if err != nil {
-		return plan.Result{}, err
-	}
-	result := plan.Build(request, facts)
-	if len(result.Plan.Actions) == 0 {
-		return result, nil
-	}
-	// Only now is it known which topics the guards must look at.
-	if facts, err = inv.Scrutinise(ctx, facts, result.Plan.Actions); err != nil {
-		return plan.Result{Faults: result.Faults}, err
-	}
-	facts.Stakes = inv.Estimate(ctx, facts, result.Plan.Actions)
-	result = plan.Build(request, facts)
-	if slices.ContainsFunc(result.Blocks, func(f change.Finding) bool { return f.Final }) {
-		return result, nil // whatever the broker says, the block is the answer
-	}
-	refusals, err := inv.Validate(ctx, result.Plan.Actions)
-	byTopic := map[string]change.Operation{}
-	for _, op := range request.Operations {
-		if op.OnTopic() {
-			byTopic[op.Topic] = op
-		}
-	}
-	type place struct {
-		pointer string
-		line    int
-	}
-	faulty := map[place]bool{}
-	for _, fault := range result.Faults {
-		faulty[place{fault.Pointer, fault.Line}] = true
-	}
-	for _, i := range slices.Sorted(maps.Keys(refusals)) {
-		action := result.Plan.Actions[i]
-		fault := request.Refused(byTopic[action.Topic], action, refusals[i])
-		if at := (place{fault.Pointer, fault.Line}); !faulty[at] {
-			result.Faults, faulty[at] = append(result.Faults, fault), true
-		}
-	}
-	return result, err
 }
 
 func blocked(result plan.Result) error {

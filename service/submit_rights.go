@@ -7,6 +7,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/table"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
@@ -16,15 +18,17 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, 
 	var faults []problem.Fault
 	for _, op := range operations {
 		fault := problem.Fault{Kind: problem.Forbidden, Pointer: op.Origin.Pointer, Line: op.Origin.Line}
-		switch {
-		case op.Op == change.OpResetConnector && !allowed.Everything():
-			fault.Detail = fmt.Sprintf("a connector takes the requester role on every topic of cluster %s, which %s lacks; ask an admin", settings.Name, caller.Subject)
+		switch kind, _ := table.All.Op(op.Op); { // Prepare has dropped those that are unknown
+		case kind.WholeCluster && !allowed.Everything():
+			fault.Detail = fmt.Sprintf("a %s takes the requester role on every topic of cluster %s, which %s lacks; ask an admin",
+				kind.Subject(op).Ref.Type, settings.Name, caller.Subject)
 		case op.Topic == "" || allowed.Has(op.Topic):
 			continue
-		case visible.Has(op.Topic) || op.Op == change.OpCreate || op.Op == change.OpEnsure:
+		case visible.Has(op.Topic) || kind.Creates:
 			fault.Detail = fmt.Sprintf("%s lacks the requester role for %s on cluster %s; ask an admin for a grant", caller.Subject, op.Topic, settings.Name)
 		default:
-			fault.Kind, fault.Detail = problem.TopicNotFound, plan.NoSuchTopic(settings.Name, op.Topic)
+			fault.Kind = problem.TopicNotFound
+			fault.Detail = resource.NoSuchTopic(settings.Name, op.Topic)
 		}
 		faults = append(faults, r.locate(fault))
 	}

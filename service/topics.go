@@ -12,8 +12,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/inventory"
-	"github.com/topicgate/topicgate/service/plan"
 )
 
 // TopicFilter selects topics. Every condition that is set must hold.
@@ -158,5 +158,5 @@ func onTopic[T any](s *Service, caller access.Caller, clusterName, name string, 
 			return found, err
 		}
 	}
-	return nil, problem.TopicNotFound.New("%s", plan.NoSuchTopic(clusterName, name))
+	return nil, problem.TopicNotFound.New("%s", resource.NoSuchTopic(clusterName, name))
 }

@@ -24,7 +24,7 @@ func isTwin(ctx context.Context, tx *store.Tx, open, c change.Change, settings c
 	if !hasTermsOf(open, c, settings) || !hasFindingsOf(open, c, fileFindings) {
 		return false, nil
 	}
-	if !slices.ContainsFunc(c.Plan.Actions, func(a change.Action) bool { return a.Destroys() || !a.OnTopic() }) {
+	if plan.DigestSaysAll(c.Plan) {
 		return true, nil
 	}
 	open, _, err := tx.Change(ctx, open.ID) // with its plan
@@ -38,7 +38,7 @@ func hasTermsOf(open, c change.Change, settings config.Cluster) bool {
 		grace = open.NotBefore.Sub(open.Approvals[len(open.Approvals)-1].At)
 	}
 	// A pending change gets the grace that is in force at its last approval.
-	inGrace := open.State == change.Approved && !open.BreakGlass && slices.ContainsFunc(c.Plan.Actions, change.Action.Destroys)
+	inGrace := open.State == change.Approved && !open.BreakGlass && destroys(c.Plan)
 	switch {
 	case open.ApprovalsRequired < c.ApprovalsRequired:
 		return false

@@ -93,7 +93,7 @@ func liveFor(ctx context.Context, inv *inventory.Inventory, scope access.Scope, 
 	if len(names) == 0 {
 		return live, nil
 	}
-	facts, err := inv.Classified(ctx, names)
+	facts, err := inv.Live.Classified(ctx, names)
 	live.View, live.Env, live.Defaults = facts.View, facts.Env, facts.Defaults
 	return live, err
 }

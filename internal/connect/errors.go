@@ -21,8 +21,8 @@ var ErrNoConnector = errors.New("it has no such connector")
 const (
 	CodeNoRoute       = "NO_SUCH_ROUTE"
 	CodeBadName       = "NAME_NOT_ADDRESSABLE"
-	CodeNotStopped    = "NOT_STOPPED"     // passes by itself just after a stop
-	CodeGroupNotEmpty = "GROUP_NOT_EMPTY" // likewise
+	CodeNotStopped    = cluster.CodeNotStopped
+	CodeGroupNotEmpty = cluster.CodeGroupNotEmpty
 	CodeTrackingOff   = "TOPIC_TRACKING_OFF"
 )
 
@@ -77,22 +77,13 @@ func failure(status int, reply []byte) error {
 	}
 	err := fmt.Errorf("it answered with HTTP %d; the worker's log has the reason", status)
 	if status == http.StatusInternalServerError && said.Message != "" && !gaveUpWaiting.MatchString(said.Message) {
-		return finished{err}
+		return cluster.WorkerFailed{Cause: err}
 	}
 	return err
 }
 
 // gaveUpWaiting matches a worker that has lost sight of a request, its own or one passed on to the leader.
 var gaveUpWaiting = regexp.MustCompile(`(?i)timed out|forward`)
-
-// finished is a worker's own word that a request has failed. It may have done part of its work.
-type finished struct{ error }
-
-// MayGoOn reports whether a worker may still be at work on a request that has not succeeded.
-func MayGoOn(err error) bool {
-	_, over := errors.AsType[finished](err)
-	return !over
-}
 
 // Refused reports whether err is a refusal with this code.
 func Refused(err error, code string) bool {

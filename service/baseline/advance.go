@@ -8,7 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -16,7 +16,7 @@ import (
 // wrote, so that anything else that has changed meanwhile is still found. It does so under every name
 // of the Kafka cluster, so that no name records the actions as done outside.
 func Advance(ctx context.Context, tx *store.Tx, clusterName string, actions []change.Action, after cluster.View) error {
-	names := plan.TopicsWritten(actions)
+	names := resource.TopicsWritten(actions)
 	if len(names) == 0 {
 		return nil
 	}
@@ -51,7 +51,7 @@ func advanceUnder(ctx context.Context, tx *store.Tx, clusterName string, sight s
 		switch {
 		case action.Kind == change.Delete:
 			baselines[action.Topic] = nil
-		case !exists || !action.OnTopic():
+		case !exists || !action.Ref().IsTopic():
 		case action.Kind == change.Create:
 			asked := action.NewTopic().Configs
 			maps.DeleteFunc(seen.Configs, func(key, _ string) bool { _, ours := asked[key]; return !ours })

@@ -11,7 +11,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -127,9 +127,9 @@ func events(name string, before, after *cluster.Baseline) []change.Event {
 	}
 	switch {
 	case before == nil:
-		return event(change.TopicCreated, "created", plan.Compare(nil, fields(after, 0)))
+		return event(change.TopicCreated, "created", fields.Compare(nil, flatten(after, 0)))
 	case after == nil:
-		return event(change.TopicDeleted, "deleted", plan.Compare(fields(before, 0), nil))
+		return event(change.TopicDeleted, "deleted", fields.Compare(flatten(before, 0), nil))
 	case before.ID != after.ID:
 		return append(events(name, before, nil), events(name, nil, after)...)
 	}
@@ -137,7 +137,7 @@ func events(name string, before, after *cluster.Baseline) []change.Event {
 	if len(diff) == 0 {
 		return nil
 	}
-	phrases := plan.DescribeDiff(diff)
+	phrases := fields.DescribeDiff(diff)
 	if len(phrases) > fieldsInSummary {
 		phrases = append(phrases[:fieldsInSummary], "and more")
 	}
@@ -150,11 +150,11 @@ func Diff(before, after *cluster.Baseline) []change.Diff {
 		before = &cluster.Baseline{Replicas: before.Replicas, Configs: after.Configs}
 	}
 	shared := min(len(before.Replicas), len(after.Replicas))
-	return plan.Compare(fields(before, shared), fields(after, shared))
+	return fields.Compare(flatten(before, shared), flatten(after, shared))
 }
 
-// fields flattens a baseline, with the replicas of its first partitions.
-func fields(b *cluster.Baseline, partitions int) change.Fields {
+// flatten returns the fields of a baseline, with the replicas of its first partitions.
+func flatten(b *cluster.Baseline, partitions int) change.Fields {
 	topic := cluster.Topic{Configs: cluster.Configs{Overrides: b.Configs}}
 	for _, replicas := range b.Replicas {
 		topic.Partitions = append(topic.Partitions, cluster.Partition{Replicas: replicas})

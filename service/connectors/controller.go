@@ -19,8 +19,13 @@ func (d *Directory) Controller() *Controller { return &Controller{d} }
 
 // TargetState returns the state that a connector was put in: RUNNING, PAUSED or STOPPED. Its errors are problems.
 func (c *Controller) TargetState(ctx context.Context, connectCluster, name string) (string, error) {
-	state, err := c.directory.targetState(ctx, connectCluster, name)
-	return state, c.directory.explain(err, connectCluster, name)
+	return c.directory.TargetState(ctx, connectCluster, name)
+}
+
+// TargetState is that of Controller, for those who may only read.
+func (d *Directory) TargetState(ctx context.Context, connectCluster, name string) (string, error) {
+	state, err := d.targetState(ctx, connectCluster, name)
+	return state, d.explain(err, connectCluster, name)
 }
 
 func (d *Directory) targetState(ctx context.Context, connectCluster, name string) (string, error) {

@@ -27,9 +27,11 @@ func (r *run) end(ctx context.Context, state change.State, detail string) error 
 	switch {
 	case state == change.Stale:
 		actor = change.System
-	case state == change.Cancelled || state == change.Failed && r.abandoned():
+	case state == change.Cancelled || state == change.Failed && r.Abandoned():
 		by := r.change.Cancellation
-		actor, r.change.Via, r.change.MintedBy = by.By, by.Via, by.MintedBy
+		actor = by.By
+		r.change.Via = by.Via
+		r.change.MintedBy = by.MintedBy
 	}
 	if err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, storable(detail)) }); err != nil {
 		return err

@@ -1,9 +1,3 @@
-// Package executor applies approved changes. It runs in every replica, and is the only holder of
-// Kafka's write methods.
-//
-// For each batch of actions it reads the facts afresh, commits an intent, calls Kafka within its
-// lease, waits until every live broker shows the result, and commits the outcome with its events.
-// Whoever finds an intent without an outcome looks at the cluster before doing anything.
 package executor
 
 import (
@@ -17,6 +11,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/store"
 )
@@ -27,12 +22,23 @@ const (
 	stopGrace         = 10 * time.Second
 )
 
+// Writer changes a Kafka cluster.
+type Writer interface{ resource.KafkaWriter }
+
+// Connect changes connectors.
+type Connect interface {
+	resource.ConnectorWriter
+	TargetState(ctx context.Context, connectCluster, name string) (string, error)
+}
+
 // Cluster is what the executor needs of one Kafka cluster.
 type Cluster struct {
 	Inventory *inventory.Inventory
 	Writer    Writer
 	Connect   Connect
 }
+
+func (c Cluster) writers() resource.Writers { return resource.NewWriters(c.Writer, c.Connect) }
 
 // Executor claims and runs changes.
 type Executor struct {
@@ -48,7 +54,14 @@ type Executor struct {
 
 // New returns an executor for these clusters, by name.
 func New(db *store.Store, clusters map[string]Cluster, timing config.Timing, log *slog.Logger) *Executor {
-	return &Executor{store: db, clusters: clusters, timing: timing, log: log, running: map[string]int{}, freed: make(chan struct{}, 1)}
+	return &Executor{
+		store:    db,
+		clusters: clusters,
+		timing:   timing,
+		log:      log,
+		running:  map[string]int{},
+		freed:    make(chan struct{}, 1),
+	}
 }
 
 // Run works until the context ends. Running changes then finish their batch and are handed back.
@@ -64,13 +77,15 @@ func (e *Executor) Run(ctx context.Context) {
 		runs.Go(func() { e.execute(work, r) })
 	}
 	var failing bool
-	for err := e.expire(ctx); ctx.Err() == nil; {
+	err := e.expire(ctx)
+	for ctx.Err() == nil {
 		changed := e.store.Changed()
 		err = errors.Join(err, e.claimAll(ctx, start))
 		if err != nil && !failing && ctx.Err() == nil {
 			e.log.Warn("cannot look for changes to run; trying again", "error", err)
 		}
-		failing, err = err != nil, nil
+		failing = err != nil
+		err = nil
 		select {
 		case <-ctx.Done():
 		case <-changed:

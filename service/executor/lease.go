@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,7 +24,7 @@ func (r *run) underLease(parent context.Context) {
 	var renewal sync.WaitGroup
 	renewal.Go(func() { r.renew(ctx, cancel) })
 	err := r.recovering(ctx)
-	if r.abandoned() {
+	if r.Abandoned() {
 		err = r.windUp(ctx, err)
 	}
 	if lost := context.Cause(ctx); err != nil && errors.Is(lost, store.ErrLeaseLost) {
@@ -67,13 +68,14 @@ func (r *run) renew(ctx context.Context, lose context.CancelCauseFunc) {
 	}
 }
 
-// isHindrance reports whether the error would meet any replica that tried the change now.
-func isHindrance(err error) bool {
-	return err != nil && !errors.Is(err, errStopping) && !errors.Is(err, errOutdated) && !errors.Is(err, context.Canceled) && !errors.Is(err, store.ErrLeaseLost)
+// mustWait reports whether the error would meet any replica that tried the change now.
+func mustWait(err error) bool {
+	ours := []error{errStopping, errOutdated, context.Canceled, store.ErrLeaseLost}
+	return err != nil && !slices.ContainsFunc(ours, func(own error) bool { return errors.Is(err, own) })
 }
 
-// hindrance words it for those who can see the change.
-func hindrance(err error) string {
+// waitReason words the error for those who can see the change.
+func waitReason(err error) string {
 	if p := problem.As(err); p != nil {
 		return storable(p.Detail)
 	}
@@ -83,10 +85,10 @@ func hindrance(err error) string {
 func (r *run) release(ctx context.Context, cause error) {
 	var pause time.Duration
 	var detail string
-	if isHindrance(cause) {
+	if mustWait(cause) {
 		// Even under a long wait for the quota, the change comes back within a lease to see if it was abandoned.
 		pause = min(max(retryPause, r.quotaWait), r.lease)
-		detail = change.WaitingDetail + hindrance(cause)
+		detail = change.WaitingDetail + waitReason(cause)
 	}
 	if detail != r.change.Detail {
 		r.log.Warn("the change has to wait", "error", cause)

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
-	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/internal/poll"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
@@ -18,33 +18,34 @@ import (
 //
 // That a write does not show proves nothing while the cluster has no controller: the write may lie in the
 // metadata log, for the next controller to commit. So the time that it gets to show starts once a controller answers.
-func (r *run) look(ctx context.Context, steps []change.Step, answers []error) (facts plan.Facts, err error) {
-	actions := r.actions(steps)
-	h := handlerOf(actions[0].Kind)
-	var sightings []plan.Sighting
-	var doubt string
+func (r *run) look(ctx context.Context, steps []change.Step, answers []error) (facts resource.Facts, err error) {
+	actions := r.Actions(steps)
+	how := r.writeOf(steps)
+	var sightings []resource.Sighting
+	var unsettled string
 	var settled time.Time
-	over, err := inventory.Poll(ctx, visibilityTimeout, func() (over bool, err error) {
-		if sightings, facts, doubt, err = r.observe(ctx, actions); err != nil || doubt != "" {
+	over, err := poll.Until(ctx, resource.VisibilityTimeout, func() (over bool, err error) {
+		sightings, facts, unsettled, err = r.observe(ctx, actions)
+		if err != nil || unsettled != "" {
 			return false, err
 		}
-		promised, possible := h.awaited(sightings, answers)
+		promised, possible := awaited(how, sightings, answers)
 		if possible && settled.IsZero() {
-			if err := r.requireController(ctx, h); err != nil {
+			if err := r.requireController(ctx, how); err != nil {
 				return false, err
 			}
-			settled = time.Now().Add(min(settleTime, r.lease))
+			settled = time.Now().Add(min(resource.SettleTime, r.lease))
 		}
 		return !promised && (!possible || time.Now().After(settled)), nil
 	})
-	if err == nil && !over && doubt == "" {
-		err = r.requireController(ctx, h)
+	if err == nil && !over && unsettled == "" {
+		err = r.requireController(ctx, how)
 	}
 	if err != nil {
 		return facts, err
 	}
-	if doubt != "" {
-		return facts, problem.KafkaUnavailable.New("the result of a write cannot be confirmed: %s", doubt)
+	if unsettled != "" {
+		return facts, problem.KafkaUnavailable.New("the result of a write cannot be confirmed: %s", unsettled)
 	}
 	for i, seen := range sightings {
 		steps[i].State, steps[i].Error = verdict(actions[i], seen, answers[i], steps[i].Tries)
@@ -52,40 +53,24 @@ func (r *run) look(ctx context.Context, steps []change.Step, answers []error) (f
 	return facts, nil
 }
 
-// awaited says which writes do not show yet: some that Kafka's answer has promised, or some that it has left open.
-func (h handler) awaited(sightings []plan.Sighting, answers []error) (promised, possible bool) {
-	for i, seen := range sightings {
-		switch {
-		case seen.Done || h.send == nil:
-		case answers[i] == nil:
-			promised = true
-		case seen.Untouched && h.mayHaveDone(cluster.AsRefusal(answers[i])): // the controller knows more than the brokers
-			promised = true
-		default:
-			possible = true
-		}
-	}
-	return promised, possible
-}
-
 // requireController fails while the write needs a controller and none answers.
-func (r *run) requireController(ctx context.Context, h handler) error {
-	if !h.byController {
+func (r *run) requireController(ctx context.Context, how resource.Write) error {
+	if !how.ByController {
 		return nil
 	}
 	// Only the active controller lists moves. A refusal to list them will do as well.
-	_, err := r.Inventory.Moving(ctx)
+	_, err := r.Inventory.Brokers.Moving(ctx)
 	return err
 }
 
 // lookAgain waits out the writes that got no answer, and reports whether any has landed after all. If none has, they fail.
 // A change must not give up, and free its topics, while one still can.
 func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
-	unsure := slices.DeleteFunc(r.steps(change.StepPending), func(s change.Step) bool { return s.Tries == 0 })
+	unsure := slices.DeleteFunc(r.steps(change.StepPending), func(s change.Step) bool { return !mayStillLand(s) })
 	if len(unsure) == 0 {
 		return false, nil
 	}
-	if err := r.pause(ctx, time.Until(r.inFlightUntil)); err != nil {
+	if err := r.Pause(ctx, time.Until(r.inFlightUntil)); err != nil {
 		return false, err
 	}
 	answers := make([]error, len(unsure))
@@ -97,33 +82,34 @@ func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
 		return false, err
 	}
 	landed = slices.ContainsFunc(unsure, func(s change.Step) bool { return s.State == change.StepApplied })
-	for i, action := range r.actions(unsure) {
+	for i, action := range r.Actions(unsure) {
 		if !landed && unsure[i].State == change.StepPending {
-			unsure[i].State, unsure[i].Error = change.StepFailed, fmt.Sprintf("the write to %s did not succeed: %s", action.Subject(), unsure[i].Error)
+			unsure[i].State = change.StepFailed
+			unsure[i].Error = fmt.Sprintf("the write to %s did not succeed: %s", action.Ref(), unsure[i].Error)
 		}
 	}
 	return landed, r.conclude(ctx, unsure, facts)
 }
 
-// observe asks every live broker. Its doubt says why their answers settle nothing yet.
-func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []plan.Sighting, facts plan.Facts, doubt string, err error) {
+// observe asks every live broker. If their answers settle nothing yet, unsettled says why.
+func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []resource.Sighting, facts resource.Facts, unsettled string, err error) {
 	needs := plan.NeedsToObserve(actions)
-	if facts, err = r.Inventory.Facts(ctx, needs); err != nil {
+	if facts, err = r.Facts(ctx, needs); err != nil {
 		return nil, facts, "", err
 	}
-	all := []plan.Facts{facts}
+	all := []resource.Facts{facts}
 	if len(facts.View.Brokers) > 1 {
-		if all, err = r.Inventory.OnEveryBroker(ctx, facts, needs.Topics); err != nil {
+		if all, err = r.Inventory.Brokers.OnEveryBroker(ctx, facts, needs.Topics); err != nil {
 			return nil, facts, "", err
 		}
 	}
 	for _, facts = range all {
-		if err := r.sameCluster(facts); err != nil {
+		if err := r.SameCluster(facts); err != nil {
 			return nil, facts, "", err
 		}
 		sightings, unknown := plan.Observe(actions, facts)
 		if unknown != nil {
-			return nil, facts, unknown.Error(), nil //nolint:nilerr // a fact that is unknown is a doubt, which may pass
+			return nil, facts, unknown.Error(), nil //nolint:nilerr // a fact that is unknown may be known at the next look
 		}
 		if agreed != nil && !slices.Equal(agreed, sightings) {
 			return nil, facts, "the brokers do not agree yet", nil

@@ -1,22 +1,20 @@
 package executor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/baseline"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/table"
 	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
-)
-
-const (
-	batchSize     = 500
-	createsAtOnce = 1000
 )
 
 // run is one attempt at one change.
@@ -41,13 +39,16 @@ func (r *run) apply(ctx context.Context) (err error) {
 	if r.change, _, err = r.store.Change(ctx, r.claim.ChangeID); err != nil {
 		return err
 	}
+	if !table.All.Understands(r.change.Plan) {
+		return problem.NewerPlan.New("its plan has a step that this release of Topicgate does not know")
+	}
 	if r.Cluster, err = r.locate(ctx, r.claim.Cluster, r.claim.ClusterID); err != nil {
 		return err
 	}
 	if r.Inventory == nil {
 		return r.endWithoutCluster(ctx)
 	}
-	if r.Inventory.Config.ReadOnly && !r.begun() {
+	if r.Inventory.Config.ReadOnly && !r.Begun() {
 		return r.end(ctx, change.Stale, "the cluster has been made read-only; nothing was written")
 	}
 	if open := r.steps(change.StepApplying); len(open) > 0 {
@@ -60,12 +61,12 @@ func (r *run) apply(ctx context.Context) (err error) {
 		if len(r.steps(change.StepApplied)) == len(r.change.Steps) {
 			return r.end(ctx, change.Applied, "")
 		}
-		if r.change.Cancellation, err = r.store.Cancellation(ctx, r.change.ID); err != nil {
+		if _, err := r.Cancelled(ctx); err != nil {
 			return err
 		}
 		var ended bool
 		switch request := r.change.Cancellation; {
-		case r.abandoned():
+		case r.Abandoned():
 			ended, err = r.giveUp(ctx, change.Failed, change.ByWhom("abandoned", request.By, request.Comment))
 		case request != nil && len(r.steps(change.StepFailed)) == 0:
 			ended, err = r.giveUp(ctx, change.Cancelled, change.ByWhom("cancelled", request.By, request.Comment))
@@ -78,23 +79,23 @@ func (r *run) apply(ctx context.Context) (err error) {
 	}
 }
 
-// advance writes the next batch, or ends the change if something stands in its way.
+// advance writes the next batch, or ends the change if there is a reason to stop.
 func (r *run) advance(ctx context.Context, checkedAll bool) (ended bool, err error) {
-	batch := r.nextBatch()
-	switch obstacle, err := r.obstacle(ctx, batch, checkedAll); {
+	batch := nextBatch(r.change)
+	switch reason, err := r.stopReason(ctx, batch, checkedAll); {
 	case err != nil:
 		return false, err
-	case obstacle == "":
+	case reason == "":
 		return false, r.write(ctx, batch)
-	case r.begun():
-		return r.giveUp(ctx, change.Failed, obstacle)
+	case r.Begun():
+		return r.giveUp(ctx, change.Failed, reason)
 	default:
-		return true, r.end(ctx, change.Stale, change.StaleDetail(obstacle))
+		return true, r.end(ctx, change.Stale, change.StaleDetail(reason))
 	}
 }
 
-// obstacle says why the change cannot go on with the batch, or "" if it can.
-func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool) (string, error) {
+// stopReason says why the change cannot go on with the batch, or "" if it can.
+func (r *run) stopReason(ctx context.Context, batch []change.Step, checkedAll bool) (string, error) {
 	if failed := r.steps(change.StepFailed); len(failed) > 0 {
 		return failed[0].Error, nil
 	}
@@ -104,8 +105,8 @@ func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool
 	if reason := r.renamed(); reason != "" {
 		return reason, nil
 	}
-	if i := slices.IndexFunc(batch, func(s change.Step) bool { return s.Tries >= maxTries }); i >= 0 {
-		return fmt.Sprintf("a write did not succeed in %d tries: %s", maxTries, batch[i].Error), nil
+	if i := slices.IndexFunc(batch, func(s change.Step) bool { return s.Tries >= resource.MaxTries }); i >= 0 {
+		return fmt.Sprintf("a write did not succeed in %d tries: %s", resource.MaxTries, batch[i].Error), nil
 	}
 	select {
 	case <-r.stopping:
@@ -117,78 +118,52 @@ func (r *run) obstacle(ctx context.Context, batch []change.Step, checkedAll bool
 	if checkedAll {
 		toCheck = withSequels(toCheck, len(batch))
 	}
+	return r.recheckBatch(ctx, batch, toCheck)
+}
+
+// recheckBatch rechecks these actions, and keeps what the batch's intent must hold.
+func (r *run) recheckBatch(ctx context.Context, batch []change.Step, toCheck []change.Action) (string, error) {
 	position, err := r.store.Position(ctx)
 	if err != nil {
 		return "", err
 	}
-	reason, facts, err := r.Inventory.Recheck(ctx, r.change, toCheck)
-	r.checked, r.checkedAt = nil, position
-	for i, action := range r.actions(batch) {
-		// Moves are listed only where the action depends on them.
-		moving := facts.Reassigning == nil || facts.Reassigning[action.Topic]
-		if seen, ok := baseline.In(facts.View, action.Topic, moving); ok && action.OnTopic() && !facts.Disputed[action.Topic] && batch[i].Tries == 0 {
+	reason, facts, err := r.Inventory.Live.Recheck(ctx, r.change, toCheck)
+	r.checked = nil
+	r.checkedAt = position
+	for i, action := range r.Actions(batch) {
+		if !action.Ref().IsTopic() || facts.Disputed[action.Topic] || batch[i].Tries > 0 {
+			continue
+		}
+		moving := facts.Reassigning == nil || facts.Reassigning[action.Topic] // moves are listed only where an action depends on them
+		if seen, ok := baseline.In(facts.View, action.Topic, moving); ok {
 			r.checked = append(r.checked, seen)
 		}
 	}
-	if reason == "" && err == nil && r.action(batch[0]).Kind == change.CommitOffsets {
-		r.followStarts(batch, facts)
+	// A staged step has no Saved until it begins, and follows its target through Recheck.
+	if reason == "" && err == nil && r.writeOf(batch).Carry == nil {
+		r.follow(batch, facts)
 	}
 	return reason, err
 }
 
-// withSequels returns the first n actions and the later ones on their topics. The guards judge
-// a topic as the change leaves it, not halfway.
-func withSequels(pending []change.Action, n int) []change.Action {
-	topics := plan.TopicsWritten(pending[:n])
-	return append(pending[:n:n], slices.DeleteFunc(slices.Clone(pending[n:]), func(a change.Action) bool {
-		_, shared := slices.BinarySearch(topics, a.Topic)
-		return !shared || !a.OnTopic()
-	})...)
-}
-
-// begun reports whether any write may have been sent.
-func (r *run) begun() bool { return r.change.State == change.Applying }
-
-func (r *run) steps(state change.StepState) []change.Step {
-	return slices.DeleteFunc(slices.Clone(r.change.Steps), func(s change.Step) bool { return s.State != state })
-}
-
-func (r *run) actions(steps []change.Step) []change.Action {
-	actions := make([]change.Action, len(steps))
-	for i, step := range steps {
-		actions[i] = r.action(step)
-	}
-	return actions
-}
-
-// nextBatch returns the first pending steps, all of one kind.
-func (r *run) nextBatch() []change.Step {
-	pending := r.steps(change.StepPending)
-	for i, step := range pending {
-		first, action := r.change.Plan.Actions[pending[0].Index], r.change.Plan.Actions[step.Index]
-		if i == cmp.Or(handlerOf(first.Kind).most, batchSize) || action.Kind != first.Kind || action.Throttle != first.Throttle || action.AfterMove != first.AfterMove {
-			return pending[:i]
+// follow notes in the steps where their targets have moved. The note is committed with the intent,
+// so whoever settles a step looks for the values that were sent, and records those.
+func (r *run) follow(steps []change.Step, facts resource.Facts) {
+	actions := r.Actions(steps)
+	for i, now := range plan.FollowStarts(r.change.Plan, actions, facts) {
+		if reflect.DeepEqual(now.Target, actions[i].Target) {
+			continue
 		}
+		if steps[i].Saved == nil {
+			steps[i].Saved = &change.Saved{}
+		}
+		steps[i].Saved.Target = now.Target
 	}
-	return pending
 }
 
-// save commits steps together with other work, and only then believes them.
-func (r *run) save(ctx context.Context, steps []change.Step, also func(*store.Tx) error) error {
-	for i := range steps {
-		steps[i].Error = storable(steps[i].Error)
-	}
-	err := r.commit(ctx, func(tx *store.Tx) error {
-		if err := tx.SaveSteps(ctx, r.change.ID, steps); err != nil {
-			return err
-		}
-		return also(tx)
-	})
-	if err != nil {
-		return err
-	}
-	for _, step := range steps {
-		r.change.Steps[step.Index] = step
-	}
-	return nil
+func (r *run) steps(state change.StepState) []change.Step { return stepsIn(r.change, state) }
+
+// writeOf returns how a batch is written. Its steps are all of one kind.
+func (r *run) writeOf(batch []change.Step) resource.Write {
+	return writeOf(r.change.Plan.Actions[batch[0].Index])
 }

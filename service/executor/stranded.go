@@ -101,7 +101,7 @@ func (r *run) endWithoutCluster(ctx context.Context) error {
 	switch {
 	case len(r.steps(change.StepApplied)) == len(r.change.Steps):
 		return r.end(ctx, change.Applied, "")
-	case r.abandoned():
+	case r.Abandoned():
 		return r.leaveOpenSteps(ctx, cause)
 	}
 	return cause

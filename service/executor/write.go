@@ -3,70 +3,80 @@ package executor
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/baseline"
-	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/store"
-)
-
-const (
-	maxTries          = 5
-	settleTime        = 3 * time.Second  // for a write that got no answer to show, if it landed
-	visibilityTimeout = 30 * time.Second // for one that Kafka accepted
 )
 
 var errOutdated = errors.New("the check before the write is out of date")
 
 // write carries a batch out: the intent, the call, and what became of it.
 func (r *run) write(ctx context.Context, batch []change.Step) error {
-	actions := r.actions(batch)
-	h := handlerOf(actions[0].Kind)
-	if h.carry != nil {
-		return h.carry(r, ctx, batch)
+	how := r.writeOf(batch)
+	if how.Carry != nil {
+		return how.Carry(ctx, r, batch)
 	}
 	for i := range batch {
 		batch[i].Tries++
 		batch[i].Error = "" // it was about an earlier try
 	}
-	deadline, err := r.intend(ctx, batch...)
+	answers := make([]error, len(batch))
+	err := r.Write(ctx, batch, func(ctx context.Context, to resource.Writers) []error {
+		if how.Send != nil {
+			answers = how.Send(ctx, to, r.Actions(batch))
+		}
+		return answers
+	})
 	if err != nil {
 		return err
-	}
-	answers := make([]error, len(batch))
-	if h.send != nil {
-		call, cancel := context.WithDeadline(ctx, deadline)
-		defer cancel()
-		answers = h.send(call, r.Writer, actions)
-		r.noteUnanswered(deadline, answers...)
 	}
 	return r.resolve(ctx, batch, answers)
 }
 
-// intend commits that the steps are about to be written, and returns by when the call must be over.
-// Nobody outside can check our attempt number, so that is well before the lease is.
-func (r *run) intend(ctx context.Context, steps ...change.Step) (deadline time.Time, err error) {
+// resume settles the steps that a predecessor left with an intent.
+func (r *run) resume(ctx context.Context, steps []change.Step) error {
+	if carry := r.writeOf(steps).Carry; carry != nil {
+		return carry(ctx, r, steps)
+	}
+	return r.resolve(ctx, steps, keptAnswers(steps))
+}
+
+// Write is the only way to the writers. Its deadline is set before the intent renews the lease, so it lies inside that lease.
+func (r *run) Write(ctx context.Context, steps []change.Step, send func(context.Context, resource.Writers) []error) error {
+	deadline := time.Now().Add(callTime(r.lease))
+	if err := r.Intend(ctx, steps...); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	if slices.ContainsFunc(send(ctx, r.writers()), resource.IsUnanswered) {
+		r.inFlightUntil = deadline
+	}
+	return nil
+}
+
+// Intend commits that the steps are about to be written.
+func (r *run) Intend(ctx context.Context, steps ...change.Step) error {
 	for i := range steps {
 		steps[i].State = change.StepApplying
 	}
-	deadline = time.Now().Add(callTime(r.lease))
-	err = r.save(ctx, steps, func(tx *store.Tx) error {
+	err := r.save(ctx, steps, func(tx *store.Tx) error {
 		if err := tx.MarkApplying(ctx, r.claim); err != nil || len(r.checked) == 0 {
 			return err
 		}
 		return r.recordOutsideEdits(ctx, tx)
 	})
 	if err != nil {
-		return deadline, err
+		return err
 	}
-	r.change.State, r.checked = change.Applying, nil
-	return deadline, nil
+	r.change.State = change.Applying
+	r.checked = nil
+	return nil
 }
 
 // callTime is how much of a lease a write may take.
@@ -88,43 +98,22 @@ func (r *run) recordOutsideEdits(ctx context.Context, tx *store.Tx) error {
 	return baseline.Reconcile(ctx, tx, r.change.Cluster, r.change.Plan.ClusterID, r.checked)
 }
 
-func (r *run) noteUnanswered(deadline time.Time, answers ...error) {
-	if slices.ContainsFunc(answers, ambiguous) {
-		r.inFlightUntil = deadline
+// save commits steps together with other work, and only then believes them.
+func (r *run) save(ctx context.Context, steps []change.Step, also func(*store.Tx) error) error {
+	for i := range steps {
+		steps[i].Error = storable(steps[i].Error)
 	}
-}
-
-// ambiguous reports whether an error leaves it open that the write happened.
-func ambiguous(err error) bool {
-	return err != nil && cluster.AsRefusal(err) == nil && !errors.Is(err, cluster.ErrNotSent)
-}
-
-// resume settles the steps that a predecessor left with an intent.
-func (r *run) resume(ctx context.Context, steps []change.Step) error {
-	if h := handlerOf(r.actions(steps)[0].Kind); h.carry != nil {
-		return h.carry(r, ctx, steps)
-	}
-	return r.resolve(ctx, steps, keptAnswers(steps))
-}
-
-// call saves the steps, which also proves the lease, and then makes one write within it.
-func call[K comparable](ctx context.Context, r *run, steps []change.Step, write func(context.Context) map[K]error) (map[K]error, error) {
-	deadline, err := r.intend(ctx, steps...)
+	err := r.commit(ctx, func(tx *store.Tx) error {
+		if err := tx.SaveSteps(ctx, r.change.ID, steps); err != nil {
+			return err
+		}
+		return also(tx)
+	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
-	answers := write(ctx)
-	r.noteUnanswered(deadline, slices.Collect(maps.Values(answers))...)
-	return answers, nil
-}
-
-// sameCluster refuses to judge a write by another cluster's state.
-func (r *run) sameCluster(facts plan.Facts) error {
-	if facts.View.ClusterID == r.change.Plan.ClusterID {
-		return nil
+	for _, step := range steps {
+		r.change.Steps[step.Index] = step
 	}
-	return problem.WrongCluster.New("the change was begun on the Kafka cluster %s, but the brokers now belong to %s; point the config back at it",
-		r.change.Plan.ClusterID, facts.View.ClusterID)
+	return nil
 }

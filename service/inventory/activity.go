@@ -76,7 +76,7 @@ func (inv *Inventory) readActivity(ctx context.Context, previous *Activity) (*Ac
 	}
 	view, err := inv.kafka.Metadata(ctx, anyBroker, []string{})
 	if err != nil {
-		return nil, inv.unavailable(err)
+		return nil, inv.Brokers.Unavailable(err)
 	}
 	groups := inv.readGroups(ctx, view.Brokers, everyGroup)
 	if groups.unknown != "" {
@@ -139,7 +139,7 @@ func (inv *Inventory) measure(ctx context.Context, activity *Activity) (*Activit
 	slices.Sort(names)
 	view, err := inv.kafka.Metadata(ctx, anyBroker, slices.Compact(names))
 	if err != nil {
-		return nil, inv.unavailable(err)
+		return nil, inv.Brokers.Unavailable(err)
 	}
 	internal, _ := view.Topic(offsetsTopic)
 	activity.OffsetsPartitions = len(internal.Partitions)
@@ -160,7 +160,7 @@ func (inv *Inventory) Group(ctx context.Context, name string) (*Activity, error)
 	if err != nil {
 		last, known := previous.group(name)
 		if !known {
-			return nil, inv.unavailable(err)
+			return nil, inv.Brokers.Unavailable(err)
 		}
 		groups = []cluster.Group{unreadable(last, err.Error())}
 	}

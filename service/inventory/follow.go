@@ -80,7 +80,7 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int6
 	if len(names) == 0 {
 		return &next, nil
 	}
-	view, err := inv.describe(ctx, anyBroker, names)
+	view, err := inv.describe(ctx, names)
 	if err == nil {
 		err = inv.addNotes(ctx, view)
 	}

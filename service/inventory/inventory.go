@@ -1,17 +1,19 @@
-// Package inventory reads a cluster: live for one topic and for plans, and in the background
-// for the snapshot that lists are served from.
+// Package inventory keeps the snapshot of a cluster that lists are served from, and reads single topics and groups live.
+// The facts for plans are read by its Live, and what single brokers show by its Brokers.
 package inventory
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync/atomic"
 	"time"
 
+	"github.com/topicgate/topicgate/service/internal/brokers"
+	"github.com/topicgate/topicgate/service/internal/facts"
+	"github.com/topicgate/topicgate/service/internal/resource"
+
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/store"
 )
@@ -47,6 +49,8 @@ type Kafka interface {
 type Inventory struct {
 	Config  config.Cluster
 	Connect *connectors.Directory
+	Live    *facts.Reader
+	Brokers *brokers.Reader
 
 	kafka Kafka
 	store *store.Store
@@ -66,8 +70,23 @@ type Inventory struct {
 // New returns an inventory with no snapshot yet; Run keeps one.
 func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db *store.Store, log *slog.Logger) *Inventory {
 	inv := &Inventory{
-		Config: settings, Connect: connect, activityReads: newRounds(), kafka: kafka, store: db, log: log.With("cluster", settings.Name),
-		publishing: make(chan struct{}, 1), published: make(chan struct{}, 1), reads: newRounds(), sampler: newSampler(kafka, settings.Sampling),
+		Config:        settings,
+		Connect:       connect,
+		Brokers:       brokers.New(settings.Name, kafka),
+		kafka:         kafka,
+		store:         db,
+		log:           log.With("cluster", settings.Name),
+		publishing:    make(chan struct{}, 1),
+		published:     make(chan struct{}, 1),
+		reads:         newRounds(),
+		activityReads: newRounds(),
+		sampler:       newSampler(kafka, settings.Sampling),
+	}
+	inv.Live = &facts.Reader{
+		Kafka:   kafka,
+		Topics:  planTopics{inv},
+		Brokers: inv.Brokers,
+		Readers: resource.Readers{Topics: kafka, Groups: kafka, Connectors: connect, Brokers: inv.Brokers},
 	}
 	inv.snapshot.Store(&Snapshot{env: inv.bareEnv()})
 	inv.activity.Store(&Activity{})
@@ -90,30 +109,17 @@ func (inv *Inventory) publish(next *Snapshot) {
 	signal(inv.published)
 }
 
-// unavailable words a failed read of Kafka.
-func (inv *Inventory) unavailable(err error) error {
-	switch {
-	case errors.Is(err, context.Canceled) || problem.As(err) != nil:
-		return err
-	case errors.Is(err, cluster.ErrWrongCluster):
-		return problem.WrongCluster.New("the Kafka cluster %s is refused: %s; correct its brokers or its cluster_id in the config", inv.Config.Name, err)
-	case errors.Is(err, cluster.ErrNoAccess):
-		return problem.KafkaUnavailable.New("the service cannot connect to the Kafka cluster %s: %s", inv.Config.Name, err)
-	}
-	return problem.KafkaUnavailable.New("the Kafka cluster %s is not answering: %s; check the brokers and try again", inv.Config.Name, err)
-}
-
 // describe reads topics live. When that contradicts the snapshot on whether Kafka is there, the snapshot is renewed.
-func (inv *Inventory) describe(ctx context.Context, broker int32, names []string) (cluster.View, error) {
+func (inv *Inventory) describe(ctx context.Context, names []string) (cluster.View, error) {
 	if names == nil {
 		names = []string{}
 	}
-	view, err := inv.kafka.Describe(ctx, broker, names)
-	if broker == anyBroker && ctx.Err() == nil && (err != nil) != inv.snapshot.Load().Stale() {
+	view, err := inv.kafka.Describe(ctx, anyBroker, names)
+	if ctx.Err() == nil && (err != nil) != inv.snapshot.Load().Stale() {
 		inv.reads.request()
 	}
 	if err != nil {
-		return view, inv.unavailable(err)
+		return view, inv.Brokers.Unavailable(err)
 	}
 	return view, nil
 }
@@ -131,7 +137,8 @@ func (inv *Inventory) addNotes(ctx context.Context, view cluster.View) error {
 	byID, err := inv.store.NotesOn(ctx, store.Cluster{Name: inv.Config.Name, ID: view.ClusterID}, ids)
 	for i, topic := range topics {
 		notes := byID[topic.ID]
-		if topics[i].Metadata = notes.Metadata; notes.Class != nil {
+		topics[i].Metadata = notes.Metadata
+		if notes.Class != nil {
 			topics[i].Class = *notes.Class
 		}
 	}
@@ -146,7 +153,7 @@ func (inv *Inventory) Absent(ctx context.Context, names []string) (map[string]bo
 	}
 	view, err := inv.kafka.Metadata(ctx, anyBroker, names)
 	if err != nil {
-		return nil, inv.unavailable(err)
+		return nil, inv.Brokers.Unavailable(err)
 	}
 	for _, name := range names {
 		_, exists := view.Topic(name)

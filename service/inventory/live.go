@@ -71,14 +71,14 @@ func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Deta
 
 // lookUp reads one topic. The view is without it only if Kafka says that it does not exist.
 func (inv *Inventory) lookUp(ctx context.Context, name string) (cluster.View, error) {
-	view, err := inv.describe(ctx, anyBroker, []string{name})
+	view, err := inv.describe(ctx, []string{name})
 	switch unreadable := view.Unreadable[name]; {
 	case unreadable == nil:
 		return view, err
 	case cluster.IsDenied(unreadable):
 		return view, problem.KafkaDenied.New("Kafka does not say whether %s exists: %s; give the service's Kafka user Describe on it", name, unreadable)
 	default:
-		return view, inv.unavailable(unreadable)
+		return view, inv.Brokers.Unavailable(unreadable)
 	}
 }
 

@@ -72,7 +72,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	began := time.Now()
 	view, err := inv.kafka.Metadata(ctx, anyBroker, nil)
 	if err != nil {
-		return nil, inv.unavailable(err)
+		return nil, inv.Brokers.Unavailable(err)
 	}
 	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, Unreadable: view.Unreadable, AsOf: began, position: position, env: inv.bareEnv()}
 	sizes := inv.readSurroundings(ctx, view, next)

@@ -13,7 +13,7 @@ import (
 func (inv *Inventory) Whole(ctx context.Context, wanted func(topic string) bool) (*Snapshot, error) {
 	listed, err := inv.kafka.Metadata(ctx, anyBroker, nil)
 	if err != nil {
-		return nil, inv.unavailable(err)
+		return nil, inv.Brokers.Unavailable(err)
 	}
 	snapshot, err := inv.Fresh(ctx)
 	if err != nil {
@@ -28,7 +28,7 @@ func (inv *Inventory) Whole(ctx context.Context, wanted func(topic string) bool)
 	}
 	// They may just have been deleted.
 	if listed, err = inv.kafka.Metadata(ctx, anyBroker, missing); err != nil {
-		return nil, inv.unavailable(err)
+		return nil, inv.Brokers.Unavailable(err)
 	}
 	if missing = namesIn(listed); len(missing) > 0 {
 		return nil, problem.KafkaUnavailable.New("Kafka did not describe %s, so the answer would be incomplete; try again shortly", missing[0])

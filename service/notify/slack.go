@@ -123,16 +123,15 @@ func (m *message) plan(c wire.Change) {
 
 // totals counts the steps by action. Deletes run last, so they are the first to be cut from a long list.
 func totals(steps []wire.Step) string {
+	var actions []string
 	counts := map[string]int{}
 	for _, step := range steps {
+		if counts[step.Action] == 0 {
+			actions = append(actions, step.Action)
+		}
 		counts[step.Action]++
 	}
-	var parts []string
-	for _, action := range change.ActionOrder {
-		if n := counts[string(action)]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, action))
-		}
-	}
+	parts := wire.Each(actions, func(action string) string { return fmt.Sprintf("%d %s", counts[action], action) })
 	return "Steps: " + strings.Join(parts, ", ")
 }
 

@@ -7,8 +7,9 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/baseline"
+	"github.com/topicgate/topicgate/service/internal/brokers"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/inventory"
-	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -58,23 +59,23 @@ func (o *Observer) compareTopics(ctx context.Context, snapshot *inventory.Snapsh
 // confirm reads the topics by name on every broker. It returns those on which all agree, and names the rest.
 func (o *Observer) confirm(ctx context.Context, snapshot *inventory.Snapshot, names []string) (confirmed []baseline.Seen, unsure []string, err error) {
 	// Asked before and after, since a move can end, or begin, between any two reads.
-	movingBefore, err := o.inventory.Moving(ctx)
+	movingBefore, err := o.inventory.Brokers.Moving(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	facts, err := o.inventory.Facts(ctx, plan.Needs{Topics: names})
+	facts, err := o.inventory.Live.Read(ctx, resource.Needs{Topics: names})
 	if err != nil || facts.View.ClusterID != snapshot.ClusterID {
 		return nil, names, err
 	}
-	all, err := o.inventory.OnEveryBroker(ctx, facts, names)
+	all, err := o.inventory.Brokers.OnEveryBroker(ctx, facts, names)
 	if err != nil {
 		return nil, nil, err
 	}
-	movingAfter, err := o.inventory.Moving(ctx)
+	movingAfter, err := o.inventory.Brokers.Moving(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	disputed := inventory.Disputed(all, names)
+	disputed := brokers.Disputed(all, names)
 	for _, name := range names {
 		moving := movingBefore[name] || movingAfter[name] || mayBeMoving(facts.View, name, movingAfter != nil)
 		if seen, readable := baseline.In(facts.View, name, moving); readable && !disputed[name] {

@@ -5,29 +5,18 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/service/rules"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/fields"
+	"github.com/topicgate/topicgate/service/internal/resource/table"
 )
 
-// judge returns the findings that the actions introduce or worsen, as they take the topics from origin to the state.
-func judge(origin cluster.View, s *state, actions []change.Action) []change.Finding {
+// judge returns the findings that the actions introduce or worsen.
+func judge(before resource.Facts, after *resource.State, actions []change.Action) []change.Finding {
 	var findings []change.Finding
-	purged := map[string]bool{}
-	for _, action := range actions {
-		purged[action.Topic] = purged[action.Topic] || action.Kind == change.DeleteRecords
-	}
-	for _, name := range TopicsWritten(actions) {
-		transition := rules.Transition{Purged: purged[name], Drops: s.Stakes[StakeKey{Kind: change.SetConfigs, Topic: name}]}
-		if usage, read := s.Usage[name]; read {
-			transition.Usage = &usage
+	for _, each := range table.All.Types {
+		if each.Judge != nil {
+			findings = append(findings, each.Judge(before, after, actions)...)
 		}
-		if before, existed := origin.Topic(name); existed {
-			transition.Before = &rules.Subject{Topic: before}
-		}
-		if after, exists := s.topic(name); exists {
-			transition.After = &rules.Subject{Topic: after}
-		}
-		findings = append(findings, rules.Judge(transition, s.Env)...)
 	}
 	return findings
 }
@@ -60,15 +49,28 @@ func WayOut(standing []change.Finding) string {
 	for i, finding := range standing {
 		overrides[i] = "override=" + finding.Key()
 	}
-	return fmt.Sprintf("If it is meant all the same, repeat the request with a reason and %s; another admin must then approve it.", joinSome(overrides, reasonsShown))
+	return fmt.Sprintf("If it is meant all the same, repeat the request with a reason and %s; another admin must then approve it.", fields.JoinSome(overrides))
 }
 
-// checkKind refuses to record a kind on a topic that has another, since the new kind's guards would replace its own.
-// A guess gives way. So does one of Connect's usual names, to a worker that uses it in another role, as long as the topic does not grow.
-func (b *builder) checkKind(op change.Operation, target change.Fields, class cluster.Class, grows bool) {
-	kind := cluster.Kind(target.Text(change.FieldKind))
-	givesWay := class.Tentative || class.Evidence == cluster.ByName && class.Kind.IsConnect() && !grows
-	if kind != "" && kind != class.Kind && class.Kind.Special() && !givesWay {
-		b.invalid(op, "/kind", "%s is a %s topic (evidence: %s), so it cannot be recorded as %s; give each role a topic of its own", op.Topic, class.Kind, class.Evidence, kind)
+// ofWholeChange keeps the findings on a change's remaining actions that also hold against the cluster as it
+// was before its applied steps. Otherwise its first step could raise the bar for its last.
+func ofWholeChange(findings []change.Finding, c change.Change, s *resource.State, remaining []change.Action) []change.Finding {
+	if len(findings) == 0 {
+		return nil
 	}
+	applied := c.ActionsIn(change.StepApplied)
+	if len(applied) == 0 {
+		return findings
+	}
+	origin := s.Facts
+	for _, each := range table.All.Types {
+		if each.Rewind != nil {
+			origin = each.Rewind(origin, applied)
+		}
+	}
+	blocking := map[string]bool{}
+	for _, finding := range judge(origin, s, remaining) {
+		blocking[finding.Key()] = blocking[finding.Key()] || finding.Severity.Blocks()
+	}
+	return slices.DeleteFunc(findings, func(f change.Finding) bool { return !blocking[f.Key()] })
 }

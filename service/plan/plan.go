@@ -1,17 +1,15 @@
-// Package plan turns operations and facts into a plan, and later says whether that plan still holds.
-// It is pure: no context, clock or I/O.
 package plan
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/table"
 )
 
 // Request is what to plan.
@@ -37,129 +35,102 @@ type Result struct {
 	Faults    []problem.Fault
 }
 
-type builder struct {
-	faults
-	request       Request
-	state         *state
-	actions       []change.Action
-	topics        []string // that groups and connectors take rights on
-	load          map[int32]int
-	newPartitions int
-}
-
 // Build plans the operations against the facts.
-func Build(request Request, facts Facts) Result {
-	b := &builder{request: request, state: newState(facts), load: maps.Clone(facts.Load)}
+func Build(request Request, facts resource.Facts) Result { return build(table.All, request, facts) }
+
+func build(resources *resource.Table, request Request, facts resource.Facts) Result {
+	b := newBuilder(resources, request, facts)
 	for _, op := range request.Operations {
-		planned := len(b.actions)
 		b.lower(op)
-		b.checkSupport(op, b.actions[planned:])
 	}
-	slices.SortStableFunc(b.actions, func(x, y change.Action) int {
-		return cmp.Or(cmp.Compare(rank(x), rank(y)), cmp.Compare(x.Throttle, y.Throttle), cmp.Compare(x.Subject(), y.Subject()), cmp.Compare(x.Topic, y.Topic))
-	})
+	b.sortActions()
 	result := Result{
-		Plan:     change.Plan{Version: change.PlanVersion, ClusterID: facts.View.ClusterID, Operations: request.Operations, Actions: b.actions},
+		Plan: change.Plan{
+			Version:    lowestVersion(resources, b.actions),
+			ClusterID:  facts.View.ClusterID,
+			Operations: request.Operations,
+			Actions:    b.actions,
+		},
 		Risk:     change.Low,
 		Summary:  Summary(b.actions),
-		Findings: append(judge(facts.View, b.state, b.actions), request.Findings...),
-		Faults:   b.faults,
+		Findings: append(judge(facts, b.State, b.actions), request.Findings...),
+		Faults:   b.Faults,
 	}
 	slices.SortStableFunc(result.Findings, change.CompareFindings)
-	result.Topics = b.affected(result.Findings)
+	result.Topics = rights(resources, result.Plan, result.Findings)
+	result.Blocks, result.Overrides = blocks(result.Findings, request.Overrides)
 	for _, action := range b.actions {
 		result.Risk = result.Risk.Max(action.Risk)
 	}
-	if result.Blocks, result.Overrides = blocks(result.Findings, request.Overrides); len(result.Overrides) > 0 {
+	if len(result.Overrides) > 0 {
 		result.Risk = change.High
 	}
 	result.Digest = digest(request.Cluster, result.Plan, result.Overrides)
 	return result
 }
 
-// affected leaves out the topics that are as the request wants them, so that one file can hold those of many teams.
-// A finding on no topic may speak of any.
-func (b *builder) affected(findings []change.Finding) []string {
-	topics, mentioned := append(TopicsWritten(b.actions), b.topics...), map[string]bool{}
+func lowestVersion(resources *resource.Table, actions []change.Action) int {
+	version := 1
+	for _, action := range actions {
+		version = max(version, resources.Step(action.Kind).Since)
+		if action.Resource != nil || action.Phase != 0 { // version 1 has neither field
+			version = max(version, 2)
+		}
+	}
+	return version
+}
+
+// rights lists the topics of the plan's steps. A topic that is as the request wants it has no step,
+// so one file can hold the topics of many teams.
+//
+// Such a topic is added only if a finding may speak of it, since whoever sees the change reads its findings.
+// A finding on no topic may speak of any. A plan with no steps is about all the topics that it names.
+func rights(resources *resource.Table, p change.Plan, findings []change.Finding) []string {
+	var topics []string
+	for _, action := range p.Actions {
+		topics = append(topics, resources.Step(action.Kind).Rights(action)...)
+	}
+	mentioned := map[string]bool{}
 	for _, finding := range findings {
 		mentioned[finding.Topic] = true
 	}
-	for _, op := range b.request.Operations {
-		addIf(&topics, op.Topic, op.OnTopic() && (mentioned[op.Topic] || mentioned[""] || len(b.actions) == 0))
-	}
-	return distinct(topics)
-}
-
-// rank is an action's place in the order in which a plan runs.
-func rank(action change.Action) int {
-	if action.AfterMove {
-		return 2*slices.Index(change.ActionOrder, change.Reassign) + 1
-	}
-	return 2 * slices.Index(change.ActionOrder, action.Kind)
-}
-
-// lower is the one switch on an operation's kind.
-func (b *builder) lower(op change.Operation) {
-	switch op.Op {
-	case change.OpResetOffsets:
-		b.resetGroup(op)
-	case change.OpDeleteGroup:
-		b.deleteGroup(op)
-	case change.OpResetConnector:
-		b.resetConnector(op)
-	default:
-		if b.readable(op) {
-			b.lowerOnTopic(op)
+	for _, op := range p.Operations {
+		if ref := SubjectOf(op).Ref; ref.IsTopic() && (mentioned[ref.Name] || mentioned[""] || len(p.Actions) == 0) {
+			topics = append(topics, ref.Name)
 		}
 	}
+	return resource.Distinct(topics)
 }
 
-func (b *builder) lowerOnTopic(op change.Operation) {
-	topic, exists := b.state.topic(op.Topic)
-	switch {
-	case !exists && (op.Op == change.OpCreate || op.Op == change.OpEnsure):
-		b.create(op)
-	case !exists:
-		b.add(problem.TopicNotFound, op, nameField(op), "%s", NoSuchTopic(b.request.Cluster, op.Topic))
-	case op.Op == change.OpCreate:
-		b.requireIdentical(op, topic)
-	case op.Op == change.OpDelete:
-		b.delete(topic)
-	case op.Op == change.OpPurge:
-		b.purge(op, topic)
-	default:
-		b.update(op, topic)
+// Locks lists what no other change may touch while these actions run.
+func Locks(actions []change.Action) []string {
+	var locks []string
+	for _, action := range actions {
+		if owner, err := table.All.TypeOf(action); err == nil { // Build has refused any other
+			locks = append(locks, owner.Lock(action.Ref()))
+		}
+		if shared := table.All.Step(action.Kind).SharedLock; shared != "" {
+			locks = append(locks, shared)
+		}
 	}
+	return resource.Distinct(locks)
 }
 
-// emit adds an action that relies on the present values of the fields that it writes and of those
-// in reliesOn. Later actions are planned against the state that it leaves.
-func (b *builder) emit(action change.Action, reliesOn ...string) {
-	action.Expect = change.Fields{}
-	if action.Topic != "" {
-		reliesOn = append(reliesOn, change.FieldID)
-	}
-	if action.Kind != change.Create && action.Kind != change.DeleteRecords && action.Connector == nil {
-		reliesOn = append(reliesOn, action.Target.Names()...)
-	}
-	for _, name := range reliesOn {
-		action.Expect[name], _ = b.state.field(action, name)
-	}
-	action.Stake = cmp.Or(action.Stake, b.state.Stakes[KeyOf(action)])
-	action.Risk = b.state.apply(action)
-	b.actions = append(b.actions, action)
-}
+// Kinds lists every kind of action, in the order in which a plan runs them.
+func Kinds() []change.ActionKind { return table.All.Kinds() }
 
 // digest covers what will be done, where, and on which facts; not how the request was worded.
-func digest(cluster string, plan change.Plan, overrides []string) string {
-	actions := slices.Clone(plan.Actions)
-	for i, action := range actions {
-		if actions[i].Stake, actions[i].Written = nil, nil; action.Connector != nil {
-			actions[i].Diff = nil // a running connector's offsets move
+func digest(clusterName string, p change.Plan, overrides []string) string {
+	actions := slices.Clone(p.Actions)
+	for i := range actions {
+		actions[i].Stake = nil
+		actions[i].Written = nil
+		if table.All.Step(actions[i].Kind).DiffMoves {
+			actions[i].Diff = nil
 		}
 	}
 	hash := sha256.New()
 	// Strings, numbers and maps of them always encode.
-	_ = json.NewEncoder(hash).Encode([]any{plan.Version, cluster, plan.ClusterID, actions, overrides})
+	_ = json.NewEncoder(hash).Encode([]any{p.Version, clusterName, p.ClusterID, actions, overrides})
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
 }

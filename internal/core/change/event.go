@@ -2,31 +2,6 @@ package change
 
 import "time"
 
-// EventType says what happened.
-type EventType string
-
-// The types of event. A change that ends gives "change." and its state.
-const (
-	ChangeRequested EventType = "change.requested"
-	ChangeApproved  EventType = "change.approved"
-	TopicCreated    EventType = "topic.created"
-	TopicUpdated    EventType = "topic.updated"
-	TopicDeleted    EventType = "topic.deleted"
-	TopicPurged     EventType = "topic.purged"
-	OffsetsReset    EventType = "offsets.reset"
-	GroupDeleted    EventType = "group.deleted"
-	TokenCreated    EventType = "token.created"
-	TokenRevoked    EventType = "token.revoked"
-	FindingOpened   EventType = "finding.opened"
-	FindingResolved EventType = "finding.resolved"
-)
-
-// EventTypes lists every type of event.
-var EventTypes = []EventType{
-	ChangeRequested, ChangeApproved, Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired),
-	Ended(Stale), Ended(Applied), Ended(Failed), TopicCreated, TopicUpdated, TopicDeleted, TopicPurged, OffsetsReset, GroupDeleted, FindingOpened, FindingResolved, TokenCreated, TokenRevoked,
-}
-
 // Ended is the type of the event that records a change's end.
 func Ended(state State) EventType { return EventType("change." + state) }
 
@@ -68,6 +43,9 @@ type Event struct {
 	Overrides   []string `json:"overrides,omitempty"`
 	BreakGlass  bool     `json:"break_glass,omitempty"`
 
+	// Resource is set only where the fields above cannot name it. Read it with Ref.
+	Resource *Ref `json:"resource,omitempty"`
+
 	Hash string `json:"-"`
 }
 
@@ -80,8 +58,22 @@ type Window struct {
 // Event returns an event about the change as a whole.
 func (c Change) Event(kind EventType, actor, detail string) Event {
 	return Event{
-		Type: kind, Actor: actor, Cluster: c.Cluster, Topics: c.Topics, Origin: OriginChange, Summary: c.Summary, Detail: detail,
-		ChangeID: c.ID, Digest: c.Digest, Risk: c.Risk, RequestedBy: c.RequestedBy, Via: c.Via, MintedBy: c.MintedBy, ApprovedBy: c.ApprovedBy(),
-		Reason: c.Reason, Overrides: c.Overrides, BreakGlass: c.BreakGlass,
+		Type:        kind,
+		Actor:       actor,
+		Cluster:     c.Cluster,
+		Topics:      c.Topics,
+		Origin:      OriginChange,
+		Summary:     c.Summary,
+		Detail:      detail,
+		ChangeID:    c.ID,
+		Digest:      c.Digest,
+		Risk:        c.Risk,
+		RequestedBy: c.RequestedBy,
+		Via:         c.Via,
+		MintedBy:    c.MintedBy,
+		ApprovedBy:  c.ApprovedBy(),
+		Reason:      c.Reason,
+		Overrides:   c.Overrides,
+		BreakGlass:  c.BreakGlass,
 	}
 }

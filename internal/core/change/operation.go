@@ -3,25 +3,12 @@
 package change
 
 import (
+	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
-)
-
-// Op is the kind of an operation.
-type Op string
-
-// The operations.
-const (
-	OpCreate Op = "create"
-	OpUpdate Op = "update"
-	OpEnsure Op = "ensure"
-	OpDelete Op = "delete"
-	OpPurge  Op = "purge"
-
-	OpResetOffsets   Op = "reset_offsets"
-	OpDeleteGroup    Op = "delete_group"
-	OpResetConnector Op = "reset_connector_offsets"
 )
 
 // Where a reset goes.
@@ -34,6 +21,7 @@ const (
 )
 
 // Operation is one thing that a caller asks for. Whatever is left out stays as it is.
+// These fields are stored in plans, so they stay as they are. A new type of resource adds one typed object.
 type Operation struct {
 	Op                Op                `json:"op"`
 	Topic             string            `json:"topic,omitempty"`
@@ -60,6 +48,30 @@ type Operation struct {
 	Origin Origin `json:"-"`
 }
 
+// Given lists the JSON names of the fields that are set, in order, without "op". It reads the struct's tags,
+// so that a new field cannot escape the check of which operations take it.
+func (op Operation) Given() []string {
+	var given []string
+	value := reflect.ValueOf(op)
+	for i, name := range operationFields {
+		field := value.Field(i)
+		empty := field.IsZero() || (field.Kind() == reflect.Map || field.Kind() == reflect.Slice) && field.Len() == 0
+		if !empty && name != "op" && name != "-" {
+			given = append(given, name)
+		}
+	}
+	slices.Sort(given)
+	return given
+}
+
+var operationFields = func() (names []string) {
+	for field := range reflect.TypeFor[Operation]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		names = append(names, name)
+	}
+	return names
+}()
+
 // Offset is a place in a partition. Topic is empty where the operation names it.
 type Offset struct {
 	Topic     string `json:"topic,omitempty"`
@@ -67,14 +79,14 @@ type Offset struct {
 	Offset    int64  `json:"offset"`
 }
 
-// OnTopic reports whether the operation changes its topic, and not just a reader's place in it.
-func (op Operation) OnTopic() bool {
-	return op.Op != OpResetOffsets && op.Op != OpDeleteGroup && op.Op != OpResetConnector
-}
-
 // Origin says where in a request an operation was written, so that faults can point there.
 type Origin struct {
 	Pointer   string // JSON Pointer to the operation
 	NameField string // the field that holds the topic's name, if not "topic"
 	Line      int    // in a file; 0 otherwise
+}
+
+// Place returns the offset's partition.
+func (o Offset) Place() cluster.TopicPartition {
+	return cluster.TopicPartition{Topic: o.Topic, Partition: o.Partition}
 }

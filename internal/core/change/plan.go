@@ -2,14 +2,10 @@ package change
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
-
-// PlanVersion is the format of stored plans. An executor takes only plans that it understands.
-const PlanVersion = 1
 
 // Risk says how much harm a plan can do.
 type Risk string
@@ -37,31 +33,12 @@ func (r Risk) Max(other Risk) Risk {
 
 // Plan is what a change will do. It never changes once made.
 type Plan struct {
+	// Version is the lowest format that can hold the plan. It is part of the digest.
 	Version    int         `json:"version"`
 	ClusterID  string      `json:"cluster_id"`
 	Operations []Operation `json:"operations"`
 	Actions    []Action    `json:"actions"`
 }
-
-// ActionKind is the kind of a primitive action.
-type ActionKind string
-
-// The actions.
-const (
-	Create         ActionKind = "create"
-	SetConfigs     ActionKind = "set_configs"
-	AddPartitions  ActionKind = "add_partitions"
-	SetMetadata    ActionKind = "set_metadata"
-	Delete         ActionKind = "delete"
-	Reassign       ActionKind = "reassign"
-	DeleteRecords  ActionKind = "delete_records"
-	CommitOffsets  ActionKind = "commit_offsets"
-	DeleteGroup    ActionKind = "delete_group"
-	ResetConnector ActionKind = "reset_connector_offsets"
-)
-
-// ActionOrder is the order in which a plan runs its actions: what destroys comes last.
-var ActionOrder = []ActionKind{Create, SetConfigs, Reassign, AddPartitions, SetMetadata, CommitOffsets, ResetConnector, DeleteGroup, DeleteRecords, Delete}
 
 // Action is one write, with the state that it needs and the state that it leaves.
 type Action struct {
@@ -85,6 +62,13 @@ type Action struct {
 	Stake *Stake `json:"stake,omitempty"`
 	// Written is the sum of a doomed topic's end offsets at that time, if they could be read. It is not in the digest either.
 	Written *int64 `json:"written,omitempty"`
+
+	// The fields below came with version 2. They go last and are left out when empty, so that older digests hold.
+
+	// Resource is what the action writes. Read it with Ref, which also knows the actions of version 1.
+	Resource *Ref `json:"resource,omitempty"`
+	// Phase orders the actions of a plan before anything else does, for work such as "write, verify, trim".
+	Phase int `json:"phase,omitempty"`
 }
 
 // ConnectorRef names a connector.
@@ -115,49 +99,6 @@ type Stake struct {
 	Applications []string   `json:"applications,omitempty"`
 }
 
-// OnTopic reports whether the action changes its topic, and not just a reader's place in it.
-func (a Action) OnTopic() bool { return a.Group == "" && a.Connector == nil }
-
-// Subject names what the action works on, for people.
-func (a Action) Subject() string {
-	switch {
-	case a.Connector != nil:
-		return "connector " + a.Connector.Name
-	case a.Group != "":
-		return "group " + a.Group
-	}
-	return a.Topic
-}
-
-// Rights lists the topics on which it takes rights to ask for, approve or see the action.
-func (a Action) Rights() []string {
-	if a.OnTopic() {
-		return []string{a.Topic}
-	}
-	return a.Topics
-}
-
-// Destroys reports whether the action removes records at once.
-func (a Action) Destroys() bool { return a.Kind == Delete || a.Kind == DeleteRecords }
-
-// Truncation is the request for a delete_records action.
-func (a Action) Truncation() cluster.Truncation {
-	truncation := cluster.Truncation{Topic: a.Topic, Before: map[int32]int64{}}
-	for partition, value := range a.Target.ByPartition(StartOffsetPrefix) {
-		truncation.Before[partition], _ = strconv.ParseInt(value, 10, 64)
-	}
-	return truncation
-}
-
-// Commit is the request for a commit_offsets action.
-func (a Action) Commit() cluster.Commit {
-	commit := cluster.Commit{Group: a.Group, Topic: a.Topic, Offsets: map[int32]int64{}}
-	for _, offset := range a.Target.Offsets() {
-		commit.Offsets[offset.Partition] = offset.Offset
-	}
-	return commit
-}
-
 // Diff is one field's change, for people.
 type Diff struct {
 	Field  string  `json:"field"`
@@ -165,40 +106,4 @@ type Diff struct {
 	After  *string `json:"after"`  // nil: removed
 	// Inherited is the value that a config had without an override, or will have once it is removed.
 	Inherited *string `json:"inherited,omitempty"`
-}
-
-// NewTopic is the request for a create action.
-func (a Action) NewTopic() cluster.NewTopic {
-	configs, _ := a.Target.Under(ConfigPrefix)
-	return cluster.NewTopic{
-		Name:              a.Topic,
-		Partitions:        a.Target.Int32(FieldPartitions),
-		ReplicationFactor: a.Target.Int32(FieldReplicationFactor),
-		Configs:           configs,
-	}
-}
-
-// ConfigEdit is the request for a set_configs action.
-func (a Action) ConfigEdit() cluster.ConfigEdit {
-	set, remove := a.Target.Under(ConfigPrefix)
-	return cluster.ConfigEdit{Topic: a.Topic, Set: set, Remove: remove}
-}
-
-// Growth is the request for an add_partitions action.
-func (a Action) Growth() cluster.Growth {
-	return cluster.Growth{Topic: a.Topic, Partitions: a.Target.Int32(FieldPartitions)}
-}
-
-// Removal is the request for a delete action.
-func (a Action) Removal() cluster.Removal {
-	return cluster.Removal{Topic: a.Topic, ID: a.Expect.Text(FieldID)}
-}
-
-// Requests turns actions of one kind into the items of a Kafka request.
-func Requests[T any](actions []Action, request func(Action) T) []T {
-	requests := make([]T, len(actions))
-	for i, action := range actions {
-		requests[i] = request(action)
-	}
-	return requests
 }

@@ -42,6 +42,7 @@ var (
 	DigestMismatch         = Kind{"digest-mismatch", 409}
 	ChangeNotPending       = Kind{"change-not-pending", 409}
 	ClusterRemoved         = Kind{"cluster-removed", 409}
+	NewerPlan              = Kind{"newer-plan", 409}
 	WaitExpired            = Kind{"wait-expired", 409}
 	FindingsPresent        = Kind{"findings-present", 409}
 	TooLarge               = Kind{"body-too-large", 413}

@@ -1,2 +1,16 @@
 // Package table lists every type of resource that a change can write.
 package table
+
+import (
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/connector"
+	"github.com/topicgate/topicgate/service/internal/resource/group"
+	"github.com/topicgate/topicgate/service/internal/resource/topic"
+)
+
+// All is what the engines work from.
+var All = resource.NewTable(
+	topic.Type,
+	group.Type,
+	connector.Type,
+)

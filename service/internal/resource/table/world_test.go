@@ -9,6 +9,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
@@ -19,8 +20,8 @@ var (
 )
 
 // world returns all the facts of a small cluster. The golden plans were made from them, so add to them and change none.
-func world() plan.Facts {
-	facts := plan.Facts{
+func world() resource.Facts {
+	facts := resource.Facts{
 		View:        cluster.View{ClusterID: "cluster-1", Brokers: []cluster.Broker{{ID: 1}, {ID: 2}, {ID: 3}}},
 		Defaults:    cluster.Defaults{Partitions: 4, ReplicationFactor: 3, Configs: inherited()},
 		Reassigning: map[string]bool{},
@@ -40,7 +41,7 @@ func world() plan.Facts {
 		},
 		"unused": {Name: "unused", State: "Empty"},
 	}
-	facts.Connectors = map[change.ConnectorRef]plan.ConnectorFacts{
+	facts.Connectors = map[change.ConnectorRef]resource.ConnectorFacts{
 		sink: {
 			Connector: cluster.Connector{Type: cluster.SinkConnector, Topics: []string{"orders"}},
 			Offsets:   connectorOffsets(`{"kafka_topic":"orders","kafka_partition":0}`, `{"kafka_offset":70}`),
@@ -68,7 +69,7 @@ func inherited() map[string]cluster.Setting {
 }
 
 // addTopic adds a topic with two partitions, each of which runs from offset 10 to 100.
-func addTopic(facts *plan.Facts, name string) {
+func addTopic(facts *resource.Facts, name string) {
 	topic := cluster.Topic{
 		Name:     name,
 		ID:       "id-" + name,
@@ -97,9 +98,9 @@ func connectorOffsets(partition, offset string) []cluster.ConnectorOffset {
 }
 
 // read returns only the facts that were asked for, as a real cluster would. So a step that forgets a need fails.
-func read(facts plan.Facts, needs plan.Needs) plan.Facts {
+func read(facts resource.Facts, needs resource.Needs) resource.Facts {
 	maps.DeleteFunc(facts.Groups, func(name string, _ cluster.Group) bool { return !slices.Contains(needs.Groups, name) })
-	maps.DeleteFunc(facts.Connectors, func(ref change.ConnectorRef, _ plan.ConnectorFacts) bool {
+	maps.DeleteFunc(facts.Connectors, func(ref change.ConnectorRef, _ resource.ConnectorFacts) bool {
 		return !slices.Contains(needs.Connectors, ref)
 	})
 	for _, connector := range facts.Connectors {
@@ -139,6 +140,6 @@ func filed(result plan.Result) change.Change {
 	}
 }
 
-func recheck(c change.Change, facts plan.Facts) (string, error) {
+func recheck(c change.Change, facts resource.Facts) (string, error) {
 	return plan.Recheck(c, c.Plan.Actions, read(facts, plan.NeedsToRecheck(c.Plan.Actions)))
 }

@@ -1,0 +1,63 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/internal/facts"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/plan"
+)
+
+// assess builds the plan, and has the brokers validate what the planner found no fault with.
+func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request) (plan.Result, error) {
+	read, err := inv.Live.Read(ctx, plan.NeedsOf(request.Operations))
+	if err != nil {
+		return plan.Result{}, err
+	}
+	result := plan.Build(request, read)
+	if len(result.Plan.Actions) == 0 {
+		return result, nil
+	}
+	// Only now is it known which topics the guards must look at.
+	read, err = inv.Live.ForGuards(ctx, read, facts.GuardsOf(result.Plan.Actions))
+	if err != nil {
+		return plan.Result{Faults: result.Faults}, err
+	}
+	read.Stakes = inv.Live.Estimate(ctx, read, result.Plan.Actions)
+	result = plan.Build(request, read)
+	if slices.ContainsFunc(result.Blocks, func(f change.Finding) bool { return f.Final }) {
+		return result, nil // whatever the broker says, the block is the answer
+	}
+	refusals, err := inv.Live.Validate(ctx, result.Plan.Actions)
+	addRefusals(&result, request, refusals)
+	return result, err
+}
+
+// addRefusals turns the brokers' refusals into faults, except at places where the planner has found one already.
+func addRefusals(result *plan.Result, request plan.Request, refusals map[int]*cluster.Refusal) {
+	bySubject := map[resource.Subject]change.Operation{}
+	for _, op := range request.Operations {
+		bySubject[plan.SubjectOf(op)] = op
+	}
+	type place struct {
+		pointer string
+		line    int
+	}
+	faulty := map[place]bool{}
+	for _, fault := range result.Faults {
+		faulty[place{fault.Pointer, fault.Line}] = true
+	}
+	for _, i := range slices.Sorted(maps.Keys(refusals)) {
+		action := result.Plan.Actions[i]
+		fault := request.Refused(bySubject[resource.SubjectOf(action)], action, refusals[i])
+		if at := (place{fault.Pointer, fault.Line}); !faulty[at] {
+			faulty[at] = true
+			result.Faults = append(result.Faults, fault)
+		}
+	}
+}

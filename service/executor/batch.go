@@ -1,0 +1,51 @@
+package executor
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/table"
+)
+
+const batchSize = 500
+
+func writeOf(action change.Action) resource.Write { return table.All.Step(action.Kind).Write }
+
+func stepsIn(c change.Change, state change.StepState) []change.Step {
+	return slices.DeleteFunc(slices.Clone(c.Steps), func(s change.Step) bool { return s.State != state })
+}
+
+// nextBatch returns the first pending steps that can be written together.
+func nextBatch(c change.Change) []change.Step {
+	pending := stepsIn(c, change.StepPending)
+	if len(pending) == 0 {
+		return nil
+	}
+	first := c.Plan.Actions[pending[0].Index]
+	most := cmp.Or(writeOf(first).Batch, batchSize)
+	for i, step := range pending {
+		if i == most || !goTogether(first, c.Plan.Actions[step.Index]) {
+			return pending[:i]
+		}
+	}
+	return pending
+}
+
+func goTogether(a, b change.Action) bool {
+	return a.Kind == b.Kind && a.Phase == b.Phase && a.Throttle == b.Throttle && a.AfterMove == b.AfterMove
+}
+
+// withSequels returns the first n actions and the later ones that write the same topics. The guards judge
+// a topic as the change leaves it, not halfway.
+func withSequels(pending []change.Action, n int) []change.Action {
+	topics := resource.TopicsWritten(pending[:n])
+	chosen := slices.Clone(pending[:n])
+	for _, action := range pending[n:] {
+		if _, shared := slices.BinarySearch(topics, action.Topic); shared && action.Ref().IsTopic() {
+			chosen = append(chosen, action)
+		}
+	}
+	return chosen
+}

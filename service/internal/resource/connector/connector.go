@@ -1,0 +1,60 @@
+// Package connector is the resource for the connectors of Kafka Connect.
+package connector
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
+)
+
+// Type is the table's entry for connectors.
+var Type = resource.Type{
+	Name:     change.ConnectorResource,
+	Ops:      map[change.Op]resource.Op{change.OpResetConnector: resetOp},
+	Steps:    map[change.ActionKind]resource.Step{change.ResetConnector: resetStep},
+	Lock:     func(ref change.Ref) string { return "connector:" + ref.Parent + "/" + ref.Name },
+	Needs:    func(ref change.Ref, n *resource.Needs) { n.Connectors = append(n.Connectors, keyOf(ref)) },
+	Read:     read,
+	Field:    field,
+	Replaced: replaced,
+}
+
+// keyOf returns a connector's key in the facts.
+func keyOf(ref change.Ref) change.ConnectorRef {
+	return change.ConnectorRef{Cluster: ref.Parent, Name: ref.Name}
+}
+
+// subject has no topic, so a request can reset a connector only once.
+func subject(op change.Operation) resource.Subject {
+	return resource.Subject{Ref: change.ConnectorRef{Cluster: op.ConnectCluster, Name: op.Connector}.Ref()}
+}
+
+// wholeCluster is the rights for any step on a connector, which can read or write any topic.
+func wholeCluster(change.Action) []string { return []string{access.WholeCluster} }
+
+func field(s *resource.State, action change.Action, name string) (*string, error) {
+	facts, wasRead := s.Connectors[keyOf(action.Ref())]
+	switch {
+	case name != change.FieldConnector:
+		return nil, resource.UnknownField(action, name)
+	case !wasRead:
+		return nil, fmt.Errorf("the %s was not read", action.Ref())
+	case facts.Absent != nil && facts.Absent.Kind == problem.Invalid: // such as a proxy's 404 while the workers restart
+		return nil, errors.New(facts.Absent.Detail)
+	}
+	return change.Optional(facts.Type), nil
+}
+
+func replaced(s *resource.State, action change.Action, want change.Fields) (string, error) {
+	if want[change.FieldConnector] == nil {
+		return "", nil
+	}
+	if have, err := field(s, action, change.FieldConnector); err != nil || have != nil {
+		return "", err
+	}
+	return action.Ref().String() + " was deleted", nil
+}

@@ -1,0 +1,21 @@
+package move
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+)
+
+func TestTheOrderThatACancelledLoweringLeavesIsOurs(t *testing.T) {
+	action := change.Action{Topic: "orders", Expect: change.Fields{"replicas.0": new("1,2,3"), "replicas.1": new("1,2,3")}}
+	partitions := func(first, second []int32) []cluster.Partition {
+		return []cluster.Partition{{ID: 0, Replicas: first}, {ID: 1, Replicas: second}}
+	}
+	view := cluster.View{Topics: []cluster.Topic{{Name: "orders", Partitions: partitions([]int32{1, 3, 2}, []int32{1, 3, 4})}}}
+	if diff := cmp.Diff(partitions([]int32{1, 3, 2}, []int32{1, 2, 3}), withOnlyMoved(view, action, nil).Topics[0].Partitions); diff != "" {
+		t.Error(diff)
+	}
+}

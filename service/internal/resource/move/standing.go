@@ -1,0 +1,47 @@
+package move
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+)
+
+// standing is where the partitions of one topic's move are.
+type standing struct {
+	arrived []int32           // at our target, with every replica in sync
+	lagging []int32           // at our target, with one out of sync
+	moving  []int32           // on the way there
+	unsent  map[int32][]int32 // as they were, with their targets
+	odd     string            // none of these
+}
+
+func standingOf(action change.Action, view cluster.View, moves map[cluster.TopicPartition]cluster.Move) standing {
+	topic, _ := view.Topic(action.Topic)
+	if topic.ID != action.Expect.Text(change.FieldID) {
+		return standing{odd: action.Topic + " was deleted during its move"}
+	}
+	s := standing{unsent: map[int32][]int32{}}
+	before, targets := action.Expect.Replicas(), action.Target.Replicas()
+	for _, p := range topic.Partitions {
+		target, planned := targets[p.ID]
+		move, listed := moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}]
+		switch {
+		case !planned:
+		case listed && slices.Equal(move.Target(), target):
+			s.moving = append(s.moving, p.ID)
+		case listed:
+			s.odd = fmt.Sprintf("someone else is moving partition %d of %s to the brokers %s", p.ID, topic.Name, *change.BrokerList(move.Target()))
+		case slices.Equal(p.Replicas, target) && p.UnderReplicated():
+			s.lagging = append(s.lagging, p.ID)
+		case slices.Equal(p.Replicas, target):
+			s.arrived = append(s.arrived, p.ID)
+		case slices.Equal(p.Replicas, before[p.ID]):
+			s.unsent[p.ID] = target
+		default:
+			s.odd = fmt.Sprintf("someone else has moved partition %d of %s to the brokers %s", p.ID, topic.Name, *change.BrokerList(p.Replicas))
+		}
+	}
+	return s
+}

@@ -1,0 +1,118 @@
+package move
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
+)
+
+const (
+	movePoll = 500 * time.Millisecond
+	// The controller knows of a move's end before the brokers show it, so an odd state must last to count.
+	oddStatePatience = 15 * time.Second
+)
+
+// follow starts what has not started, and waits until every step has an outcome.
+// A topic that fails does not cost the others what they have copied.
+func (m *moving) follow(ctx context.Context) error {
+	lastInOrder := slices.Repeat([]time.Time{time.Now()}, len(m.steps))
+	unsaved := m.run.Begun() // a resumed move saves at once, which clears what the change was waiting for
+	for pause := 10 * time.Millisecond; slices.ContainsFunc(m.steps, resource.IsUndecided); pause = min(2*pause, movePoll) {
+		cancelled, err := m.run.Cancelled(ctx)
+		if err != nil {
+			return err
+		}
+		now, _, err := m.standings(ctx)
+		if err != nil {
+			return err
+		}
+		for i, s := range now {
+			if resource.IsUndecided(m.steps[i]) && m.note(i, s, cancelled, &lastInOrder[i]) {
+				unsaved = true
+			}
+		}
+		if !cancelled && slices.ContainsFunc(m.steps, resource.IsUnsent) {
+			err = m.start(ctx, now)
+		} else if unsaved {
+			err = m.run.Intend(ctx, m.steps...)
+		}
+		unsaved = false
+		if err == nil && slices.ContainsFunc(m.steps, resource.IsUndecided) {
+			err = m.run.Pause(ctx, pause)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// note puts in the i-th step how far its move has come, and its outcome if it has one. It reports whether either is new.
+// lastInOrder is when the move was last in no odd state.
+func (m *moving) note(i int, s standing, cancelled bool, lastInOrder *time.Time) (changed bool) {
+	step, action := &m.steps[i], m.actions[i]
+	if step.Saved.Sent && len(s.unsent) > 0 && s.odd == "" {
+		s.odd = "someone else has cancelled the move of " + action.Topic
+	}
+	if s.odd == "" {
+		*lastInOrder = time.Now()
+	}
+	switch {
+	case len(s.arrived) == len(action.Target):
+		step.Saved.Outcome = change.StepApplied
+	case s.odd != "" && time.Since(*lastInOrder) > min(oddStatePatience, m.run.Lease()):
+		resource.Fail(step, s.odd)
+	case s.odd == "" && cancelled:
+		step.Saved.Outcome = change.StepCancelled
+	}
+	changed = step.Saved.Moved != len(s.arrived) || step.Saved.Outcome != ""
+	step.Saved.Moved = len(s.arrived)
+	return changed
+}
+
+// start sets the throttles and sends the partitions that are still as they were. Sending one twice does no harm.
+func (m *moving) start(ctx context.Context, now []standing) error {
+	if err := m.applyThrottles(ctx); err != nil {
+		return err
+	}
+	targets := make([]map[int32][]int32, len(m.steps))
+	for i := range m.steps {
+		if resource.IsUnsent(m.steps[i]) && now[i].odd == "" {
+			targets[i] = now[i].unsent
+		}
+	}
+	answers, err := m.reassign(ctx, targets)
+	if err != nil {
+		return err
+	}
+	var unanswered error
+	for i, action := range m.actions {
+		step, answer := &m.steps[i], answers[action.Topic]
+		switch refusal := cluster.AsRefusal(answer); {
+		case targets[i] == nil:
+		case answer == nil:
+			step.Saved.Sent = true
+		case refusal != nil:
+			resource.Fail(step, resource.Refused(Verb, action, refusal))
+		case errors.Is(answer, cluster.ErrNotSent):
+			unanswered = answer
+		case step.Tries >= resource.MaxTries:
+			resource.Fail(step, fmt.Sprintf("the move of %s could not be started in %d tries: %s", action.Topic, resource.MaxTries, answer))
+			unanswered = answer // it may still land, and must then be stopped
+		default:
+			step.Tries++
+			unanswered = answer
+		}
+	}
+	if err := m.run.Intend(ctx, m.steps...); err != nil || unanswered == nil {
+		return err
+	}
+	return problem.KafkaUnavailable.New("Kafka did not answer a move: %s", unanswered)
+}

@@ -1,0 +1,53 @@
+package resource
+
+import (
+	"context"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+)
+
+// Read adds a type's resources to the facts. It may add topics to the needs, since those are read afterwards.
+type Read func(ctx context.Context, from Readers, needs *Needs, into *Facts) error
+
+// Estimate returns the stakes of those actions that it knows. A figure that cannot be read is left out:
+// it informs the approver, and guards nothing.
+type Estimate func(ctx context.Context, from Readers, facts Facts, actions []change.Action) map[StakeKey]*change.Stake
+
+// Readers reads one cluster live, and changes nothing.
+type Readers struct {
+	Topics     TopicReader
+	Groups     GroupReader
+	Connectors ConnectorReader
+	Brokers    BrokerReader
+}
+
+// TopicReader measures topics, and asks the brokers whether they would take a write. Those errors come by topic.
+type TopicReader interface {
+	Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, error)
+	Offsets(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Range, error)
+	OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error)
+	ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error
+	ValidateConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error
+	ValidateGrowth(ctx context.Context, growths []cluster.Growth) map[string]error
+}
+
+// GroupReader describes groups. One that does not exist is left out.
+type GroupReader interface {
+	Groups(ctx context.Context, names []string) ([]cluster.Group, error)
+}
+
+// ConnectorReader asks Connect's workers. Its errors are problems.
+type ConnectorReader interface {
+	LiveConnector(ctx context.Context, connectCluster, name string) (cluster.Connector, error)
+	LiveOffsets(ctx context.Context, connectCluster, name string) ([]cluster.ConnectorOffset, error)
+	TargetState(ctx context.Context, connectCluster, name string) (string, error)
+}
+
+// BrokerReader asks single brokers and the controller what has become of a write.
+type BrokerReader interface {
+	OnEveryBroker(ctx context.Context, shared Facts, topics []string) ([]Facts, error)
+	Moves(ctx context.Context) (map[cluster.TopicPartition]cluster.Move, error)
+	ThrottleRates(ctx context.Context, brokers []int32) (map[int32]cluster.Rates, error)
+}
