@@ -3,13 +3,13 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
 var (
@@ -22,13 +22,9 @@ var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 // Decode returns a file's text in UTF-8, with no byte order mark and \n at the ends of lines.
 // It reads UTF-8, UTF-16 with or without a mark, and Windows-1252.
 func Decode(data []byte) (string, error) {
-	var text string
-	if order := utf16Order(data); order == nil {
-		text = decodeBytes(data)
-	} else if len(data)%2 != 0 {
-		return "", errCut
-	} else {
-		text = decodeUTF16(data, order)
+	text, err := toUTF8(data)
+	if err != nil {
+		return "", err
 	}
 	if strings.ContainsRune(text, 0) {
 		return "", errBinary
@@ -42,16 +38,32 @@ func Decode(data []byte) (string, error) {
 }
 
 // IsUTF16 reports whether Decode reads the data as UTF-16.
-func IsUTF16(data []byte) bool { return utf16Order(data) != nil }
+func IsUTF16(data []byte) bool { return utf16Of(data) != nil }
 
-// utf16Order returns nil for text that is not UTF-16. With no mark, the zero halves of
+func toUTF8(data []byte) (string, error) {
+	utf16 := utf16Of(data)
+	switch {
+	case utf16 == nil:
+		return decodeBytes(data), nil
+	case len(data)%2 != 0:
+		return "", errCut
+	}
+	return utf16.NewDecoder().String(string(data))
+}
+
+var (
+	littleEndian = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	bigEndian    = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+)
+
+// utf16Of returns nil for text that is not UTF-16. With no mark, the zero halves of
 // ASCII characters give the order away.
-func utf16Order(data []byte) binary.ByteOrder {
+func utf16Of(data []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		return binary.LittleEndian
+		return littleEndian
 	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		return binary.BigEndian
+		return bigEndian
 	}
 	var zeros [2]int
 	for i, b := range data {
@@ -61,24 +73,15 @@ func utf16Order(data []byte) binary.ByteOrder {
 	}
 	switch even, odd := zeros[0], zeros[1]; {
 	case odd > len(data)/8 && odd > 4*even:
-		return binary.LittleEndian
+		return littleEndian
 	case even > len(data)/8 && even > 4*odd:
-		return binary.BigEndian
-	default:
-		return nil
+		return bigEndian
 	}
-}
-
-func decodeUTF16(data []byte, order binary.ByteOrder) string {
-	codes := make([]uint16, len(data)/2)
-	for i := range codes {
-		codes[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(codes))
+	return nil
 }
 
 // decodeBytes takes each byte that is not UTF-8 for Windows-1252, so that a file
-// which two editors wrote to keeps both parts.
+// which two editors wrote to keeps both parts. x/text has no decoder for such a mix.
 func decodeBytes(data []byte) string {
 	if utf8.Valid(data) {
 		return string(data)

@@ -40,13 +40,15 @@ func TestDecodeOddFiles(t *testing.T) {
 		data, want string
 		err        error
 	}{
-		"empty":         {},
-		"joined files":  {data: "\ufeffa\n\ufeffb\n", want: "a\nb\n"},
-		"two encodings": {data: "é \xe9", want: "é é"},
-		"DOS ending":    {data: "a\r\n\x1a", want: "a\n"},
-		"cut UTF-16":    {data: "\xff\xfea\x00b", err: errCut},
-		"UTF-32":        {data: "\xff\xfe\x00\x00a\x00\x00\x00", err: errBinary},
-		"archive":       {data: "PK\x03\x04\x00\x00\x08\x01", err: errBinary},
+		"empty":            {},
+		"joined files":     {data: "\ufeffa\n\ufeffb\n", want: "a\nb\n"},
+		"two encodings":    {data: "é \xe9", want: "é é"},
+		"DOS ending":       {data: "a\r\n\x1a", want: "a\n"},
+		"a surrogate pair": {data: "\xff\xfe\x3d\xd8\x00\xde", want: "\U0001F600"},
+		"half of one":      {data: "\xff\xfe\x3d\xd8a\x00", want: "\uFFFDa"},
+		"cut UTF-16":       {data: "\xff\xfea\x00b", err: errCut},
+		"UTF-32":           {data: "\xff\xfe\x00\x00a\x00\x00\x00", err: errBinary},
+		"archive":          {data: "PK\x03\x04\x00\x00\x08\x01", err: errBinary},
 	} {
 		if got, err := Decode([]byte(c.data)); got != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%s: got %q, %v", name, got, err)
