@@ -99,7 +99,7 @@ func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName 
 	return pageOf(items, q.Limit, func(g GroupState) string { return g.Name }), freshness, nil
 }
 
-// groupsChanged reports whether any replica has reset or deleted a group since the activity was read.
+// groupsChanged reports whether any replica has written to a group since the activity was read.
 // While Kafka or Postgres is away, that read must do.
 func (s *Service) groupsChanged(ctx context.Context, visible store.Scopes, activity *inventory.Activity) bool {
 	if activity.Failure != nil {
@@ -107,9 +107,12 @@ func (s *Service) groupsChanged(ctx context.Context, visible store.Scopes, activ
 	}
 	ctx, cancel := context.WithTimeout(ctx, groupEventsTimeout)
 	defer cancel()
-	events, _ := s.store.Events(ctx, store.EventFilter{
-		Visible: visible, Types: []change.EventType{change.OffsetsReset, change.GroupDeleted}, After: &activity.Position, Limit: 1,
-	})
+	// A sink's reset writes its group too, and has the same type of event as a group's.
+	var types []change.EventType
+	for _, step := range groups.Type.Steps {
+		types = append(types, step.Event)
+	}
+	events, _ := s.store.Events(ctx, store.EventFilter{Visible: visible, Types: types, After: &activity.Position, Limit: 1})
 	return len(events) > 0
 }
 

@@ -4,11 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/table"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -46,36 +46,18 @@ func advanceUnder(ctx context.Context, tx *store.Tx, clusterName string, sight s
 		return err
 	}
 	for _, action := range actions {
-		topic, exists := after.Topic(action.Topic)
-		seen, b := topic.Baseline(), baselines[action.Topic]
-		switch {
-		case action.Kind == change.Delete:
-			baselines[action.Topic] = nil
-		case !exists || !action.Ref().IsTopic():
-		case action.Kind == change.Create:
-			asked := action.NewTopic().Configs
-			maps.DeleteFunc(seen.Configs, func(key, _ string) bool { _, ours := asked[key]; return !ours })
-			baselines[action.Topic] = seen
-		case b == nil && sight.ClusterID != after.ClusterID:
-			baselines[action.Topic] = seen
-		case b == nil || b.ID != seen.ID: // created outside, which the observer has yet to record
-		case action.Kind == change.SetConfigs && b.Configs != nil:
-			for field := range action.Target {
-				key := strings.TrimPrefix(field, change.ConfigPrefix)
-				delete(b.Configs, key)
-				if value, set := seen.Configs[key]; set {
-					b.Configs[key] = value
-				}
-			}
-		case action.Kind == change.AddPartitions:
-			b.Replicas = append(b.Replicas, seen.Replicas[min(len(b.Replicas), len(seen.Replicas)):]...)
-		case action.Kind == change.Reassign:
-			for partition := range action.Target.Replicas() {
-				if int(partition) < min(len(b.Replicas), len(seen.Replicas)) {
-					b.Replicas[partition] = seen.Replicas[partition]
-				}
-			}
+		if !action.Ref().IsTopic() {
+			continue
 		}
+		var seen *cluster.Baseline
+		if topic, exists := after.Topic(action.Topic); exists {
+			seen = topic.Baseline()
+		}
+		known := baselines[action.Topic]
+		if known == nil && sight.ClusterID != after.ClusterID { // before the first sight, nothing counts as done outside
+			known = seen
+		}
+		baselines[action.Topic] = table.All.Step(action.Kind).Baseline(known, seen, action)
 	}
 	return tx.SaveBaselines(ctx, clusterName, baselines)
 }

@@ -87,6 +87,9 @@ type Step struct {
 	PartDone func(action change.Action, after Facts, shows func(change.Action) bool) change.Action
 	// Diff returns the diff for the history, if the step has saved a truer one than the plan's.
 	Diff func(change.Action, change.Step) []change.Diff
+	// Baseline returns what the history knows of a topic once the action has written it; nil for no topic.
+	// It takes from seen only what the action wrote, so that others' edits are still found. Every step on a topic has one.
+	Baseline func(known, seen *cluster.Baseline, action change.Action) *cluster.Baseline
 	// Abandoned says what an operator must check after a staged step is left as it stands. It may correct the step.
 	Abandoned func(*change.Step, change.Action) string
 	// Undo adds the operations that reverse the action.

@@ -25,6 +25,7 @@ var configsStep = resource.Step{
 	NeedsToRecheck: needsDefaults,
 	Observe:        observeConfigs,
 	Undo:           undoConfigs,
+	Baseline:       configsBaseline,
 	Write:          resource.Write{Send: sendConfigs, Validate: validateConfigs, ByController: true},
 }
 

@@ -29,6 +29,7 @@ var createStep = resource.Step{
 	Recheck:        recheckName,
 	Sent:           withoutMetadata,
 	Observe:        observeCreate,
+	Baseline:       createdBaseline,
 	Write: resource.Write{
 		Send:         sendCreates,
 		Validate:     validateCreates,

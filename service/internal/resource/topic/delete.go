@@ -33,6 +33,7 @@ var deleteStep = resource.Step{
 	NeedsToRecheck: func(action change.Action, n *resource.Needs) { n.Deleting = append(n.Deleting, action.Topic) },
 	Recheck:        recheckDelete,
 	Observe:        observeDelete,
+	Baseline:       deletedBaseline,
 	Write: resource.Write{
 		Send:         sendDeletes,
 		ByController: true,

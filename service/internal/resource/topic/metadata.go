@@ -19,6 +19,7 @@ var metadataStep = resource.Step{
 	Describe: describeDiff,
 	Apply:    applyMetadata,
 	Undo:     undoMetadata,
+	Baseline: sameBaseline,
 	Write:    resource.Write{Metadata: true},
 }
 

@@ -22,6 +22,7 @@ var partitionsStep = resource.Step{
 	MovesKeys:      true,
 	NeedsToRecheck: needsMoves,
 	Recheck:        recheckNotMoving,
+	Baseline:       partitionsBaseline,
 	Write: resource.Write{
 		Send:         sendGrowths,
 		Validate:     validateGrowths,

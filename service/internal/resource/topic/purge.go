@@ -34,6 +34,7 @@ var purgeStep = resource.Step{
 	NeedsToObserve: func(action change.Action, n *resource.Needs) { n.Logs = append(n.Logs, action.Topic) },
 	Recheck:        recheckLeaders,
 	PartDone:       partPurged,
+	Baseline:       sameBaseline,
 	Write:          resource.Write{Send: sendPurges},
 }
 

@@ -30,6 +30,7 @@ var moveStep = resource.Step{
 	PartDone:       move.PartDone,
 	Abandoned:      move.Abandoned,
 	Undo:           undoMove,
+	Baseline:       movedBaseline,
 	Write:          resource.Write{Carry: move.Carry, Batch: topicsMovedAtOnce, Stoppable: true},
 }
 
