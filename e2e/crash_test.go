@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service/plan"
 )
 
 // crashPoint is a place in the course of one action.
@@ -169,3 +171,16 @@ func runCrashTable(t *testing.T, sample bool) {
 }
 
 func TestAnInterruptedActionEndsRight(t *testing.T) { runCrashTable(t, true) }
+
+// This is the part of the resources' contract that lies here. It needs no server.
+func TestEveryStepHasARowInTheCrashTest(t *testing.T) {
+	hasRow := map[string]bool{"reset_connector_offsets": len(connectorCrashes) > 0}
+	for _, a := range crashActions {
+		hasRow[a.name] = slices.ContainsFunc(crashSample, func(name string) bool { return strings.HasPrefix(name, a.name+" ") })
+	}
+	for _, kind := range plan.Kinds() {
+		if !hasRow[string(kind)] {
+			t.Errorf("%s needs a row in crashActions, and one of its cases in crashSample", kind)
+		}
+	}
+}

@@ -20,6 +20,14 @@ func (r *resetRig) toPosition(position int64) object {
 	return withField(resetConnectorTo(r.name, "source_offsets"), "source_offsets", []object{offset})
 }
 
+// connectorCrashes is the crash test's row for a connector's reset, which has several writes and none of them to Kafka.
+var connectorCrashes = []resetCrash{
+	{state: "RUNNING", write: "PUT stop", arrives: true, applied: true},
+	{state: "RUNNING", write: "PATCH offsets"},
+	{state: "PAUSED", write: "PATCH offsets", arrives: true, applied: true},
+	{state: "RUNNING", write: "PUT resume", applied: true},
+}
+
 func TestConnectorResets(t *testing.T) {
 	t.Parallel()
 	own := apitest.Real(t).Prefix
@@ -40,12 +48,7 @@ func TestConnectorResets(t *testing.T) {
 	run("trimmed", false, testTrimmedSinkReset)
 	run("abandoned", false, testAbandonedConnectorReset)
 	run("slow", false, testSlowConnectorReset)
-	for _, c := range []resetCrash{
-		{state: "RUNNING", write: "PUT stop", arrives: true, applied: true},
-		{state: "RUNNING", write: "PATCH offsets"},
-		{state: "PAUSED", write: "PATCH offsets", arrives: true, applied: true},
-		{state: "RUNNING", write: "PUT resume", applied: true},
-	} {
+	for _, c := range connectorCrashes {
 		run("killed at "+c.write+" while "+c.state, true, c.test)
 	}
 }
