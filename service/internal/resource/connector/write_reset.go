@@ -174,7 +174,7 @@ func (r *resetting) write(ctx context.Context, call func(context.Context, resour
 // failureOrWait turns a definite "no" into the step's failure. Any other error is a reason to wait.
 func (r *resetting) failureOrWait(cause error) (failure string, err error) {
 	if cluster.AsRefusal(cause) != nil || isFinal(cause) {
-		return fmt.Sprintf("Connect did not reset %s: %s", r.reset.Name, cause), nil
+		return fmt.Sprintf("Connect did not reset %s: %s", r.reset.Name, cause), nil //nolint:nilerr // the refusal is the step's failure
 	}
 	return "", unavailable(cause)
 }
