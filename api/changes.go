@@ -195,7 +195,7 @@ func (c *call) wireChangeSummary(in change.Change) wire.ChangeSummary {
 }
 
 func (c *call) wireChange(in change.Change) wire.Change {
-	out := wire.FromChange(in, c.changeURL(in.ID), plan.Undo(in))
+	out := wire.FromChange(in, c.changeURL(in.ID), plan.Undo(in), plan.StepSummary)
 	out.Link = c.changeLink(in.ID)
 	return out
 }

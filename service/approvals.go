@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/access"
@@ -20,27 +19,8 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 	if err != nil {
 		return c, err
 	}
-	switch {
-	case c.State == change.Pending && !s.isConfigured(c.Cluster):
-		return c, problem.ClusterRemoved.New("%s", strings.TrimPrefix(c.Detail, change.WaitingDetail)).About(c)
-	case !s.isConfigured(c.Cluster):
-		return c, notPending(c)
-	case askedFor(caller, c):
-		return c, problem.OwnChange.New("%s asked for this change, and nobody approves their own; send its link to another approver", caller.Subject)
-	case !caller.IsPerson():
-		return c, problem.Forbidden.New("approving takes a person's own credential: not a service's, a minted token or a call on their behalf")
-	case !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics):
-		return c, lacksRole(caller, access.Approver)
-	case len(c.Overrides) > 0 && !caller.Scope(access.Admin, c.Cluster).HasAll(c.Topics):
-		return c, problem.Forbidden.New("this change overrides a guard, so only an admin of its topics can approve it")
-	case digest != c.Digest:
-		return c, problem.DigestMismatch.New("the digest is not that of this change's plan; read the change again, and send its digest if you agree with it")
-	case c.State != change.Pending:
-		return c, notPending(c)
-	case !table.All.Understands(c.Plan):
-		// A recheck that cannot read every step would pass the plan blindly, or end it for no reason.
-		return c, problem.NewerPlan.New("%s was planned by a newer release of Topicgate, which this replica cannot check; "+
-			"it stays pending, so approve it once every replica is upgraded", c.ID).About(c)
+	if err := s.mayApprove(caller, c, digest); err != nil {
+		return c, err
 	}
 	inv, _, err := s.cluster(caller, c.Cluster)
 	if err != nil {
@@ -80,7 +60,7 @@ func (s *Service) Reject(ctx context.Context, caller access.Caller, id, comment 
 	if err != nil {
 		return c, err
 	}
-	if !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
+	if !hasRole(caller, access.Approver, c) {
 		return c, lacksRole(caller, access.Approver)
 	}
 	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, _ time.Time) (change.State, error) {
@@ -95,7 +75,7 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id, comment 
 	if err != nil {
 		return c, err
 	}
-	if !mayWithdraw(caller, c) && !caller.Scope(access.Approver, c.Cluster).HasAll(c.Topics) {
+	if !mayCancel(caller, c) {
 		return c, problem.Forbidden.New("only %s, who asked for this change, or an approver of its topics can cancel it", c.RequestedBy)
 	}
 	return s.stop(ctx, caller, id, comment, false)
@@ -107,7 +87,7 @@ func (s *Service) Abandon(ctx context.Context, caller access.Caller, id, comment
 	if err != nil {
 		return c, err
 	}
-	if !caller.Scope(access.Admin, c.Cluster).HasAll(c.Topics) {
+	if !hasRole(caller, access.Admin, c) {
 		return c, lacksRole(caller, access.Admin)
 	}
 	return s.stop(ctx, caller, id, comment, true)
@@ -124,14 +104,18 @@ func (s *Service) stop(ctx context.Context, caller access.Caller, id, comment st
 			return c.State, err
 		}
 		return "", tx.AskToCancel(ctx, id, change.Cancellation{
-			Approval: change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment}, Abandon: abandon, Via: caller.Via, MintedBy: caller.Minter(),
+			Approval: change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment},
+			Abandon:  abandon,
+			Via:      caller.Via,
+			MintedBy: caller.Minter(),
 		})
 	})
 }
 
 // endAs ends a change with an event that names the caller's portal and minter, not the requester's.
 func endAs(ctx context.Context, tx *store.Tx, caller access.Caller, c change.Change, state change.State, detail string) error {
-	c.Via, c.MintedBy = caller.Via, caller.Minter()
+	c.Via = caller.Via
+	c.MintedBy = caller.Minter()
 	return tx.EndChange(ctx, c, state, caller.Subject, detail)
 }
 
@@ -148,7 +132,8 @@ func (s *Service) decide(ctx context.Context, caller access.Caller, id string, a
 		case !allowed(c.State):
 			instead = c.State
 		case c.State.Waiting() && !now.Before(c.ExpiresAt):
-			instead, err = change.Expired, tx.EndChange(ctx, c, change.Expired, change.System, change.ExpiryDetail)
+			instead = change.Expired
+			err = tx.EndChange(ctx, c, change.Expired, change.System, change.ExpiryDetail)
 		default:
 			instead, err = decision(tx, c, now)
 		}
@@ -165,26 +150,6 @@ func (s *Service) decide(ctx context.Context, caller access.Caller, id string, a
 		err = notPending(c)
 	}
 	return c, err
-}
-
-func askedFor(caller access.Caller, c change.Change) bool {
-	return caller.Is(c.RequestedBy) || caller.Is(c.MintedBy)
-}
-
-// mayWithdraw reports whether the caller may end a change as their own. Any admin can mint a token
-// under a service's name, so that name counts only if the minter could have ended the change too.
-func mayWithdraw(caller access.Caller, c change.Change) bool {
-	if minted := caller.Minted; minted != nil && !minted.By.Is(c.RequestedBy) && !minted.By.Is(c.MintedBy) &&
-		!caller.MintersScope(access.Approver, c.Cluster).HasAll(c.Topics) {
-		return false
-	}
-	return askedFor(caller, c) && caller.Scope(access.Requester, c.Cluster).HasAll(c.Topics)
-}
-
-// canBeStopped reports whether a change that has begun has a step left that a cancel can stop.
-func canBeStopped(c change.Change) bool {
-	left := c.ActionsIn(change.StepPending, change.StepApplying)
-	return table.All.Any(left, func(step *resource.Step) bool { return step.Write.Stoppable })
 }
 
 // destroys reports whether the plan removes records at once, and so waits out the delete grace.

@@ -34,7 +34,9 @@ func (s *Service) changeFor(ctx context.Context, caller access.Caller, id string
 	if !found || !scope.HasAll(c.Topics) {
 		return caller, change.Change{}, problem.ChangeNotFound.New("there is no change %s that you may see; check the id against the list of changes", problem.Quote(id))
 	}
-	return caller, renamed.explain(caller, within(scope, c)), nil
+	c = renamed.explain(caller, within(scope, c))
+	c.Allowed = s.allowed(caller, c)
+	return caller, c, nil
 }
 
 // within leaves out the operations that have no step and may name something outside the scope.
@@ -84,18 +86,38 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 	}
 	caller = renamed.widen(caller)
 	filter := store.ChangeFilter{
-		Visible: scopes(caller, access.Viewer, clusters), Cluster: q.Cluster, States: q.States, Risks: q.Risks, Topic: q.Topic,
-		RequestedBy: q.RequestedBy, Before: q.Before, Limit: q.Limit + 1,
+		Visible:     scopes(caller, access.Viewer, clusters),
+		Cluster:     q.Cluster,
+		States:      q.States,
+		Risks:       q.Risks,
+		Topic:       q.Topic,
+		RequestedBy: q.RequestedBy,
+		Before:      q.Before,
+		Limit:       q.Limit + 1,
 	}
 	if q.AwaitingMe {
 		configured := slices.DeleteFunc(clusters, func(name string) bool { return !s.isConfigured(name) })
 		filter.Awaiting = &store.Awaiting{Names: caller.Names(), Approver: scopes(caller, access.Approver, configured), Admin: scopes(caller, access.Admin, configured)}
 	}
 	changes, err := s.store.Changes(ctx, filter)
+	if err != nil {
+		return page, err
+	}
 	for i, c := range changes {
 		changes[i] = renamed.explain(caller, within(filter.Visible[c.Cluster], c))
+		if changes[i].Allowed, err = s.allowedInList(ctx, caller, c); err != nil {
+			return page, err
+		}
 	}
-	return pageOf(changes, q.Limit, func(c change.Change) string { return c.ID }), err
+	return pageOf(changes, q.Limit, func(c change.Change) string { return c.ID }), nil
+}
+
+// allowedInList reads a change's steps only where they decide: it is being applied, and the caller could cancel it.
+func (s *Service) allowedInList(ctx context.Context, caller access.Caller, c change.Change) (_ []change.Decision, err error) {
+	if c.State == change.Applying && mayCancel(caller, c) {
+		c, _, err = s.changes.read(ctx, c.ID)
+	}
+	return s.allowed(caller, c), err
 }
 
 // Wait returns the change once it is applied. Any other ending, or none in time, is a problem that holds the change.

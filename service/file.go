@@ -45,6 +45,9 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 		tx.Record(c.Event(change.ChangeRequested, c.RequestedBy, ""))
 		return tx.InsertChange(ctx, &c, plan.Locks(c.Plan.Actions), settings.ChangeExpiry)
 	})
+	if err == nil && twin == "" {
+		c.Allowed = s.allowed(caller, c)
+	}
 	if err == nil && twin != "" {
 		c, err = s.Change(ctx, caller, twin)
 		// The file can have new flaws and still give the same plan.

@@ -10,11 +10,12 @@ import (
 )
 
 const changeColumns = `id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
-	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before, cancellation, minted_by`
+	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before, cancellation, minted_by, plan_version`
 
 func changeTargets(c *change.Change) []any {
 	return []any{&c.ID, &c.Cluster, &c.State, &c.Summary, &c.RequestedBy, &c.Via, &c.Reason, &c.Source, &c.Overrides, &c.BreakGlass,
-		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore, &c.Cancellation, &c.MintedBy}
+		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore,
+		&c.Cancellation, &c.MintedBy, &c.Plan.Version}
 }
 
 func scanChange(row pgx.CollectableRow) (c change.Change, err error) {
@@ -174,6 +175,7 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 	if a := f.Awaiting; a != nil {
 		c.add(`state = 'pending' AND expires_at > now() AND lower(requested_by COLLATE "C") <> ALL(?::text[]) AND lower(minted_by COLLATE "C") <> ALL(?::text[])
 			AND NOT EXISTS (SELECT FROM jsonb_array_elements(approvals) a WHERE lower((a->>'by') COLLATE "C") = ANY(?::text[]))`, a.Names)
+		c.add("plan_version <= ?", change.PlanVersion)
 		c.parts = append(c.parts, c.inScope(a.Approver), "(overrides = '{}' OR "+c.inScope(a.Admin)+")")
 	}
 	return readPage(ctx, q, scanChange, &c, page{

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -77,6 +76,7 @@ func (p *page) change(c wire.Change) {
 	} else if waiting && c.ExpiresAt != nil {
 		p.field("Expires", stamp(*c.ExpiresAt))
 	}
+	p.field("You may", strings.Join(c.Allowed, ", "))
 	for _, step := range c.Steps {
 		p.step(step)
 	}
@@ -110,7 +110,7 @@ func (p *page) step(step wire.Step) {
 	if step.Progress != nil {
 		state += fmt.Sprintf(", %d of %d partitions", step.Progress.Done, step.Progress.Total)
 	}
-	p.line("%s %s [%s]", step.Action, cmp.Or(step.Group, step.Connector, or(step.Topic, "")), state)
+	p.line("%s [%s]", step.Summary, state)
 	for _, diff := range step.Diff {
 		before, after := diffValue(diff.Field, diff.Before), diffValue(diff.Field, diff.After)
 		switch {

@@ -12,9 +12,10 @@ func pendingChange(userText string) wire.Change {
 	return wire.Change{
 		ChangeSummary: wire.ChangeSummary{
 			ID: new("chg_1"), URL: new("http://127.0.0.1/api/v1/changes/chg_1"), Cluster: "prod", State: "pending", Digest: "sha256:ab",
+			Allowed:     []string{"reject", "cancel"},
 			RequestedBy: "alice", Reason: "x" + userText, Summary: "x" + userText, ApprovalsRequired: 2, Approvals: []wire.Approval{{By: "bob", Comment: userText}},
 		},
-		Steps: []wire.Step{{Action: "set_configs", Topic: new("orders"), State: "pending", Diff: []wire.Diff{
+		Steps: []wire.Step{{Action: "set_configs", Summary: "orders: x" + userText, Topic: new("orders"), State: "pending", Diff: []wire.Diff{
 			{Field: "configs.retention.ms", Before: new("604800000"), After: new("86400000"), Inherited: new("604800000")},
 			{Field: "configs.segment.ms", Before: new("3600000"), Inherited: new("604800000")},
 			{Field: "labels." + userText, After: &userText},
@@ -35,7 +36,7 @@ func contains(t *testing.T, view string, phrases ...string) {
 func TestPendingChangeEndsWithTheCommandThatApprovesIt(t *testing.T) {
 	c := pendingChange("tier")
 	view := Change(c)
-	contains(t, view, "Approvals: 1 of 2", "604800000 (7d), inherited -> 86400000 (1d)", "3600000 (1h) -> 604800000 (7d), inherited", `+ labels.tier "tier"`)
+	contains(t, view, "Approvals: 1 of 2", "You may: reject, cancel", "orders: xtier [pending]", "604800000 (7d), inherited -> 86400000 (1d)", "3600000 (1h) -> 604800000 (7d), inherited", `+ labels.tier "tier"`)
 	if !strings.HasSuffix(view, `/changes/chg_1/approve?format=text' -d '{"digest":"sha256:ab"}'`+"\n") {
 		t.Errorf("got:\n%s", view)
 	}

@@ -26,7 +26,9 @@ type ChangeSummary struct {
 	Risk              string     `json:"risk" enums:"low,medium,high"`
 	ApprovalsRequired int        `json:"approvals_required"`
 	Approvals         []Approval `json:"approvals"`
-	Findings          []Finding  `json:"findings"`
+	// What you may do with it now, of approve, reject, cancel and abandon.
+	Allowed  []string  `json:"allowed"`
+	Findings []Finding `json:"findings"`
 	// Why the change ended as it did, or what it is waiting for.
 	Detail    *string    `json:"detail"`
 	CreatedAt time.Time  `json:"created_at"`
@@ -54,9 +56,13 @@ type Approval struct {
 
 // Step is one write of a change.
 type Step struct {
-	Action string  `json:"action"`
-	Topic  *string `json:"topic"`
-	Reader
+	Action string `json:"action"`
+	// What it does, in one line for people.
+	Summary string `json:"summary"`
+	// What it writes.
+	Resource Resource `json:"resource"`
+	Topic    *string  `json:"topic"`
+	GroupOrConnector
 	// pending, applying, applied, failed, cancelled or skipped.
 	State    string    `json:"state"`
 	Risk     string    `json:"risk" enums:"low,medium,high"`
@@ -66,8 +72,17 @@ type Step struct {
 	Stake    *Stake    `json:"stake,omitempty"`
 }
 
-// Reader names the group or the connector that something is about.
-type Reader struct {
+// Resource names one thing that a change can write.
+type Resource struct {
+	// topic, group or connector. More may be added.
+	Type string `json:"type"`
+	Name string `json:"name"`
+	// A connector's Connect cluster.
+	Parent *string `json:"parent"`
+}
+
+// GroupOrConnector names the group or the connector that something is about, as Resource does too.
+type GroupOrConnector struct {
 	Group          string `json:"group,omitempty"`
 	ConnectCluster string `json:"connect_cluster,omitempty"`
 	Connector      string `json:"connector,omitempty"`
@@ -117,7 +132,9 @@ type Event struct {
 	Cluster  *string `json:"cluster"`
 	// Null when the event concerns several topics, or none.
 	Topic *string `json:"topic"`
-	Reader
+	// Null for an event about a whole change, a whole cluster or a token.
+	Resource *Resource `json:"resource"`
+	GroupOrConnector
 	ChangeID *string `json:"change_id"`
 	Origin   string  `json:"origin"`
 	Summary  string  `json:"summary"`

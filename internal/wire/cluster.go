@@ -130,8 +130,10 @@ type Finding struct {
 	Code     string  `json:"code"`
 	Severity string  `json:"severity" enums:"critical,error,warning,info"`
 	Topic    *string `json:"topic"`
-	Message  string  `json:"message"`
-	Remedy   string  `json:"remedy"`
+	// Null for a finding on a whole cluster or a whole file.
+	Resource *Resource `json:"resource"`
+	Message  string    `json:"message"`
+	Remedy   string    `json:"remedy"`
 	// In the file that was sent.
 	Line int `json:"line,omitempty"`
 	// Operations that repair it; null where no safe fix exists.

@@ -55,13 +55,13 @@ func TestPublishedOperationCanBePostedAgain(t *testing.T) {
 }
 
 func TestUnfiledChangeHasNullsAndEmptyLists(t *testing.T) {
-	data, err := json.Marshal(FromChange(change.Change{CreatedAt: time.Unix(0, 0).In(time.FixedZone("", 3600))}, "http://unused", nil))
+	data, err := json.Marshal(FromChange(change.Change{CreatedAt: time.Unix(0, 0).In(time.FixedZone("", 3600))}, "http://unused", nil, nil))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
 		`"id":null`, `"url":null`, `"expires_at":null`, `"created_at":"1970-01-01T00:00:00Z"`,
-		`"approvals":[]`, `"override":[]`, `"findings":[]`, `"operations":[]`, `"undo":[]`, `"steps":[]`,
+		`"approvals":[]`, `"allowed":[]`, `"override":[]`, `"findings":[]`, `"operations":[]`, `"undo":[]`, `"steps":[]`,
 	} {
 		if !strings.Contains(string(data), want) {
 			t.Errorf("%s lacks %s", data, want)

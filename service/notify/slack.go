@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/topicgate/topicgate/service/plan"
+
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/text/shell"
 	"github.com/topicgate/topicgate/internal/wire"
@@ -49,7 +51,8 @@ func slackMessage(e change.Event, requested *change.Change, links Links) message
 	if event.Topic != nil && !strings.Contains(e.Summary, *event.Topic) {
 		field("Topic", *event.Topic)
 	}
-	if field("Requested by", e.RequestedBy); e.Actor != e.RequestedBy {
+	field("Requested by", e.RequestedBy)
+	if e.Actor != e.RequestedBy {
 		field("By", e.Actor)
 	}
 	field("Via", e.Via)
@@ -66,7 +69,7 @@ func slackMessage(e change.Event, requested *change.Change, links Links) message
 	m.plain(lines)
 	m.plain(diffLines("", event.Diff))
 	if requested != nil {
-		m.plan(wire.FromChange(*requested, "", nil))
+		m.plan(wire.FromChange(*requested, "", nil, plan.StepSummary))
 	}
 	if e.ChangeID == "" {
 		return m
@@ -103,21 +106,19 @@ func headline(e change.Event) string {
 }
 
 func (m *message) plan(c wire.Change) {
-	var steps, findings []string
+	var steps, diffs, findings []string
 	if len(c.Steps) > 1 {
 		steps = []string{totals(c.Steps)}
 	}
 	for _, step := range c.Steps {
-		subject := cmp.Or(step.Group, step.Connector, valueOf(step.Topic))
-		if len(step.Diff) == 0 {
-			steps = append(steps, defuse(step.Action+" "+subject))
-		}
-		steps = append(steps, diffLines(step.Action+" "+subject+": ", step.Diff)...)
+		steps = append(steps, defuse(step.Summary))
+		diffs = append(diffs, diffLines(step.Resource.Name+": ", step.Diff)...)
 	}
 	for _, f := range c.Findings {
 		findings = append(findings, f.Severity+": "+defuse(f.Message))
 	}
 	m.plain(steps)
+	m.plain(diffs)
 	m.plain(findings)
 }
 
@@ -160,7 +161,9 @@ func (m *message) plain(lines []string) {
 		text.WriteString(line + "\n")
 	}
 	b := block{Type: "section"}
-	if b.Text.Type, b.Text.Text = "plain_text", strings.TrimSpace(text.String()); b.Text.Text != "" {
+	b.Text.Type = "plain_text"
+	b.Text.Text = strings.TrimSpace(text.String())
+	if b.Text.Text != "" {
 		m.Blocks = append(m.Blocks, b)
 	}
 }

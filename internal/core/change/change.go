@@ -72,10 +72,24 @@ type Change struct {
 	Cancellation      *Cancellation // asked for after the first write
 	NotBefore         *time.Time
 
-	// Lists leave these out.
+	// Allowed is what the caller for whom the change was read may do with it now. It is not stored.
+	Allowed []Decision
+
+	// Lists leave these out, apart from the plan's version.
 	Plan  Plan
 	Steps []Step // one for each of the plan's actions
 }
+
+// Decision is something that a caller can do with an open change.
+type Decision string
+
+// The decisions. Each is also the last part of its route.
+const (
+	Approve Decision = "approve"
+	Reject  Decision = "reject"
+	Cancel  Decision = "cancel"
+	Abandon Decision = "abandon"
+)
 
 // Approval is one person's consent to a plan.
 type Approval struct {

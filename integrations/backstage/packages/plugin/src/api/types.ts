@@ -84,11 +84,16 @@ export interface Stake {
   applications?: string[];
 }
 
+export interface Resource {
+  type: string;
+  name: string;
+  parent: string | null;
+}
+
 export interface Step {
   action: string;
-  topic: string | null;
-  group?: string;
-  connector?: string;
+  summary: string;
+  resource: Resource;
   state: string;
   risk: string;
   progress: { done: number; total: number } | null;
@@ -113,6 +118,8 @@ export interface ChangeSummary {
   risk: string;
   approvals_required: number;
   approvals: { by: string; at: string; comment: string }[];
+  /** What the user may do with it now. */
+  allowed: string[];
   findings: Finding[];
   detail: string | null;
   created_at: string;

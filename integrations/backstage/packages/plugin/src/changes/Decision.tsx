@@ -2,8 +2,8 @@ import { Button, TextAreaField } from '@backstage/ui';
 import { useEffect, useState } from 'react';
 import type { CallError } from '../api/client.ts';
 import { useClient, useRemote } from '../api/hooks.ts';
-import { changePath, withQuery } from '../api/paths.ts';
-import type { Change, ChangeSummary, Me, Page } from '../api/types.ts';
+import { changePath } from '../api/paths.ts';
+import type { Change, Me } from '../api/types.ts';
 import { Panel } from '../common/Panel.tsx';
 import { Failure, Loaded, Loading } from '../common/states.tsx';
 import { standingOf, type Verb } from './standing.ts';
@@ -13,15 +13,6 @@ const buttons = {
   reject: { children: 'Reject', variant: 'secondary', destructive: true },
   cancel: { children: 'Cancel the change', variant: 'secondary', destructive: true },
 } as const;
-
-/** Asks the service whether the user can approve a pending change, so that its rules are not repeated here. */
-function useAwaitsMe({ id, state, cluster, requested_by, steps }: Change) {
-  const query = { awaiting: 'me', cluster, requested_by, topic: steps[0]?.topic ?? undefined, limit: '1000' };
-  const pending = state === 'pending';
-  const { value, error } = useRemote<Page<ChangeSummary>>(pending ? withQuery('/changes', query) : undefined, 0);
-  const listed = value?.items.some(item => item.id === id);
-  return { asking: pending && !value && !error, awaitsMe: listed || (value?.next_cursor === null ? false : undefined) };
-}
 
 /** Whether an approved change has not begun at once. Until then a second click on Approve would land on Cancel. */
 function useLingers(approved: boolean): boolean {
@@ -37,7 +28,6 @@ function useLingers(approved: boolean): boolean {
 export function Decision({ change, onChange }: { change: Change; onChange: (change: Change) => void }) {
   const client = useClient();
   const me = useRemote<Me>('/me', 0);
-  const { asking, awaitsMe } = useAwaitsMe(change);
   const lingers = useLingers(change.state === 'approved');
   const [comment, setComment] = useState('');
   const [sending, setSending] = useState<Verb>();
@@ -64,14 +54,14 @@ export function Decision({ change, onChange }: { change: Change; onChange: (chan
       .finally(() => setSending(undefined));
   };
 
-  if (change.state === 'pending' && (!me.value || asking)) {
+  if (change.state === 'pending' && !me.value) {
     return (
       <Panel title="Decision">
         <Loaded remote={me}>{() => <Loading />}</Loaded>
       </Panel>
     );
   }
-  const standing = (lingers || change.state !== 'approved') && me.value && standingOf(change, me.value, awaitsMe);
+  const standing = (lingers || change.state !== 'approved') && me.value && standingOf(change, me.value);
   // A call whose answer was lost may have gone through; the change's state then says so.
   const failure = error && (standing || !error.transient) && <Failure error={error} />;
   if (!standing) {

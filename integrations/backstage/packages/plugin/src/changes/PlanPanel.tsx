@@ -5,7 +5,7 @@ import { Panel } from '../common/Panel.tsx';
 import { Empty } from '../common/states.tsx';
 import { count, formatNumber } from '../format/figures.ts';
 import { actionLabel } from '../format/words.ts';
-import { StepList, subjectOf } from './StepList.tsx';
+import { StepList } from './StepList.tsx';
 
 const pageSize = 25;
 const fewSteps = 5;
@@ -25,7 +25,7 @@ function facets(steps: Step[]): Map<string, Step[]> {
 }
 
 function mentions(step: Step, search: string): boolean {
-  const texts = [subjectOf(step), ...step.diff.flatMap(({ field, before, after }) => [field, before, after])];
+  const texts = [step.summary, step.resource.parent, ...step.diff.flatMap(({ field, before, after }) => [field, before, after])];
   return texts.some(text => text?.toLowerCase().includes(search));
 }
 

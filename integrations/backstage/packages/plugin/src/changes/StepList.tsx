@@ -3,21 +3,15 @@ import { DiffTable } from '../common/DiffTable.tsx';
 import { Plain, Risk, Status } from '../common/inline.tsx';
 import { count } from '../format/figures.ts';
 import { describeStakes } from '../format/stakes.ts';
-import { actionLabel } from '../format/words.ts';
-
-export const subjectOf = ({ connector, group, topic }: Step) => [connector ?? group, topic].filter(Boolean).join(' on ');
 
 function Entry({ step, withStakes }: { step: Step; withStakes: boolean }) {
   const stakes = withStakes ? describeStakes([step]) : [];
   return (
     <li>
       <div className="tg-line tg-spread">
-        <span>
-          {actionLabel(step.action)}{' '}
-          <strong>
-            <Plain>{subjectOf(step)}</Plain>
-          </strong>
-        </span>
+        <strong>
+          <Plain>{step.summary}</Plain>
+        </strong>
         <span className="tg-line">
           {step.risk !== 'low' && <Risk value={step.risk} />}
           {step.state !== 'pending' && <Status value={step.state} />}

@@ -20,6 +20,7 @@ const actions = new Map([
   ['commit_offsets', 'Reset offsets'],
 ]);
 
+/** Names a kind of step, for filters. A single step is named by its summary. */
 export const actionLabel = (action: string) => actions.get(action) ?? label(action);
 
 export const person = (subject: string, via?: string | null) => (via ? `${subject} via ${via}` : subject);

@@ -43,7 +43,7 @@ test("a topic's page shows its settings, sizes, lag and history", async t => {
   await sees(card, 'segment.bytes');
   await page.getByRole('link', { name: 'History' }).click();
   await page.getByRole('link', { name: 'Topic created' }).click();
-  await sees(panel(page, 'Plan'), 'Create topic');
+  await sees(panel(page, 'Plan'), ': create with');
 });
 
 test("a finding's fix is previewed, requested once however often it is asked for, and repairs the topic", async t => {
