@@ -150,7 +150,7 @@ func TestSlackGivesAnApproverACommandThatWorks(t *testing.T) {
 		return len(slack.bodies) > 0 && json.Unmarshal(slack.bodies[0], &message) == nil
 	})
 	shown := fmt.Sprint(message)
-	apitest.Contains(t, shown, "Change requested on main, low risk", "Requested by: rita", "from-slack: create with 1 partition", "from-slack: partitions", "<"+*c.Link+"|Open")
+	apitest.Contains(t, shown, "Change requested on main, low risk", "Requested by: rita", "from-slack: create with 3 partitions", "from-slack: partitions", "<"+*c.Link+"|Open")
 	apitest.Lacks(t, shown, "<!channel>", "https://example.org")
 
 	commands := strings.ReplaceAll(strings.Split(shown, "```")[1], "&amp;", "&")
