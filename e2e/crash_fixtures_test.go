@@ -84,6 +84,10 @@ var crashActions = []crashAction{
 		},
 		done: func(c *crashScene) bool { return commitsOf(c.t, c.kafka, c.group, c.topic)[0] == 10 },
 	}, {
+		name: "delete_offsets", key: kmsg.OffsetDelete, event: "offsets.deleted", once: true,
+		op:   func(c *crashScene) object { return deleteOffsets(c.group, c.topic) },
+		done: func(c *crashScene) bool { return len(commitsOf(c.t, c.kafka, c.group, c.topic)) == 0 },
+	}, {
 		name: "delete_group", key: kmsg.DeleteGroups, event: "group.deleted", once: true,
 		op:   func(c *crashScene) object { return object{"op": "delete_group", "group": c.group} },
 		done: func(c *crashScene) bool { return !groupIsListed(c.t, c.kafka, c.group) },

@@ -153,6 +153,7 @@ var crashSample = []string{
 	"delete_records killed after the write",
 	"delete_records lost after the write",
 	"commit_offsets killed before the outcome",
+	"delete_offsets killed after the write",
 	"delete_group killed after the write",
 }
 

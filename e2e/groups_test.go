@@ -36,6 +36,11 @@ func TestLiveGroupsOfEveryTypeShowTheirMembers(t *testing.T) {
 		apitest.Equal(t, "listed members", wire.Each(listed, func(g wire.Group) string { return g.Members[0].ID }), []string{group.Members[0].ID})
 		s.Requester.Request(resetTo(name, topic, "earliest")).Problem(409, "group-live", name, "1 member")
 		s.Requester.Request(deleteGroup(name)).Problem(409, "group-live", name)
+		if deletion := s.Requester.Request(deleteOffsets(name, topic)); groupType == "share" {
+			deletion.Problem(422, "invalid-request", "kafka-share-groups")
+		} else {
+			deletion.Problem(409, "group-live", "subscribes to "+topic)
+		}
 	}
 	usage := usageOf(s.Viewer, topic)
 	apitest.Equal(t, "who reads", wire.Each(usage.ConsumerGroups, func(g wire.GroupUse) bool { return g.Live }), []bool{true, true, true, true})

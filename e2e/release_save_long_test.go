@@ -93,7 +93,7 @@ func (r *releaseScene) fill(stage string) {
 			r.kafka.Write(&kgo.Record{Topic: name, Value: value, Timestamp: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)})
 		}
 	}
-	for _, name := range []string{stage + ".commit_offsets", stage + ".delete_group"} {
+	for _, name := range []string{stage + ".commit_offsets", stage + ".delete_offsets", stage + ".delete_group"} {
 		testenv.Eventually(r.t, "a commit for "+name, func() bool {
 			return r.kafka.Admin.CommitAllOffsets(r.t.Context(), name, kadmOffsets(name, byPartition{0: 2})) == nil
 		})

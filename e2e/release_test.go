@@ -230,6 +230,10 @@ var releaseActions = map[string]releaseAction{
 			return maps.Equal(commitsOf(r.t, r.kafka, name, name), byPartition{0: 0})
 		},
 	},
+	"delete_offsets": {
+		op:   func(name string) object { return deleteOffsets(name, name) },
+		done: func(r *releaseScene, name string) bool { return len(commitsOf(r.t, r.kafka, name, name)) == 0 },
+	},
 	"delete_group": {
 		op:   func(name string) object { return object{"op": "delete_group", "group": name} },
 		done: func(r *releaseScene, name string) bool { return !groupIsListed(r.t, r.kafka, name) },

@@ -101,6 +101,7 @@ func TestNobodyIsAskedToApproveACallThatIsNotOffered(t *testing.T) {
 		{kmsg.AlterPartitionAssignments, withReplicas(topic, 2), "move replicas"},
 		{kmsg.ListPartitionReassignments, withReplicas(topic, 2), "move replicas"},
 		{kmsg.OffsetCommit, resetTo(group, topic, "latest"), "reset groups' offsets"},
+		{kmsg.OffsetDelete, deleteOffsets(group, topic), "delete groups' offsets"},
 		{kmsg.DeleteGroups, deleteGroup(group), "delete groups"},
 		{kmsg.DeleteRecords, purgeAll(topic), "purge records"},
 		{kmsg.DeleteTopics, remove(idle), "delete topics"},

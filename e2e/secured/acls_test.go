@@ -68,6 +68,9 @@ func testFullACLs(t *testing.T, b *broker) {
 	s.Apply(object{"op": "delete_group", "group": group})
 	apitest.Equal(t, "the deleted group's offsets", len(must(b.witness.Admin.FetchOffsets(t.Context(), group))(t)), 0)
 
+	b.topicWithGroup(t, "returns", "returns")
+	s.Apply(object{"op": "delete_offsets", "group": "returns", "topic": "returns"})
+
 	// One broker leaves a replica nowhere to go, so the calls of a move and a purge are made directly.
 	client := connect(t, b.login, b.as("writer"))
 	must(client.ThrottleRates(t.Context(), []int32{1}))(t)
@@ -162,4 +165,10 @@ func testTooFewACLs(t *testing.T, b *broker) {
 	s.Requester.Request(lengthen).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL AlterConfigs on the topic")
 	deletion := s.Requester.Request(object{"op": "delete_group", "group": billing}).Change(http.StatusAccepted)
 	s.Approver.Approve(deletion).Problem(http.StatusConflict, "change-failed", "lacks the ACL Delete on the group")
+
+	for user, says := range map[string]string{"reader": "lacks the ACL Delete on the group", "tidier": "lacks the ACL Read on the topic"} {
+		s = b.serve(t, b.as(user))
+		deletion = s.Requester.Request(object{"op": "delete_offsets", "group": billing, "topic": orders}).Change(http.StatusAccepted)
+		s.Approver.Approve(deletion).Problem(http.StatusConflict, "change-failed", says)
+	}
 }

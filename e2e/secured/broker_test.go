@@ -50,7 +50,7 @@ func startBroker(t *testing.T) *broker {
 	for _, address := range []*string{&b.tls, &b.mutual, &b.login, &b.brief, &b.astray, &b.advertised} {
 		*address = testenv.FreeAddr(t)
 	}
-	users := []string{"admin", "reader", "writer", "nobody", "narrow", "editor"}
+	users := []string{"admin", "reader", "writer", "nobody", "narrow", "editor", "tidier"}
 	for _, row := range aclRow.FindAllStringSubmatch(string(must(os.ReadFile(apitest.RepositoryFile(t, "docs/kafka-access.md")))(t)), -1) {
 		a := acl{row[1], row[2], row[3]}
 		b.acls, users = append(b.acls, a), append(users, a.without())
@@ -115,6 +115,9 @@ func (b *broker) seed(t *testing.T) {
 	for _, a := range b.acls {
 		if grant("writer", a, "*", literal); a.use == "read-only" {
 			grant("reader", a, "*", literal)
+		}
+		if a.resource != "topic" || a.operation != "Read" {
+			grant("tidier", a, "*", literal)
 		}
 		if a.resource == "topic" {
 			grant("editor", a, "*", literal)

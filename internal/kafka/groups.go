@@ -164,6 +164,9 @@ func (q *inquiry) result() cluster.Group {
 			g.Topics = append(g.Topics, p.Topic)
 		}
 	}
+	if len(g.Members) > 0 {
+		g.Subscribed = slices.Clone(legalNames(slices.Clone(g.Topics)))
+	}
 	for p := range g.Committed {
 		g.Topics = append(g.Topics, p.Topic)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
-// commitBytes bounds one commit, which the coordinator writes as one batch of at most 1 MB by default.
+// commitBytes bounds one write of offsets, which the coordinator writes as one batch of at most 1 MB by default.
 const commitBytes = 512 << 10
 
 // groupWrite is one part of a write to a coordinator: a group, or one of its offsets.
@@ -38,23 +38,28 @@ func (w *Writer) CommitOffsets(ctx context.Context, commits []cluster.Commit) []
 			parts[i] = append(parts[i], &groupWrite{group: commit.Group, TopicPartition: where, offset: commit.Offsets[partition]})
 		}
 	}
-	w.client.toCoordinators(ctx, slices.Concat(parts...), func(ready []*groupWrite) {
+	w.client.writeOffsets(ctx, parts, errs, w.client.commitAt)
+	return errs
+}
+
+// writeOffsets hands send the parts in batches of one group, and sums up each item's parts in errs.
+func (c *Client) writeOffsets(ctx context.Context, parts [][]*groupWrite, errs []error, send func(context.Context, []*groupWrite)) {
+	c.toCoordinators(ctx, slices.Concat(parts...), func(ready []*groupWrite) {
 		sideBySide(batchesBy(ready, len(ready), func(p *groupWrite) string { return p.group }), func(_ int, alike []*groupWrite) {
 			longest := slices.MaxFunc(alike, func(a, b *groupWrite) int { return len(a.Topic) - len(b.Topic) })
 			const overhead = 64 // of a record, beside the two names
 			for batch := range slices.Chunk(alike, commitBytes/(len(longest.group)+len(longest.Topic)+overhead)) {
-				w.client.commitAt(ctx, batch)
+				send(ctx, batch)
 			}
 		})
 	})
-	for i := range commits {
+	for i := range parts {
 		results := make([]error, len(parts[i]))
 		for j, p := range parts[i] {
 			results[j] = p.err
 		}
 		errs[i] = cmp.Or(errs[i], verdictOf(results))
 	}
-	return errs
 }
 
 // commitAt commits offsets of one group.

@@ -25,8 +25,11 @@ func TestVerdictOf(t *testing.T) {
 
 // partwise holds the writes that go to a leader or a coordinator, or that have a result for each partition.
 var partwise = map[kmsg.Key]func(*testing.T, live) error{
-	kmsg.OffsetCommit:              func(t *testing.T, k live) error { return k.commit(t, "g", map[int32]int64{0: 0}) },
-	kmsg.DeleteGroups:              func(t *testing.T, k live) error { return k.deleteGroup(t, "g") },
+	kmsg.OffsetCommit: func(t *testing.T, k live) error { return k.commit(t, "g", map[int32]int64{0: 0}) },
+	kmsg.DeleteGroups: func(t *testing.T, k live) error { return k.deleteGroup(t, "g") },
+	kmsg.OffsetDelete: func(t *testing.T, k live) error {
+		return k.Writer().DeleteOffsets(t.Context(), []cluster.OffsetDeletion{{Group: "g", Topic: k.name, Partitions: []int32{0}}})[0]
+	},
 	kmsg.DeleteRecords:             func(t *testing.T, k live) error { return k.truncate(t, k.name, map[int32]int64{0: 0}) },
 	kmsg.AlterPartitionAssignments: func(t *testing.T, k live) error { return k.reassign(t, k.name, map[int32][]int32{0: {0}}) },
 	kmsg.IncrementalAlterConfigs: func(t *testing.T, k live) error {

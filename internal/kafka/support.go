@@ -26,6 +26,7 @@ var abilities = map[cluster.Ability]struct {
 	cluster.MoveReplicas:  {[]kmsg.Key{kmsg.AlterPartitionAssignments, kmsg.ListPartitionReassignments}, false, "leave replication_factor as it is"},
 	cluster.ThrottleMoves: {[]kmsg.Key{kmsg.IncrementalAlterConfigs}, false, "leave out throttle"},
 	cluster.CommitOffsets: {[]kmsg.Key{kmsg.OffsetCommit}, false, elsewhere},
+	cluster.DeleteOffsets: {[]kmsg.Key{kmsg.OffsetDelete}, false, elsewhere},
 	cluster.DeleteGroups:  {[]kmsg.Key{kmsg.DeleteGroups}, false, "let the group's offsets expire"},
 	cluster.PurgeRecords:  {[]kmsg.Key{kmsg.DeleteRecords}, false, "lower retention.ms instead"},
 	cluster.DeleteTopics:  {[]kmsg.Key{kmsg.DeleteTopics}, false, elsewhere},

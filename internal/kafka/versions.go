@@ -37,6 +37,7 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.OffsetFetch:                {2, 9}, // 2 reads all topics; 8 takes many groups; 10 drops topic names
 	kmsg.DescribeShareGroupOffsets:  {0, 1},
 	kmsg.OffsetCommit:               {8, 9}, // 10 drops topic names
+	kmsg.OffsetDelete:               {0, 0},
 	kmsg.DeleteGroups:               {2, 2},
 	kmsg.DeleteRecords:              {2, 2},
 	kmsg.AlterPartitionAssignments:  {0, 0},

@@ -9,7 +9,7 @@ import (
 
 // Operation is one thing to do. What it leaves out stays as it is.
 type Operation struct {
-	// create, update, ensure, delete, purge, reset_offsets, delete_group or reset_connector_offsets.
+	// create, update, ensure, delete, purge, reset_offsets, delete_offsets, delete_group or reset_connector_offsets.
 	Op    string `json:"op"`
 	Topic string `json:"topic,omitempty"`
 	TopicSettings

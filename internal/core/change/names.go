@@ -3,7 +3,7 @@ package change
 // The names in this file are stored and published, so none is ever renamed or removed.
 
 // PlanVersion is the newest format of plan that this release understands. It leaves newer plans alone.
-const PlanVersion = 1
+const PlanVersion = 2
 
 // ResourceType is a type of thing that a change can write.
 type ResourceType string
@@ -26,8 +26,9 @@ const (
 	OpDelete Op = "delete"
 	OpPurge  Op = "purge"
 
-	OpResetOffsets Op = "reset_offsets"
-	OpDeleteGroup  Op = "delete_group"
+	OpResetOffsets  Op = "reset_offsets"
+	OpDeleteOffsets Op = "delete_offsets"
+	OpDeleteGroup   Op = "delete_group"
 
 	OpResetConnector Op = "reset_connector_offsets"
 )
@@ -46,6 +47,7 @@ const (
 	DeleteRecords ActionKind = "delete_records"
 
 	CommitOffsets ActionKind = "commit_offsets"
+	DeleteOffsets ActionKind = "delete_offsets"
 	DeleteGroup   ActionKind = "delete_group"
 
 	ResetConnector ActionKind = "reset_connector_offsets"
@@ -63,6 +65,7 @@ const (
 	TopicDeleted    EventType = "topic.deleted"
 	TopicPurged     EventType = "topic.purged"
 	OffsetsReset    EventType = "offsets.reset"
+	OffsetsDeleted  EventType = "offsets.deleted"
 	GroupDeleted    EventType = "group.deleted"
 	TokenCreated    EventType = "token.created"
 	TokenRevoked    EventType = "token.revoked"
@@ -75,7 +78,7 @@ var EventTypes = []EventType{
 	ChangeRequested, ChangeApproved,
 	Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired), Ended(Stale), Ended(Applied), Ended(Failed),
 	TopicCreated, TopicUpdated, TopicDeleted, TopicPurged,
-	OffsetsReset, GroupDeleted,
+	OffsetsReset, OffsetsDeleted, GroupDeleted,
 	FindingOpened, FindingResolved,
 	TokenCreated, TokenRevoked,
 }

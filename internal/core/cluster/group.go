@@ -22,8 +22,11 @@ type Group struct {
 	Described bool
 	Protocol  string // of a live classic group; "stream" for Kafka Streams
 	Members   []Member
-	Topics    []string                 // subscribed, assigned, committed or in its topology; sorted
-	Committed map[TopicPartition]int64 // for a share group, its start offsets
+	Topics    []string // subscribed, assigned, committed or in its topology; sorted
+	// Subscribed holds those of Topics that a member subscribes to or is assigned. For a group of
+	// the type streams, that is its whole topology. It is complete only while the group is Stable.
+	Subscribed []string
+	Committed  map[TopicPartition]int64 // for a share group, its start offsets
 	// Unknown is why its members or offsets could not be read, or empty.
 	Unknown string
 }
@@ -59,6 +62,13 @@ func (g Group) Reads(topic string) bool {
 
 // IsStreams reports whether the group is provably that of a Kafka Streams application.
 func (g Group) IsStreams() bool { return g.Type == StreamsGroup || g.Protocol == "stream" }
+
+// OffsetDeletion removes a group's offsets in some partitions of a topic.
+type OffsetDeletion struct {
+	Group      string
+	Topic      string
+	Partitions []int32
+}
 
 // Quorum is the state of __cluster_metadata, the controllers' Raft log.
 type Quorum struct {

@@ -26,6 +26,7 @@ const (
 	MoveReplicas  Ability = "move replicas"
 	ThrottleMoves Ability = "throttle moves of replicas"
 	CommitOffsets Ability = "reset groups' offsets"
+	DeleteOffsets Ability = "delete groups' offsets"
 	DeleteGroups  Ability = "delete groups"
 	PurgeRecords  Ability = "purge records"
 	DeleteTopics  Ability = "delete topics"

@@ -77,6 +77,7 @@ type TopicWriter interface {
 // GroupWriter changes groups. It answers by position, or by group.
 type GroupWriter interface {
 	CommitOffsets(ctx context.Context, commits []cluster.Commit) []error
+	DeleteOffsets(ctx context.Context, deletions []cluster.OffsetDeletion) []error
 	DeleteGroups(ctx context.Context, groups []string) map[string]error
 }
 

@@ -17,11 +17,13 @@ import (
 var Type = resource.Type{
 	Name: change.GroupResource,
 	Ops: map[change.Op]resource.Op{
-		change.OpResetOffsets: resetOp,
-		change.OpDeleteGroup:  deleteOp,
+		change.OpResetOffsets:  resetOp,
+		change.OpDeleteOffsets: deleteOffsetsOp,
+		change.OpDeleteGroup:   deleteOp,
 	},
 	Steps: map[change.ActionKind]resource.Step{
 		change.CommitOffsets: resetStep,
+		change.DeleteOffsets: deleteOffsetsStep,
 		change.DeleteGroup:   deleteStep,
 	},
 	Lock:     func(ref change.Ref) string { return "group:" + ref.Name },

@@ -11,6 +11,10 @@ func sendCommits(ctx context.Context, to resource.Writers, batch []change.Action
 	return to.Groups.CommitOffsets(ctx, change.Requests(batch, change.Action.Commit))
 }
 
+func sendOffsetDeletes(ctx context.Context, to resource.Writers, batch []change.Action) []error {
+	return to.Groups.DeleteOffsets(ctx, change.Requests(batch, offsetDeletion))
+}
+
 func sendDeletes(ctx context.Context, to resource.Writers, batch []change.Action) []error {
 	names := change.Requests(batch, func(action change.Action) string { return action.Ref().Name })
 	return resource.ByName(batch, to.Groups.DeleteGroups(ctx, names))

@@ -57,6 +57,9 @@ var samples = map[string]sample{
 		op:    change.Operation{Op: change.OpResetOffsets, Group: "billing", Topic: "orders", To: change.ToEarliest},
 		saved: &change.Saved{Target: change.Fields{"offsets.orders.0": new("12"), "offsets.orders.1": new("10")}},
 	},
+	"delete_offsets": {
+		op: change.Operation{Op: change.OpDeleteOffsets, Group: "billing", Topic: "orders"},
+	},
 	"delete_group": {
 		op: change.Operation{Op: change.OpDeleteGroup, Group: "billing"},
 	},
