@@ -65,6 +65,7 @@ func testCancelledMove(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, _
 	testenv.Eventually(t, "progress", func() bool {
 		return stepsInBrief(s.Viewer.Get(apitest.Path(c)).Change(200))[0] == "reassign applying 1/2"
 	})
+	requireAllowed(t, "the requester, during the move", s.Requester, c, "cancel")
 	apitest.Contains(t, s.Viewer.Get(apitest.Path(c)+"?format=text").Body, "at up to 1.0 KiB/s", "[applying, 1 of 2 partitions]", "To copy: 37.5 MiB")
 
 	s.Viewer.Post(apitest.Path(c)+"/cancel", nil).Problem(403, "forbidden")

@@ -15,7 +15,7 @@ import (
 // This file says who may decide what about a change. The decisions and the published list "allowed" both ask here.
 
 // allowed lists the decisions that would be accepted from the caller now, and would have an effect.
-// A change that is being applied must come with its steps.
+// A change that is being applied can be cancelled only by what its steps show.
 func (s *Service) allowed(caller access.Caller, c change.Change) []change.Decision {
 	if !c.State.Open() || c.State.Waiting() && !time.Now().Before(c.ExpiresAt) {
 		return nil
@@ -27,10 +27,10 @@ func (s *Service) allowed(caller access.Caller, c change.Change) []change.Decisi
 	if isPending(c.State) && hasRole(caller, access.Approver, c) {
 		allowed = append(allowed, change.Reject)
 	}
-	if mayCancel(caller, c) && (c.State.Waiting() || canBeStopped(c)) {
+	if mayCancel(caller, c) && (c.State.Waiting() || c.Cancellation == nil && canBeStopped(c)) {
 		allowed = append(allowed, change.Cancel)
 	}
-	if hasRole(caller, access.Admin, c) {
+	if hasRole(caller, access.Admin, c) && (c.Cancellation == nil || !c.Cancellation.Abandon) {
 		allowed = append(allowed, change.Abandon)
 	}
 	return allowed
@@ -90,4 +90,14 @@ func mayWithdraw(caller access.Caller, c change.Change) bool {
 func canBeStopped(c change.Change) bool {
 	left := c.ActionsIn(change.StepPending, change.StepApplying)
 	return table.All.Any(left, func(step *resource.Step) bool { return step.Write.Stoppable })
+}
+
+// stoppableLocks lists the locks of which a change holds one if it has a step that a cancel can stop.
+func stoppableLocks() (locks []string) {
+	for _, kind := range table.All.Kinds() {
+		if step := table.All.Step(kind); step.Write.Stoppable {
+			locks = append(locks, step.SharedLock)
+		}
+	}
+	return locks
 }

@@ -112,9 +112,14 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 	return pageOf(changes, q.Limit, func(c change.Change) string { return c.ID }), nil
 }
 
-// allowedInList reads a change's steps only where they decide: it is being applied, and the caller could cancel it.
-func (s *Service) allowedInList(ctx context.Context, caller access.Caller, c change.Change) (_ []change.Decision, err error) {
-	if c.State == change.Applying && mayCancel(caller, c) {
+// allowedInList reads a change's steps only where they decide whether the caller can cancel it, since they can be many.
+// Its locks say whether it has a step that can be stopped at all.
+func (s *Service) allowedInList(ctx context.Context, caller access.Caller, c change.Change) ([]change.Decision, error) {
+	if c.State != change.Applying || !mayCancel(caller, c) {
+		return s.allowed(caller, c), nil
+	}
+	stoppable, err := s.store.HoldsAny(ctx, c.ID, stoppableLocks())
+	if err == nil && stoppable {
 		c, _, err = s.changes.read(ctx, c.ID)
 	}
 	return s.allowed(caller, c), err

@@ -183,3 +183,9 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 		visible: f.Visible, index: topicIndex{"change_topics", "change_id", "topic", ""},
 	})
 }
+
+// HoldsAny reports whether a change takes one of these locks. It reads neither its plan nor its steps.
+func (q Queries) HoldsAny(ctx context.Context, id string, locks []string) (bool, error) {
+	holds, _, err := first(ctx, q, pgx.RowTo[bool], `SELECT locks && $2::text[] FROM changes WHERE id = $1`, id, locks)
+	return holds, err
+}
