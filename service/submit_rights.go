@@ -18,10 +18,12 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, 
 	var faults []problem.Fault
 	for _, op := range operations {
 		fault := problem.Fault{Kind: problem.Forbidden, Pointer: op.Origin.Pointer, Line: op.Origin.Line}
-		switch kind, _ := table.All.Op(op.Op); { // Prepare has dropped those that are unknown
-		case kind.WholeCluster && !allowed.Everything():
+		kind, _ := table.All.Op(op.Op) // Prepare has dropped those that are unknown
+		ref := kind.Subject(op).Ref
+		switch {
+		case !ref.IsTopic() && !kind.ChecksVisible && !allowed.Everything():
 			fault.Detail = fmt.Sprintf("a %s takes the requester role on every topic of cluster %s, which %s lacks; ask an admin",
-				kind.Subject(op).Ref.Type, settings.Name, caller.Subject)
+				ref.Type, settings.Name, caller.Subject)
 		case op.Topic == "" || allowed.Has(op.Topic):
 			continue
 		case visible.Has(op.Topic) || kind.Creates:

@@ -1,13 +1,14 @@
 // Package executor applies approved changes. It runs in every replica, and is the only holder of the write methods.
 //
-// It is an engine: how a kind of step is written is in the table of resources, and no kind is named here.
+// It is an engine: how a kind of step is written is in the table of resources.
 // For each batch of steps it rechecks the plan, commits an intent, calls Kafka, waits until every live broker
 // shows the result, and commits the outcome with its events. A step with stages of its own, such as a move,
 // does the same through resource.Run.
 //
 // # Invariants
 //
-//   - Each write has an intent in PostgreSQL before it is sent, and an outcome after.
+//   - Each write of a step has an intent in PostgreSQL before it is sent, and an outcome after. The one write
+//     outside a step is the sweep, which puts back throttle rates that an ended move has stored for it.
 //   - Every commit checks the attempt's number, so a replica that has lost its lease records nothing.
 //   - Kafka cannot check that number. So each call ends well inside the lease, and a change is not
 //     handed on while a write that got no answer can still land.

@@ -28,6 +28,7 @@ type Writer interface{ resource.KafkaWriter }
 // Connect changes connectors.
 type Connect interface {
 	resource.ConnectorWriter
+	// Deprecated: the executor reads the state through the cluster's inventory.
 	TargetState(ctx context.Context, connectCluster, name string) (string, error)
 }
 

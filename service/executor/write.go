@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -19,7 +20,7 @@ var errOutdated = errors.New("the check before the write is out of date")
 func (r *run) write(ctx context.Context, batch []change.Step) error {
 	how := r.writeOf(batch)
 	if how.Carry != nil {
-		return how.Carry(ctx, r, batch)
+		return r.carry(ctx, batch)
 	}
 	for i := range batch {
 		batch[i].Tries++
@@ -40,13 +41,26 @@ func (r *run) write(ctx context.Context, batch []change.Step) error {
 
 // resume settles the steps that a predecessor left with an intent.
 func (r *run) resume(ctx context.Context, steps []change.Step) error {
-	if carry := r.writeOf(steps).Carry; carry != nil {
-		return carry(ctx, r, steps)
+	if r.writeOf(steps).Carry != nil {
+		return r.carry(ctx, steps)
 	}
 	return r.resolve(ctx, steps, keptAnswers(steps))
 }
 
-// Write is the only way to the writers. Its deadline is set before the intent renews the lease, so it lies inside that lease.
+// carry hands the steps to their own stages. If those leave one open, no later step may begin.
+func (r *run) carry(ctx context.Context, steps []change.Step) error {
+	if err := r.writeOf(steps).Carry(ctx, r, steps); err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if state := r.change.Steps[step.Index].State; state == change.StepPending || state == change.StepApplying {
+			return fmt.Errorf("step %d has returned without an outcome", step.Index)
+		}
+	}
+	return nil
+}
+
+// Write is a step's only way to the writers. Its deadline is set before the intent renews the lease, so it lies inside that lease.
 func (r *run) Write(ctx context.Context, steps []change.Step, send func(context.Context, resource.Writers) []error) error {
 	deadline := time.Now().Add(callTime(r.lease))
 	if err := r.Intend(ctx, steps...); err != nil {

@@ -80,6 +80,9 @@ func (b *builder) add(action change.Action, reliesOn []string) error {
 	if !step.Overwrites {
 		reliesOn = append(reliesOn, action.Target.Names()...)
 	}
+	if len(reliesOn) == 0 {
+		return fmt.Errorf("the step %s relies on no fact, so it could never go stale", action.Kind)
+	}
 	action.Expect = change.Fields{}
 	for _, name := range reliesOn {
 		action.Expect[name], err = owner.Field(b.State, action, name)

@@ -23,7 +23,10 @@ func planQuota(rights func(change.Action) []string, actions ...change.Action) Re
 			}
 		}}},
 		Field: func(_ *resource.State, action change.Action, name string) (*string, error) {
-			return nil, resource.UnknownField(action, name)
+			if name != "rate" {
+				return nil, resource.UnknownField(action, name)
+			}
+			return nil, nil
 		},
 	}
 	request := Request{Operations: []change.Operation{{Op: "limit"}}}
@@ -31,7 +34,7 @@ func planQuota(rights func(change.Action) []string, actions ...change.Action) Re
 }
 
 var (
-	setQuota = change.Action{Kind: "set_quota", Resource: &change.Ref{Type: "quota", Name: "shop"}}
+	setQuota = change.Action{Kind: "set_quota", Resource: &change.Ref{Type: "quota", Name: "shop"}, Target: change.Fields{"rate": new("1")}}
 	setOwner = change.Action{Kind: change.SetMetadata, Topic: "a", Target: change.Fields{change.FieldOwner: new("shop")}}
 )
 
@@ -40,12 +43,17 @@ func everyTopic(change.Action) []string { return []string{access.WholeCluster} }
 func TestAnActionThatBreaksTheContractIsRefused(t *testing.T) {
 	misspelt := setQuota
 	misspelt.Target = change.Fields{"rtae": new("1")}
+	blind, astray := setQuota, setOwner
+	blind.Target = nil
+	astray.Resource = new(change.TopicRef("b"))
 	for want, result := range map[string]Result{
-		"names no rights":  planQuota(func(change.Action) []string { return nil }, setQuota),
-		"so anybody could": planQuota(nil, setQuota),
-		"names no quota":   planQuota(everyTopic, change.Action{Kind: "set_quota", Topic: "a"}),
-		"knows no step":    planQuota(everyTopic, change.Action{Kind: "other", Topic: "a"}),
-		`the field "rtae"`: planQuota(everyTopic, misspelt),
+		"names no rights":   planQuota(func(change.Action) []string { return nil }, setQuota),
+		"so anybody could":  planQuota(nil, setQuota),
+		"names no quota":    planQuota(everyTopic, change.Action{Kind: "set_quota", Topic: "a"}),
+		"relies on no fact": planQuota(everyTopic, blind),
+		"names no topic":    planQuota(everyTopic, astray),
+		"knows no step":     planQuota(everyTopic, change.Action{Kind: "other", Topic: "a"}),
+		`the field "rtae"`:  planQuota(everyTopic, misspelt),
 	} {
 		if len(result.Plan.Actions) > 0 || len(result.Faults) != 1 || !strings.Contains(result.Faults[0].Detail, want) {
 			t.Errorf("want only a fault with %q, got %+v and %+v", want, result.Plan.Actions, result.Faults)
@@ -76,5 +84,15 @@ func TestAPhaseOutranksTheOrderOfKinds(t *testing.T) {
 	edit.Phase = 1
 	if version := planQuota(everyTopic, edit).Plan.Version; version != 2 {
 		t.Errorf("a phase is stored in a plan of version %d, whose readers would ignore it", version)
+	}
+}
+
+func TestAnOverrideLiftsTheBlockOnOneResource(t *testing.T) {
+	on := func(name string) change.Finding {
+		return change.Finding{Code: "too-low", Severity: change.Error, Resource: &change.Ref{Type: "quota", Name: name}}
+	}
+	standing, _ := blocks([]change.Finding{on("shop"), on("billing")}, []string{on("shop").Key()})
+	if len(standing) != 1 || standing[0].Ref().Name != "billing" {
+		t.Errorf("got %+v", standing)
 	}
 }

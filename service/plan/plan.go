@@ -84,7 +84,7 @@ func lowestVersion(resources *resource.Table, actions []change.Action) int {
 // so one file can hold the topics of many teams.
 //
 // Such a topic is added only if a finding may speak of it, since whoever sees the change reads its findings.
-// A finding on no topic may speak of any. A plan with no steps is about all the topics that it names.
+// A finding on no topic may speak of any. A plan with no steps is about all the topics that it was to change.
 func rights(resources *resource.Table, p change.Plan, findings []change.Finding) []string {
 	var topics []string
 	for _, action := range p.Actions {

@@ -36,10 +36,18 @@ type Finding struct {
 	Line     int         `json:"line,omitempty"` // in the file that was sent
 	// Final marks a block that no override lifts.
 	Final bool `json:"final,omitempty"`
+	// Resource is set for a finding on anything but a topic. Read it with Ref.
+	Resource *Ref `json:"resource,omitempty"`
 }
 
-// Key is "code:topic", by which an override names the finding.
-func (f Finding) Key() string { return f.Code + ":" + f.Topic }
+// Key is "code:topic", by which an override names the finding. For another resource it is
+// "code:type/parent/name", so that an override lifts the block on that one alone. No topic has a '/' in its name.
+func (f Finding) Key() string {
+	if r := f.Resource; r != nil {
+		return f.Code + ":" + string(r.Type) + "/" + r.Parent + "/" + r.Name
+	}
+	return f.Code + ":" + f.Topic
+}
 
 // CompareFindings orders findings worst first, then by topic and code.
 func CompareFindings(a, b Finding) int {

@@ -94,8 +94,11 @@ func (e Event) Ref() Ref {
 
 // Ref names the resource that the finding is on. One on a whole cluster or a whole file names none.
 func (f Finding) Ref() Ref {
-	if f.Topic == "" {
-		return Ref{}
+	switch {
+	case f.Resource != nil:
+		return *f.Resource
+	case f.Topic != "":
+		return TopicRef(f.Topic)
 	}
-	return TopicRef(f.Topic)
+	return Ref{}
 }

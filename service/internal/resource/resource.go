@@ -25,11 +25,11 @@ type Type struct {
 	// Replaced says so if the resource is not the one that the wanted fields describe, as after a deletion.
 	// That one phrase then stands for all the fields that differ.
 	Replaced func(s *State, action change.Action, want change.Fields) (string, error)
+	// Read adds the resources in Needs to the facts. Only topics have none: they are read last, for every plan.
+	Read Read
 
 	// The rest is optional.
 
-	// Read adds the resources in Needs to the facts. Topics have none: they are read last, for every plan.
-	Read Read
 	// Estimate adds figures for the approver that take more reads than planning does.
 	Estimate Estimate
 	// Judge returns the findings that the actions introduce or worsen.
@@ -61,8 +61,9 @@ type Op struct {
 	Merge func(first, second change.Operation) (change.Operation, bool)
 	// Creates says that its topic need not exist, so a caller without rights is told "forbidden" and not "not found".
 	Creates bool
-	// WholeCluster refuses it, before anything is read, to a caller who lacks rights on some topic.
-	WholeCluster bool
+	// ChecksVisible says that Lower itself hides a resource which the caller may not see. Without it, an operation
+	// on anything but a topic takes rights on the whole cluster, which is checked before anything is read.
+	ChecksVisible bool
 }
 
 // Subject is a resource, with the topic in which something is done to it: a group has offsets in several.

@@ -42,7 +42,7 @@ type Step struct {
 	Apply func(*State, change.Action) change.Risk
 	Write Write
 
-	// The rest is optional. First, for planning:
+	// The rest is optional, unless its comment says otherwise. First, for planning:
 
 	// OrderOf takes the place of Order where that depends on the action.
 	OrderOf func(change.Action) Order
@@ -56,7 +56,8 @@ type Step struct {
 	Overwrites bool
 	// DiffMoves leaves the diff out of the digest, because its "before" changes all the time.
 	DiffMoves bool
-	// Destroys says that it removes records at once. It then waits out the delete grace, and the guards get the topic's usage.
+	// Destroys says that it removes a topic's records at once. It then waits out the delete grace, and the guards get the topic's usage.
+	// The topic's Judge must know the step.
 	Destroys bool
 	// MovesKeys says that it sends keys to other partitions. The guards then get every group and Streams application.
 	MovesKeys bool
@@ -91,6 +92,7 @@ type Step struct {
 	// It takes from seen only what the action wrote, so that others' edits are still found. Every step on a topic has one.
 	Baseline func(known, seen *cluster.Baseline, action change.Action) *cluster.Baseline
 	// Abandoned says what an operator must check after a staged step is left as it stands. It may correct the step.
+	// Every step with Carry has one.
 	Abandoned func(*change.Step, change.Action) string
 	// Undo adds the operations that reverse the action.
 	Undo func(*Undo, change.Action, change.Step)

@@ -80,7 +80,7 @@ func (t *Table) TypeOf(action change.Action) (*Type, error) {
 	switch {
 	case owner == nil:
 		return nil, fmt.Errorf("this release of Topicgate knows no step %q", action.Kind)
-	case ref.Type != owner.Name || ref.Name == "":
+	case ref.Type != owner.Name || ref.Name == "" || ref.IsTopic() && ref.Name != action.Topic:
 		return nil, fmt.Errorf("the step %s names no %s", action.Kind, owner.Name)
 	}
 	return owner, nil

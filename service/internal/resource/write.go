@@ -16,6 +16,8 @@ type Write struct {
 	Send func(ctx context.Context, to Writers, batch []change.Action) []error
 	// Carry is for an action with stages of its own. It starts or resumes the steps, and concludes them.
 	// An error means that it should be tried again later.
+	// The executor rechecks a step before it starts. Only the step knows which stage it resumes at,
+	// so it must call Run.Recheck itself before a main write that an earlier attempt had not sent.
 	Carry func(ctx context.Context, run Run, steps []change.Step) error
 	// Metadata says that the target holds a topic's owner or labels. They are stored together with the outcome.
 	Metadata bool
@@ -31,7 +33,7 @@ type Write struct {
 	Once bool
 	// Creates says that the write makes its resource.
 	Creates bool
-	// Stoppable says that a cancel can stop the step while it runs.
+	// Stoppable says that a cancel can stop the step while it runs. Such a step needs a SharedLock, by which lists find its change.
 	Stoppable bool
 	// IfDone holds the codes with which Kafka refuses a write that it has already done. A broker sends a
 	// request again when its controller fails, so these prove nothing until the cluster has been looked at.
@@ -43,7 +45,7 @@ func (w Write) MayHaveDone(refusal *cluster.Refusal) bool {
 	return refusal != nil && slices.Contains(w.IfDone, refusal.Code)
 }
 
-// Writers changes one cluster. Only the executor has one, and hands it out only after it has committed an intent.
+// Writers changes one cluster. Only the executor has one, and hands it to a step only after it has committed an intent.
 //
 // An answer is nil for "done", a *cluster.Refusal for "no", or matches cluster.ErrNotSent. After any other the outcome is open.
 type Writers struct {

@@ -15,12 +15,11 @@ import (
 )
 
 var resetOp = resource.Op{
-	Fields:       []string{"connect_cluster", "connector", "topic", "to", "time", "offsets", "source_offsets"},
-	Subject:      subject,
-	Check:        checkReset,
-	Needs:        offsets.Needs,
-	Lower:        lowerReset,
-	WholeCluster: true,
+	Fields:  []string{"connect_cluster", "connector", "topic", "to", "time", "offsets", "source_offsets"},
+	Subject: subject,
+	Check:   checkReset,
+	Needs:   offsets.Needs,
+	Lower:   lowerReset,
 }
 
 // The connector runs until the reset, so the plan pins only the target. The offsets that

@@ -11,10 +11,11 @@ import (
 )
 
 var deleteOp = resource.Op{
-	Fields:  []string{"group"},
-	Subject: subject,
-	Check:   checkDelete,
-	Lower:   lowerDelete,
+	Fields:        []string{"group"},
+	Subject:       subject,
+	Check:         checkDelete,
+	Lower:         lowerDelete,
+	ChecksVisible: true,
 }
 
 var deleteStep = resource.Step{

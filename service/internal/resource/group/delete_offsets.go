@@ -14,10 +14,11 @@ import (
 )
 
 var deleteOffsetsOp = resource.Op{
-	Fields:  []string{"group", "topic"},
-	Subject: subject,
-	Check:   checkDeleteOffsets,
-	Lower:   lowerDeleteOffsets,
+	Fields:        []string{"group", "topic"},
+	Subject:       subject,
+	Check:         checkDeleteOffsets,
+	Lower:         lowerDeleteOffsets,
+	ChecksVisible: true,
 }
 
 // The step is sent only once: a member that subscribes afterwards commits offsets which a repeat would remove.

@@ -12,11 +12,12 @@ import (
 )
 
 var resetOp = resource.Op{
-	Fields:  []string{"group", "topic", "to", "time", "offsets"},
-	Subject: subject,
-	Check:   checkReset,
-	Needs:   offsets.Needs,
-	Lower:   lowerReset,
+	Fields:        []string{"group", "topic", "to", "time", "offsets"},
+	Subject:       subject,
+	Check:         checkReset,
+	Needs:         offsets.Needs,
+	Lower:         lowerReset,
+	ChecksVisible: true,
 }
 
 var resetStep = resource.Step{

@@ -43,7 +43,7 @@ func field(s *resource.State, action change.Action, name string) (*string, error
 	return new(change.GroupIdle), nil
 }
 
-// topicID reads the topic as it was before the plan, because a group's steps run before any topic is deleted.
+// topicID reads the topic as it was before the plan, because within a phase a group's steps run before any topic is deleted.
 func topicID(s *resource.State, name string) (*string, error) {
 	topic, exists := s.View.Topic(name)
 	if err := s.CheckListed(name); err != nil || !exists {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/internal/resource/table"
 	"github.com/topicgate/topicgate/service/plan"
 )
@@ -48,6 +49,8 @@ func TestEveryEntryOfTheTableIsComplete(t *testing.T) {
 				"an Event among change.EventTypes": slices.Contains(change.EventTypes, step.Event),
 				"either Send or Carry":             (write.Send != nil) != (write.Carry != nil) || write.Send == nil && write.Metadata,
 				"Abandoned, which Carry takes":     write.Carry == nil || step.Abandoned != nil,
+				"a SharedLock, being Stoppable":    !write.Stoppable || step.SharedLock != "",
+				"a topic for the guards to judge":  !step.Destroys && !step.MovesKeys || each.Name == change.TopicResource,
 				"Baseline":                         step.Baseline != nil || each.Name != change.TopicResource,
 			})
 			newest = max(newest, step.Since)
@@ -61,6 +64,37 @@ func TestEveryEntryOfTheTableIsComplete(t *testing.T) {
 	if newest != change.PlanVersion {
 		t.Errorf("the newest step is of version %d, but change.PlanVersion is %d", newest, change.PlanVersion)
 	}
+}
+
+// released holds the steps of each version that has been released. Its replicas claim every plan of that version.
+var released = map[int][]change.ActionKind{
+	1: {
+		"create", "set_configs", "reassign", "add_partitions", "set_metadata", "commit_offsets",
+		"reset_connector_offsets", "delete_group", "delete_records", "delete",
+	},
+}
+
+func TestAReleasedVersionGainsAndLosesNoStep(t *testing.T) {
+	for version, want := range released {
+		got := slices.DeleteFunc(table.All.Kinds(), func(kind change.ActionKind) bool { return table.All.Step(kind).Since != version })
+		if !slices.Equal(got, want) {
+			t.Errorf("version %d has %q, but was released with %q; give a new step a new version", version, got, want)
+		}
+	}
+}
+
+func TestEveryStepThatDestroysIsGuarded(t *testing.T) {
+	eachAction(t, func(t *testing.T, c change.Change, action change.Action) {
+		if !table.All.Step(action.Kind).Destroys {
+			return
+		}
+		facts := world()
+		i, _ := slices.BinarySearchFunc(facts.View.Topics, action.Topic, cluster.CompareName)
+		facts.View.Topics[i].Class = cluster.Class{Kind: cluster.ConnectOffsets, Evidence: cluster.ByConfig}
+		if reason, err := recheck(c, facts); !strings.Contains(reason, "blocked by") {
+			t.Errorf("on a topic that Connect cannot live without: %q, %v", reason, err)
+		}
+	})
 }
 
 // A sample has a golden plan, and gets all the tests below.
