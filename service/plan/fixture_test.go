@@ -105,7 +105,8 @@ func (w *world) facts() plan.Facts {
 // apply does what Kafka and the executor would do with the actions.
 func (w *world) apply(actions ...change.Action) {
 	for _, action := range actions {
-		//exhaustive:ignore // the model has only topics, and no records
+		// The model has only topics, and no records.
+		//exhaustive:ignore
 		switch t := w.topics[action.Topic]; action.Kind {
 		case change.Create:
 			request := action.NewTopic()

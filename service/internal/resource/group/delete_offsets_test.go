@@ -28,8 +28,8 @@ func billing(edit func(*cluster.Group)) resource.Facts {
 	}
 }
 
-func planDeletion(facts resource.Facts, more ...change.Operation) plan.Result {
-	operations := append(more, change.Operation{Op: change.OpDeleteOffsets, Group: "billing", Topic: "left"})
+func planDeletion(facts resource.Facts, operations ...change.Operation) plan.Result {
+	operations = append(operations, change.Operation{Op: change.OpDeleteOffsets, Group: "billing", Topic: "left"})
 	return plan.Build(plan.Request{Operations: operations, Visible: func(string) bool { return true }}, facts)
 }
 
