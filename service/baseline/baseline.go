@@ -57,7 +57,8 @@ func Reconcile(ctx context.Context, tx *store.Tx, clusterName, clusterID string,
 		if before == nil && after == nil || before != nil && after != nil && before.Fingerprint() == after.Fingerprint() {
 			continue
 		}
-		if updates[seen.Name] = after; sight.ClusterID != clusterID {
+		updates[seen.Name] = after
+		if sight.ClusterID != clusterID {
 			continue
 		}
 		if before != nil {

@@ -22,30 +22,30 @@ func (r *run) look(ctx context.Context, steps []change.Step, answers []error) (f
 	actions := r.Actions(steps)
 	how := r.writeOf(steps)
 	var sightings []resource.Sighting
-	var unsettled string
-	var settled time.Time
+	var notYet string
+	var showsBy time.Time
 	over, err := poll.Until(ctx, resource.VisibilityTimeout, func() (over bool, err error) {
-		sightings, facts, unsettled, err = r.observe(ctx, actions)
-		if err != nil || unsettled != "" {
+		sightings, facts, notYet, err = r.observe(ctx, actions)
+		if err != nil || notYet != "" {
 			return false, err
 		}
 		promised, possible := awaited(how, sightings, answers)
-		if possible && settled.IsZero() {
+		if possible && showsBy.IsZero() {
 			if err := r.requireController(ctx, how); err != nil {
 				return false, err
 			}
-			settled = time.Now().Add(min(resource.SettleTime, r.lease))
+			showsBy = time.Now().Add(min(resource.SettleTime, r.lease))
 		}
-		return !promised && (!possible || time.Now().After(settled)), nil
+		return !promised && (!possible || time.Now().After(showsBy)), nil
 	})
-	if err == nil && !over && unsettled == "" {
+	if err == nil && !over && notYet == "" {
 		err = r.requireController(ctx, how)
 	}
 	if err != nil {
 		return facts, err
 	}
-	if unsettled != "" {
-		return facts, problem.KafkaUnavailable.New("the result of a write cannot be confirmed: %s", unsettled)
+	if notYet != "" {
+		return facts, problem.KafkaUnavailable.New("the result of a write cannot be confirmed: %s", notYet)
 	}
 	for i, seen := range sightings {
 		steps[i].State, steps[i].Error = verdict(actions[i], seen, answers[i], steps[i].Tries)
@@ -91,8 +91,8 @@ func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
 	return landed, r.conclude(ctx, unsure, facts)
 }
 
-// observe asks every live broker. If their answers settle nothing yet, unsettled says why.
-func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []resource.Sighting, facts resource.Facts, unsettled string, err error) {
+// observe asks every live broker. If their answers settle nothing yet, notYet says why.
+func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []resource.Sighting, facts resource.Facts, notYet string, err error) {
 	needs := plan.NeedsToObserve(actions)
 	if facts, err = r.Facts(ctx, needs); err != nil {
 		return nil, facts, "", err

@@ -84,7 +84,7 @@ func TestALongPlanHidesNoDeleteInSlack(t *testing.T) {
 	edit := change.Action{Kind: change.SetConfigs, Topic: "a", Diff: make([]change.Diff, 2*mostLines)}
 	plan := change.Plan{Actions: []change.Action{edit, {Kind: change.Delete, Topic: "b"}}}
 	m := slackMessage(change.Event{Type: change.ChangeRequested, Summary: "a"}, &change.Change{Plan: plan, Steps: change.NewSteps(plan)}, Links{})
-	if shown := m.Blocks[2].Text.Text; !strings.HasPrefix(shown, "Steps: 1 set_configs, 1 delete") {
+	if shown := m.Blocks[2].Text.Text; !strings.HasPrefix(shown, "Steps: 1 set_configs, 1 delete") || !strings.HasSuffix(shown, "\nb: delete") {
 		t.Errorf("got %q", shown)
 	}
 }

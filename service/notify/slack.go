@@ -107,11 +107,10 @@ func headline(e change.Event) string {
 
 func (m *message) plan(c wire.Change) {
 	var steps, diffs, findings []string
-	if len(c.Steps) > 1 {
-		steps = []string{totals(c.Steps)}
+	if len(c.Steps) > 1 { // a single step's summary is that of the change, which stands above
+		steps = append([]string{totals(c.Steps)}, wire.Each(c.Steps, func(step wire.Step) string { return defuse(step.Summary) })...)
 	}
 	for _, step := range c.Steps {
-		steps = append(steps, defuse(step.Summary))
 		diffs = append(diffs, diffLines(step.Resource.Name+": ", step.Diff)...)
 	}
 	for _, f := range c.Findings {
