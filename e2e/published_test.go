@@ -36,7 +36,8 @@ func TestStepsEventsAndFindingsNameTheirResource(t *testing.T) {
 func requireAllowed(t *testing.T, who string, caller apitest.Client, c wire.Change, want ...string) {
 	t.Helper()
 	apitest.Equal(t, "allowed for "+who, caller.Get(apitest.Path(c)).Change(200).Allowed, wire.Array(want))
-	apitest.Equal(t, "allowed in the list for "+who, caller.Changes("limit=1")[0].Allowed, wire.Array(want))
+	listed := slices.DeleteFunc(caller.Changes(""), func(other wire.ChangeSummary) bool { return *other.ID != *c.ID })
+	apitest.Equal(t, "allowed in the list for "+who, listed[0].Allowed, wire.Array(want))
 	for _, decision := range []string{"approve", "reject", "cancel", "abandon"} {
 		body := object{}
 		if decision == "approve" {
