@@ -10,6 +10,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/kafka"
+	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 )
 
@@ -73,5 +74,9 @@ func testRefusedRenewal(t *testing.T, b *broker) {
 	must(0, outcome(t, client))(t)
 	tokens.subject.Store("nobody")
 	outliveSessions()
-	apitest.Equal(t, "topics that the new principal sees", len(must(client.Metadata(t.Context(), kafka.AnyBroker, nil))(t).Topics), 0)
+	// kafka-go refreshes its metadata at a random time, which can renew the session with the old token just before
+	// that is replaced. The refusal then comes one session later. No call may fail on the way.
+	testenv.Eventually(t, "the new principal, who sees no topic", func() bool {
+		return len(must(client.Metadata(t.Context(), kafka.AnyBroker, nil))(t).Topics) == 0
+	})
 }
