@@ -51,7 +51,8 @@ test('an action that is newer than the plugin is still worded', () => {
 
 test('stakes add up by kind, and a missing figure is never zero', () => {
   const step = (action: string, stake?: Stake): Step => {
-    return { action, stake, topic: 'a', state: 'pending', risk: 'high', progress: null, error: null, diff: [] };
+    const resource = { type: 'topic', name: 'a', parent: null };
+    return { action, stake, resource, summary: `a: ${action}`, state: 'pending', risk: 'high', progress: null, error: null, diff: [] };
   };
   const full = step('delete', { records: 1000, bytes: 2048, consumer_groups: ['billing'] });
   for (const [steps, lines] of [
