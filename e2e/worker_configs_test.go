@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -154,7 +155,16 @@ func TestAWorkerIsHeldAgainstKnownConnectClustersWithinTheCallersScope(t *testin
 				body := s.Scoped.With("X-Request-Id", "same").Post(path, strings.ReplaceAll(file, "first-", name)).Body
 				return strings.ReplaceAll(body, name, "")
 			}
-			apitest.Equal(t, path, answer("first-"), answer("fifth-"))
+			// A plan shows the second of its request, so the two must be asked for within the same one.
+			var existing, missing string
+			for range 20 {
+				second := time.Now().Unix()
+				existing, missing = answer("first-"), answer("fifth-")
+				if time.Now().Unix() == second {
+					break
+				}
+			}
+			apitest.Equal(t, path, existing, missing)
 		}
 	}
 }
