@@ -209,6 +209,7 @@ linters:
             - {pkg: os, desc: this code is pure}
             - {pkg: github.com/go-chi, desc: this code is pure}
             - {pkg: github.com/jackc, desc: this code is pure}
+            - {pkg: github.com/pressly, desc: this code is pure}
             - {pkg: github.com/topicgate/topicgate/internal/config, desc: this code is pure}
             - {pkg: github.com/topicgate/topicgate/service/baseline, desc: this code is pure}
             - {pkg: github.com/topicgate/topicgate/service/connectors, desc: this code is pure}
