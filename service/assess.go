@@ -40,6 +40,9 @@ func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request)
 
 // addRefusals turns the brokers' refusals into faults, except at places where the planner has found one already.
 func addRefusals(result *plan.Result, request plan.Request, refusals map[int]*cluster.Refusal) {
+	if len(refusals) == 0 {
+		return
+	}
 	bySubject := map[resource.Subject]change.Operation{}
 	for _, op := range request.Operations {
 		bySubject[plan.SubjectOf(op)] = op

@@ -2,10 +2,7 @@ package service
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -84,10 +81,7 @@ func (s *Service) FindConnectorOffsets(ctx context.Context, caller access.Caller
 func sinkOffsets(positions []cluster.Position) (offsets []cluster.ConnectorOffset) {
 	for _, p := range positions {
 		if p.Committed.Known {
-			offsets = append(offsets, cluster.ConnectorOffset{
-				Partition: json.RawMessage(fmt.Sprintf(`{"kafka_topic":%s,"kafka_partition":%d}`, strconv.Quote(p.Topic), p.Partition)),
-				Offset:    json.RawMessage(fmt.Sprintf(`{"kafka_offset":%d}`, p.Committed.Value)),
-			})
+			offsets = append(offsets, cluster.SinkOffset(p.TopicPartition, p.Committed.Value))
 		}
 	}
 	return offsets

@@ -165,7 +165,8 @@ func (q *inquiry) result() cluster.Group {
 		}
 	}
 	if len(g.Members) > 0 {
-		g.Subscribed = slices.Clone(legalNames(slices.Clone(g.Topics)))
+		g.Topics = legalNames(g.Topics)
+		g.Subscribed = slices.Clone(g.Topics)
 	}
 	for p := range g.Committed {
 		g.Topics = append(g.Topics, p.Topic)

@@ -45,7 +45,7 @@ func (r *run) leaveOpenSteps(ctx context.Context, cause error) error {
 		leave(&open[i], action)
 	}
 	if len(open) > 0 {
-		if err := r.conclude(ctx, open, resource.Facts{}); err != nil {
+		if err := r.Conclude(ctx, open, resource.Result{}); err != nil {
 			return err
 		}
 	}

@@ -88,7 +88,7 @@ func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
 			unsure[i].Error = fmt.Sprintf("the write to %s did not succeed: %s", action.Ref(), unsure[i].Error)
 		}
 	}
-	return landed, r.conclude(ctx, unsure, facts)
+	return landed, r.Conclude(ctx, unsure, resource.Result{After: facts})
 }
 
 // observe asks every live broker. If their answers settle nothing yet, notYet says why.

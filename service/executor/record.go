@@ -12,9 +12,14 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
-// conclude commits the outcome of steps.
-func (r *run) conclude(ctx context.Context, steps []change.Step, after resource.Facts) error {
-	return r.save(ctx, steps, func(tx *store.Tx) error { return r.record(ctx, tx, steps, after) })
+// Conclude commits the outcome of steps.
+func (r *run) Conclude(ctx context.Context, steps []change.Step, result resource.Result) error {
+	return r.save(ctx, steps, func(tx *store.Tx) error {
+		if err := tx.LeaveRatesUnder(ctx, r.claim.ClusterKey, r.clusterName(), result.Rates); err != nil {
+			return err
+		}
+		return r.record(ctx, tx, steps, result.After)
+	})
 }
 
 // record writes what follows from the applied steps: their events, and the topics' metadata.

@@ -50,7 +50,7 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers []error)
 		}
 	}
 	if len(told) > 0 {
-		if err := r.conclude(ctx, told, resource.Facts{}); err != nil {
+		if err := r.Conclude(ctx, told, resource.Result{}); err != nil {
 			return err
 		}
 	}
@@ -62,7 +62,7 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers []error)
 	}
 	facts, err := r.look(ctx, open, openAnswers)
 	if err == nil {
-		err = r.conclude(ctx, open, facts)
+		err = r.Conclude(ctx, open, resource.Result{After: facts})
 	}
 	return cmp.Or(err, later)
 }

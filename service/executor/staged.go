@@ -10,7 +10,6 @@ import (
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/plan"
-	"github.com/topicgate/topicgate/store"
 )
 
 // This file, with Intend and Write, is what a staged step sees of a run. The interface documents each method.
@@ -76,13 +75,4 @@ func (r *run) Recheck(ctx context.Context, steps []change.Step) (string, error) 
 		r.follow(steps, facts)
 	}
 	return reason, err
-}
-
-func (r *run) Conclude(ctx context.Context, steps []change.Step, result resource.Result) error {
-	return r.save(ctx, steps, func(tx *store.Tx) error {
-		if err := tx.LeaveRatesUnder(ctx, r.claim.ClusterKey, r.clusterName(), result.Rates); err != nil {
-			return err
-		}
-		return r.record(ctx, tx, steps, result.After)
-	})
 }

@@ -29,7 +29,7 @@ var deleteStep = resource.Step{
 	Describe:       func(change.Action) []string { return []string{"delete"} },
 	Apply:          applyDelete,
 	Destroys:       true,
-	StakesHold:     StakesHold,
+	StakesHold:     stakesHold,
 	NeedsToRecheck: func(action change.Action, n *resource.Needs) { n.Deleting = append(n.Deleting, action.Topic) },
 	Recheck:        recheckDelete,
 	Observe:        observeDelete,

@@ -125,9 +125,9 @@ func recentlyWritten(findings []change.Finding) map[string]bool {
 	return topics
 }
 
-// StakesHold reports whether an earlier change's deletes would pass their recheck against
+// stakesHold reports whether an earlier change's deletes would pass their recheck against
 // the topics as a later plan has read them. The two have the same digest.
-func StakesHold(earlier change.Change, later change.Plan) bool {
+func stakesHold(earlier change.Change, later change.Plan) bool {
 	warned := recentlyWritten(earlier.Findings)
 	for i, planned := range earlier.Plan.Actions {
 		if planned.Kind != change.Delete || planned.Stake == nil {
