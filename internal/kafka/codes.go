@@ -22,6 +22,7 @@ const (
 	needsDescribe        need = "Describe"
 	needsDescribeConfigs need = "DescribeConfigs"
 	needsRead            need = "Read"
+	needsWrite           need = "Write"
 	needsCreate          need = "Create"
 	needsAlter           need = "Alter"
 	needsAlterConfigs    need = "AlterConfigs"

@@ -88,6 +88,7 @@ var refusals = []error{
 	kerr.ReassignmentInProgress, kerr.ThrottlingQuotaExceeded, kerr.TopicDeletionDisabled,
 	kerr.GroupAuthorizationFailed, kerr.GroupIDNotFound, kerr.InvalidGroupID, kerr.InvalidCommitOffsetSize,
 	kerr.OffsetOutOfRange,
+	kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp,
 }
 
 // liveGroup are the codes with which a group that has members turns away an outsider's write.

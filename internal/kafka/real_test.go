@@ -61,6 +61,7 @@ func runSuite(t *testing.T, brokers []string) {
 	for name, test := range map[string]func(*testing.T, live){
 		"create and describe":  testCreateAndDescribe,
 		"incremental edits":    testIncrementalEdits,
+		"appends":              testAppends,
 		"growth":               testGrowth,
 		"delete by id":         testDeleteByID,
 		"no auto-creation":     testNoAutoCreation,

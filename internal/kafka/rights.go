@@ -70,6 +70,29 @@ func (c *Client) Rights(ctx context.Context) (rights Rights, err error) {
 	return rights, nil
 }
 
+// LackedRights returns those of the operations, such as Write, that the principal may not do on a topic.
+// The topic need not exist. Where the brokers do not tell, none is returned, and Kafka still refuses the write itself.
+func (c *Client) LackedRights(ctx context.Context, topic string, operations ...string) (lacked []string, err error) {
+	request := metadataRequest([]string{topic})
+	request.IncludeTopicAuthorizedOperations = true
+	response, err := as[*kmsg.MetadataResponse](c.ask(ctx, AnyBroker, request))
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range response.Topics {
+		scope := Scope{anyName: t.AuthorizedOperations}
+		if t.ErrorCode == kerr.TopicAuthorizationFailed.Code {
+			scope.anyName = 0
+		}
+		for _, operation := range operations {
+			if right := scope.Right(operation); right.Known && !right.AnyName {
+				lacked = append(lacked, operation)
+			}
+		}
+	}
+	return lacked, nil
+}
+
 func (c *Client) clusterOperations(ctx context.Context) (int32, error) {
 	request := kmsg.NewPtrDescribeClusterRequest()
 	request.IncludeClusterAuthorizedOperations = true

@@ -29,6 +29,7 @@ var abilities = map[cluster.Ability]struct {
 	cluster.DeleteOffsets: {[]kmsg.Key{kmsg.OffsetDelete}, false, elsewhere},
 	cluster.DeleteGroups:  {[]kmsg.Key{kmsg.DeleteGroups}, false, "let the group's offsets expire"},
 	cluster.PurgeRecords:  {[]kmsg.Key{kmsg.DeleteRecords}, false, "lower retention.ms instead"},
+	cluster.WriteRecords:  {[]kmsg.Key{kmsg.Produce}, false, elsewhere},
 	cluster.DeleteTopics:  {[]kmsg.Key{kmsg.DeleteTopics}, false, elsewhere},
 }
 

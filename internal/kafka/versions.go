@@ -26,6 +26,7 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.IncrementalAlterConfigs:    {1, 1},
 	kmsg.DeleteTopics:               {6, 6},   // 6 deletes by id
 	kmsg.Fetch:                      {10, 10}, // 10 has zstd; 11 may send the reader to a follower
+	kmsg.Produce:                    {7, 9},   // 13 drops topic names
 	kmsg.DescribeCluster:            {0, 0},
 	kmsg.DescribeQuorum:             {0, 1},
 	kmsg.FindCoordinator:            {1, 4}, // 4 takes many groups

@@ -45,6 +45,7 @@ type Kafka interface {
 	OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error)
 	Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample
 	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record)) (map[int32]int64, bool, error)
+	LackedRights(ctx context.Context, topic string, operations ...string) ([]string, error)
 	ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error
 	ValidateConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error
 	ValidateGrowth(ctx context.Context, growths []cluster.Growth) map[string]error
@@ -97,7 +98,7 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 		Kafka:   kafka,
 		Topics:  planTopics{inv},
 		Brokers: inv.Brokers,
-		Readers: resource.Readers{Topics: reader, Groups: reader, Connectors: connect, Brokers: inv.Brokers},
+		Readers: resource.Readers{Topics: reader, Records: reader, Groups: reader, Connectors: connect, Brokers: inv.Brokers},
 	}
 	inv.snapshot.Store(&Snapshot{env: inv.bareEnv()})
 	inv.activity.Store(&Activity{})

@@ -25,6 +25,19 @@ func (r planReader) Groups(ctx context.Context, names []string) ([]cluster.Group
 	return r.inv.namedGroups(ctx, names)
 }
 
+func (r planReader) Classified(ctx context.Context, name string) (_ cluster.Topic, exists bool, _ error) {
+	view, err := r.inv.lookUp(ctx, name)
+	if err != nil || len(view.Topics) == 0 {
+		return cluster.Topic{}, false, err
+	}
+	if err := r.inv.addNotes(ctx, view); err != nil {
+		return cluster.Topic{}, false, err
+	}
+	r.inv.sampler.look(ctx, view.Topics, false)
+	r.inv.classify(ctx, view.ClusterID, view.Topics, r.inv.Latest().groups)
+	return view.Topics[0], true, nil
+}
+
 func (r planReader) SearchAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error) {
 	return r.Kafka.OffsetsAt(ctx, topics, at)
 }

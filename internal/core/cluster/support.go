@@ -29,6 +29,7 @@ const (
 	DeleteOffsets Ability = "delete groups' offsets"
 	DeleteGroups  Ability = "delete groups"
 	PurgeRecords  Ability = "purge records"
+	WriteRecords  Ability = "write records"
 	DeleteTopics  Ability = "delete topics"
 )
 

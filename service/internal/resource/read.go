@@ -18,6 +18,7 @@ type Estimate func(ctx context.Context, from Readers, facts Facts, actions []cha
 // Readers reads one cluster live, and changes nothing.
 type Readers struct {
 	Topics     TopicReader
+	Records    RecordReader
 	Groups     GroupReader
 	Connectors ConnectorReader
 	Brokers    BrokerReader
@@ -38,6 +39,17 @@ type TopicReader interface {
 	ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error
 	ValidateConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error
 	ValidateGrowth(ctx context.Context, growths []cluster.Growth) map[string]error
+}
+
+// RecordReader reads the records of Connect's storage topics. They hold passwords.
+type RecordReader interface {
+	// Classified reads a topic live, with its configs and its class.
+	Classified(ctx context.Context, name string) (_ cluster.Topic, exists bool, _ error)
+	// Read visits committed records, each partition in order, from these offsets or the start. visit must copy what it keeps.
+	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record),
+	) (next map[int32]int64, complete bool, err error)
+	// LackedRights returns those of the ACL operations that the service is denied on a topic, which need not exist.
+	LackedRights(ctx context.Context, topic string, operations ...string) ([]string, error)
 }
 
 // GroupReader describes groups. One that does not exist is left out.

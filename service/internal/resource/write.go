@@ -50,6 +50,7 @@ func (w Write) MayHaveDone(refusal *cluster.Refusal) bool {
 // An answer is nil for "done", a *cluster.Refusal for "no", or matches cluster.ErrNotSent. After any other the outcome is open.
 type Writers struct {
 	Topics     TopicWriter
+	Records    RecordWriter
 	Groups     GroupWriter
 	Connectors ConnectorWriter
 }
@@ -57,12 +58,13 @@ type Writers struct {
 // KafkaWriter is all the writers that the Kafka adapter provides.
 type KafkaWriter interface {
 	TopicWriter
+	RecordWriter
 	GroupWriter
 }
 
 // NewWriters sorts the adapters' methods by type of resource.
 func NewWriters(kafka KafkaWriter, connect ConnectorWriter) Writers {
-	return Writers{Topics: kafka, Groups: kafka, Connectors: connect}
+	return Writers{Topics: kafka, Records: kafka, Groups: kafka, Connectors: connect}
 }
 
 // TopicWriter changes topics. It answers by topic, or for rates by broker.
@@ -74,6 +76,12 @@ type TopicWriter interface {
 	DeleteRecords(ctx context.Context, truncations []cluster.Truncation) map[string]error
 	Reassign(ctx context.Context, reassignments []cluster.Reassignment) map[string]error
 	SetThrottleRates(ctx context.Context, rates map[int32]cluster.Rates) map[int32]error
+}
+
+// RecordWriter writes records to a topic whose class is that of Connect's storage, each to the partition that it names.
+// Whatever its error, some may have been written. So it is only for records that can be written twice without harm.
+type RecordWriter interface {
+	Append(ctx context.Context, topic cluster.Topic, records []cluster.Record) error
 }
 
 // GroupWriter changes groups. It answers by position, or by group.
