@@ -21,7 +21,7 @@ func FromOperation(op change.Operation) Operation {
 		},
 		TopicRemovals: TopicRemovals{Throttle: fromRate(op.Throttle), RemoveConfigs: op.RemoveConfigs, RemoveLabels: op.RemoveLabels},
 		Kind:          op.Kind, ConnectGroup: op.ConnectGroup, Group: op.Group, ConnectCluster: op.ConnectCluster, Connector: op.Connector,
-		To: op.To, Time: fromTime(op.Time), By: op.By, OnlyPartitions: op.OnlyPartitions, Create: op.Create,
+		To: op.To, Time: fromTime(op.Time), By: op.By, OnlyPartitions: op.OnlyPartitions, Create: op.Create, OnlyFailed: op.OnlyFailed,
 		Offsets:       Each(op.Offsets, func(o change.Offset) OffsetTarget { return OffsetTarget{o.Topic, &o.Partition, &o.Offset} }),
 		SourceOffsets: Each(op.SourceOffsets, func(o cluster.ConnectorOffset) SourceOffset { return SourceOffset(o) }),
 	}
@@ -38,7 +38,7 @@ func (op Operation) Core(origin change.Origin, now time.Time) (change.Operation,
 		Configs: make(map[string]string, len(op.Configs)), RemoveConfigs: op.RemoveConfigs,
 		Owner: op.Owner, Description: op.Description, Labels: op.Labels, RemoveLabels: op.RemoveLabels, Origin: origin,
 		Kind: op.Kind, ConnectGroup: op.ConnectGroup, Group: op.Group, ConnectCluster: op.ConnectCluster, Connector: op.Connector,
-		To: op.To, By: op.By, OnlyPartitions: op.OnlyPartitions, Create: op.Create,
+		To: op.To, By: op.By, OnlyPartitions: op.OnlyPartitions, Create: op.Create, OnlyFailed: op.OnlyFailed,
 		SourceOffsets: Each(op.SourceOffsets, func(o SourceOffset) cluster.ConnectorOffset { return cluster.ConnectorOffset(o) }),
 	}
 	var faults []problem.Fault

@@ -8,7 +8,8 @@ import (
 
 // Operation is one thing to do. What it leaves out stays as it is.
 type Operation struct {
-	// create, update, ensure, delete, purge, reset_offsets, delete_offsets, delete_group or reset_connector_offsets.
+	// create, update, ensure, delete, purge, reset_offsets, delete_offsets, delete_group, reset_connector_offsets, pause_connector,
+	// resume_connector, stop_connector, restart_connector, import_offsets, rebuild_storage or restore_storage.
 	Op    string `json:"op"`
 	Topic string `json:"topic,omitempty"`
 	TopicSettings
@@ -20,7 +21,7 @@ type Operation struct {
 	Group          string  `json:"group,omitempty"`
 	ConnectCluster string  `json:"connect_cluster,omitempty"`
 	Connector      string  `json:"connector,omitempty"`
-	// earliest, latest, time, offsets, shift or, for a source connector, source_offsets.
+	// earliest, latest, time, offsets, shift or, for a source connector, source_offsets. In the rebuild of a config topic, the new topic.
 	To string `json:"to,omitempty"`
 	// A time, or how long ago: "1h". Replies hold the time.
 	Time *Moment `json:"time,omitempty" swaggertype:"string" format:"date-time"`
@@ -32,6 +33,8 @@ type Operation struct {
 	Create        bool           `json:"create,omitempty"`
 	Offsets       []OffsetTarget `json:"offsets,omitempty"`
 	SourceOffsets []SourceOffset `json:"source_offsets,omitempty"`
+	// Limits restart_connector to the connector and the tasks that have failed. It is true unless given.
+	OnlyFailed *bool `json:"only_failed,omitempty"`
 }
 
 // OffsetTarget is where to put a reader in one partition.

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -161,6 +162,8 @@ type Saved struct {
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Outcome is known before the step ends: what it has borrowed must be put back first.
 	Outcome StepState `json:"outcome,omitempty"`
+	// State is whatever else a step saves. Only that step knows its shape.
+	State json.RawMessage `json:"state,omitempty"`
 }
 
 // RateChange is a broker's throttle rates before a move and during it.

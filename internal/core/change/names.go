@@ -13,6 +13,9 @@ const (
 	TopicResource     ResourceType = "topic"
 	GroupResource     ResourceType = "group"
 	ConnectorResource ResourceType = "connector"
+	// StorageResource is the records of one of Connect's storage topics. It has the topic's name.
+	StorageResource        ResourceType = "storage"
+	ConnectClusterResource ResourceType = "connect_cluster"
 )
 
 // Op is the kind of an operation.
@@ -30,7 +33,15 @@ const (
 	OpDeleteOffsets Op = "delete_offsets"
 	OpDeleteGroup   Op = "delete_group"
 
-	OpResetConnector Op = "reset_connector_offsets"
+	OpResetConnector   Op = "reset_connector_offsets"
+	OpPauseConnector   Op = "pause_connector"
+	OpResumeConnector  Op = "resume_connector"
+	OpStopConnector    Op = "stop_connector"
+	OpRestartConnector Op = "restart_connector"
+	OpImportOffsets    Op = "import_offsets"
+
+	OpRebuildStorage Op = "rebuild_storage"
+	OpRestoreStorage Op = "restore_storage"
 )
 
 // ActionKind is the kind of a primitive action.
@@ -50,7 +61,18 @@ const (
 	DeleteOffsets ActionKind = "delete_offsets"
 	DeleteGroup   ActionKind = "delete_group"
 
-	ResetConnector ActionKind = "reset_connector_offsets"
+	ResetConnector      ActionKind = "reset_connector_offsets"
+	PauseConnector      ActionKind = "pause_connector"
+	ResumeConnector     ActionKind = "resume_connector"
+	StopConnector       ActionKind = "stop_connector"
+	RestartConnector    ActionKind = "restart_connector"
+	ImportOffsets       ActionKind = "import_offsets"
+	RemoveSourceOffsets ActionKind = "remove_source_offsets"
+
+	RebuildOffsets ActionKind = "rebuild_offsets"
+	CopyConfigs    ActionKind = "copy_configs"
+	EmptyStatuses  ActionKind = "empty_statuses"
+	RestoreStorage ActionKind = "restore_storage"
 )
 
 // EventType says what happened.
@@ -71,6 +93,14 @@ const (
 	TokenRevoked    EventType = "token.revoked"
 	FindingOpened   EventType = "finding.opened"
 	FindingResolved EventType = "finding.resolved"
+
+	ConnectorPaused    EventType = "connector.paused"
+	ConnectorResumed   EventType = "connector.resumed"
+	ConnectorStopped   EventType = "connector.stopped"
+	ConnectorRestarted EventType = "connector.restarted"
+	OffsetsImported    EventType = "offsets.imported"
+	StorageRebuilt     EventType = "storage.rebuilt"
+	StorageRestored    EventType = "storage.restored"
 )
 
 // EventTypes lists every type of event.
@@ -78,7 +108,9 @@ var EventTypes = []EventType{
 	ChangeRequested, ChangeApproved,
 	Ended(Rejected), Ended(Cancelled), Ended(Superseded), Ended(Expired), Ended(Stale), Ended(Applied), Ended(Failed),
 	TopicCreated, TopicUpdated, TopicDeleted, TopicPurged,
-	OffsetsReset, OffsetsDeleted, GroupDeleted,
+	OffsetsReset, OffsetsDeleted, OffsetsImported, GroupDeleted,
+	ConnectorPaused, ConnectorResumed, ConnectorStopped, ConnectorRestarted,
+	StorageRebuilt, StorageRestored,
 	FindingOpened, FindingResolved,
 	TokenCreated, TokenRevoked,
 }

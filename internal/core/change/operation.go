@@ -48,6 +48,7 @@ type Operation struct {
 	By             *int64                    `json:"by,omitempty"`
 	OnlyPartitions []int32                   `json:"only_partitions,omitempty"`
 	Create         bool                      `json:"create,omitempty"`
+	OnlyFailed     *bool                     `json:"only_failed,omitempty"`
 
 	Origin Origin `json:"-"`
 }

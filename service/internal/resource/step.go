@@ -16,8 +16,11 @@ const (
 	OrderAfterMove
 	OrderPartitions
 	OrderMetadata
+	OrderStorage
+	OrderConnectorHalt // a pause or a stop
 	OrderGroupOffsets
 	OrderConnectorOffsets
+	OrderConnectorStart // a resume or a restart
 	OrderDeleteGroup
 	OrderPurge
 	OrderDelete
