@@ -85,6 +85,6 @@ func (q Queries) TopicsInFlux(ctx context.Context, clusterName string, since int
 		SELECT unnest(topics), true FROM changes WHERE (state = 'applying' OR state = 'approved' AND lease_until > now())
 			AND (cluster = $1 OR cluster_id = (SELECT nullif(baseline_of, '') FROM clusters WHERE name = $1))
 		UNION SELECT unnest(topics), true FROM history WHERE cluster = ANY(`+namesOfSameCluster+`) AND position > $2
-			AND (type LIKE 'topic.%' OR type IN ('change.failed', 'change.cancelled'))`,
+			AND (type LIKE 'topic.%' OR type IN ('storage.rebuilt', 'change.failed', 'change.cancelled'))`,
 		clusterName, since)
 }

@@ -94,6 +94,6 @@ func (q Queries) Position(ctx context.Context) (int64, error) {
 
 // TopicsChanged names a cluster's topics that were written between two positions, under any name of the cluster.
 func (q Queries) TopicsChanged(ctx context.Context, cluster string, after, upTo int64) ([]string, error) {
-	return collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT unnest(topics) FROM history
-		WHERE cluster = ANY(`+namesOfSameCluster+`) AND position > $2 AND position <= $3 AND type LIKE 'topic.%'`, cluster, after, upTo)
+	return collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT unnest(array_remove(topics, '')) FROM history
+		WHERE cluster = ANY(`+namesOfSameCluster+`) AND position > $2 AND position <= $3 AND (type LIKE 'topic.%' OR type LIKE 'storage.%')`, cluster, after, upTo)
 }

@@ -48,7 +48,7 @@ func (n Notes) over(earlier Notes) Notes {
 	m.Owner = cmp.Or(m.Owner, was.Owner)
 	m.Description = cmp.Or(m.Description, was.Description)
 	if m.Kind == "" {
-		m.Kind, m.ConnectGroup = was.Kind, was.ConnectGroup
+		m.Kind, m.ConnectGroup, m.Replaces = was.Kind, was.ConnectGroup, was.Replaces
 	}
 	if was.Labels != nil {
 		maps.Copy(was.Labels, m.Labels)

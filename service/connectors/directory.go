@@ -87,7 +87,7 @@ func (d *Directory) add(entry config.Connect) error {
 // SetStorageTopics takes the cluster's topics of the three Connect kinds.
 // Those that record a kind and a group make up the provisioned clusters.
 func (d *Directory) SetStorageTopics(topics []cluster.Topic) {
-	clusters := merge(d.configured, provisioned(topics))
+	clusters := merge(followCopies(d.configured, topics), provisioned(inUse(topics)))
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.statusTopics = slices.DeleteFunc(slices.Clone(topics), func(t cluster.Topic) bool { return t.Class.Kind != cluster.ConnectStatus })

@@ -52,5 +52,8 @@ func (r *run) leaveOpenSteps(ctx context.Context, cause error) error {
 	request := r.change.Cancellation
 	detail := fmt.Sprintf("%s. It could not go on: %s. Its steps say what was done, and what to check",
 		change.ByWhom("abandoned", request.By, request.Comment), waitReason(cause))
+	if left := afterwards(r.change); left != "" {
+		detail += ". " + left
+	}
 	return r.end(ctx, change.Failed, detail)
 }

@@ -133,3 +133,17 @@ func effectOf(step change.Step, action change.Action, after resource.Facts) (cha
 	})
 	return action, len(action.Diff) > 0
 }
+
+// afterwards joins what the steps leave for an operator to do, each thing once.
+func afterwards(c change.Change) string {
+	var sentences []string
+	for _, step := range c.Steps {
+		action := c.Plan.Actions[step.Index]
+		if say := table.All.Step(action.Kind).Afterwards; say != nil {
+			if sentence := say(c, action, step); sentence != "" && !slices.Contains(sentences, sentence) {
+				sentences = append(sentences, sentence)
+			}
+		}
+	}
+	return strings.Join(sentences, ". ")
+}

@@ -18,6 +18,9 @@ func (r *run) giveUp(ctx context.Context, state change.State, cause string) (end
 	if state == change.Cancelled {
 		sequel = ", as do partitions that had already moved"
 	}
+	if left := afterwards(r.change); left != "" {
+		sequel = ". " + left
+	}
 	return true, r.end(ctx, state, fmt.Sprintf("%s. %d of %d steps were applied and stay so%s",
 		strings.TrimSuffix(cause, "."), len(r.steps(change.StepApplied)), len(r.change.Steps), sequel))
 }
@@ -25,6 +28,8 @@ func (r *run) giveUp(ctx context.Context, state change.State, cause string) (end
 func (r *run) end(ctx context.Context, state change.State, detail string) error {
 	actor := r.change.RequestedBy
 	switch {
+	case state == change.Applied:
+		detail = afterwards(r.change)
 	case state == change.Stale:
 		actor = change.System
 	case state == change.Cancelled || state == change.Failed && r.Abandoned():

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"maps"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -18,13 +19,15 @@ func (r *run) Conclude(ctx context.Context, steps []change.Step, result resource
 		if err := tx.LeaveRatesUnder(ctx, r.claim.ClusterKey, r.clusterName(), result.Rates); err != nil {
 			return err
 		}
-		return r.record(ctx, tx, steps, result.After)
+		return r.record(ctx, tx, steps, result)
 	})
 }
 
 // record writes what follows from the applied steps: their events, and the topics' metadata.
-func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, after resource.Facts) error {
+func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, result resource.Result) error {
+	after := result.After
 	metadata := map[string]cluster.Metadata{}
+	maps.Copy(metadata, result.Metadata)
 	var written []change.Action
 	for i, planned := range r.Actions(steps) {
 		action, changed := effectOf(steps[i], planned, after)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // A list does not wait longer than this for a database that may be away.
@@ -93,10 +95,16 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int6
 		return written && view.Unreadable[e.Name] == nil
 	})
 	inv.classify(ctx, view.ClusterID, view.Topics, from.groups)
-	for _, topic := range view.Topics {
-		entry := withFiguresOf(topic, from.Topic(topic.Name))
-		entry.audit(from.env)
-		entries = append(entries, entry)
+	written := make([]*Entry, len(view.Topics))
+	for i, topic := range view.Topics {
+		written[i] = withFiguresOf(topic, from.Topic(topic.Name))
 	}
-	return next.withTopics(entries), nil
+	// The findings on Connect's topics go by their records, which a repair has just changed.
+	if storage := only(written, cluster.Kind.IsConnect); len(storage) > 0 {
+		inv.readSpecial(context.WithoutCancel(ctx), storage, entries)
+	}
+	for _, entry := range written {
+		entry.audit(from.env)
+	}
+	return next.withTopics(append(entries, written...)), nil
 }

@@ -70,7 +70,7 @@ type Inventory struct {
 	activity      atomic.Pointer[Activity]
 	activityReads *rounds
 	sampler       *sampler
-	keyScans      map[string]*keyScan // by topic id; the refresh's alone
+	storage       storageWatch
 
 	ends         *movement.Ends
 	commits      *movement.Commits
@@ -91,6 +91,7 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 		reads:         newRounds(),
 		activityReads: newRounds(),
 		sampler:       newSampler(kafka, settings.Sampling),
+		storage:       storageWatch{keyScans: map[string]*keyScan{}},
 	}
 	inv.ends, inv.commits = movement.NewEnds(db, inv.log), movement.NewCommits(db, inv.log)
 	reader := planReader{Kafka: kafka, inv: inv}
@@ -98,7 +99,7 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 		Kafka:   kafka,
 		Topics:  planTopics{inv},
 		Brokers: inv.Brokers,
-		Readers: resource.Readers{Topics: reader, Records: reader, Groups: reader, Connectors: connect, Brokers: inv.Brokers},
+		Readers: resource.Readers{Topics: reader, Records: reader, Groups: reader, Connectors: connect, Workers: workerReader{connect, inv}, Brokers: inv.Brokers},
 	}
 	inv.snapshot.Store(&Snapshot{env: inv.bareEnv()})
 	inv.activity.Store(&Activity{})

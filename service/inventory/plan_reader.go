@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/connectors"
 )
 
 // The budget for finding a time in logs that Kafka cannot search.
@@ -81,4 +82,18 @@ func (r planReader) PastValues(ctx context.Context, topics []string, key string)
 
 func (r planReader) Purges(ctx context.Context, topics []string) ([]change.Event, error) {
 	return r.inv.store.Purges(ctx, r.inv.Config.Name, topics)
+}
+
+// workerReader is the directory of Connect clusters, as plans read it.
+type workerReader struct {
+	*connectors.Directory
+	inv *Inventory
+}
+
+// ConnectCluster waits for the snapshot, from which the directory learns of the topics that were provisioned.
+func (r workerReader) ConnectCluster(ctx context.Context, name string) (cluster.ConnectCluster, error) {
+	if _, err := r.inv.Current(ctx); err != nil {
+		return cluster.ConnectCluster{}, err
+	}
+	return r.Cluster(name)
 }

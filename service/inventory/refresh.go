@@ -94,7 +94,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 		entries[i] = newEntry(topic, sizes)
 		logs.addTo(entries[i])
 	}
-	inv.readSpecial(ctx, entries)
+	inv.readSpecial(ctx, entries, nil)
 	for _, entry := range entries {
 		entry.audit(next.env)
 	}

@@ -2,103 +2,88 @@ package inventory
 
 import (
 	"context"
-	"hash/maphash"
+	"maps"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/connectors"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
-const (
-	keyScanBytes = 8 << 20 // for each refresh
-	keyScanTime  = 2 * time.Second
-	keyScanLife  = time.Hour // after which it starts over, and so notices what compaction has removed
-	keyScanKeys  = 200_000
-)
+const specialTime = 4 * time.Second
 
-// readSpecial adds what only the rules on special topics need: their offsets, and Connect's split keys.
-func (inv *Inventory) readSpecial(ctx context.Context, entries []*Entry) {
-	var special []*Entry
-	var topics []cluster.Topic
-	for _, entry := range entries {
-		if entry.Class.Kind.Special() {
-			special, topics = append(special, entry), append(topics, entry.Topic)
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, 2*keyScanTime)
+// storageWatch is what is kept about Connect's topics from one look to the next.
+type storageWatch struct {
+	mu       sync.Mutex
+	keyScans map[string]*keyScan // by topic id
+	gapScans map[string]*gapScan // by Connect cluster
+}
+
+// readSpecial adds to the new entries what only the rules on special topics need: their offsets, and the
+// state of Connect's storage. kept holds the snapshot's other entries, which stay as they are.
+func (inv *Inventory) readSpecial(ctx context.Context, entries, kept []*Entry) {
+	special := only(entries, cluster.Kind.Special)
+	ctx, cancel := context.WithTimeout(ctx, specialTime)
 	defer cancel()
-	offsets, _ := inv.kafka.Offsets(ctx, topics) // what is missing stays unknown
-	scans := map[string]*keyScan{}
+	offsets, _ := inv.kafka.Offsets(ctx, topicsOf(special)) // what is missing stays unknown
 	for _, entry := range special {
 		entry.setOffsets(offsets)
-		if entry.Class.Kind != cluster.ConnectOffsets || !inv.Config.Sampling {
-			continue
-		}
-		scan := inv.keyScans[entry.ID]
-		if scan == nil || scan.complete && time.Since(scan.began) > keyScanLife {
-			scan = newKeyScan(scan)
-		}
-		scans[entry.ID] = scan
-		scan.advance(ctx, inv.kafka, entry)
-		entry.SplitKeys = scan.split
 	}
-	inv.keyScans = scans
+	storage := only(special, cluster.Kind.IsConnect)
+	inv.readStorage(ctx, storage, slices.Concat(storage, only(kept, cluster.Kind.IsConnect)))
 }
 
-// keyScan follows a topic of Connect's offsets to find keys that lie in two partitions. It keeps hashes only.
-type keyScan struct {
-	began    time.Time
-	seed     maphash.Seed
-	next     map[int32]int64
-	keys     map[uint64]map[int32]bool // key -> partition -> its last record there has a value
-	complete bool
-	split    cluster.Figure
-}
-
-func newKeyScan(earlier *keyScan) *keyScan {
-	scan := &keyScan{began: time.Now(), seed: maphash.MakeSeed(), keys: map[uint64]map[int32]bool{}}
-	if earlier != nil {
-		scan.split = earlier.split
+// readStorage examines some of all the entries of Connect's topics.
+func (inv *Inventory) readStorage(ctx context.Context, entries, all []*Entry) {
+	w := &inv.storage
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	topics := topicsOf(all)
+	inv.Connect.SetStorageTopics(topics)
+	replacements := connectors.Replacements(topics)
+	for _, entry := range entries {
+		entry.Storage = &rules.Storage{ReplacedBy: replacements[entry.Name]}
 	}
-	return scan
-}
-
-func (s *keyScan) advance(ctx context.Context, kafka Kafka, entry *Entry) {
-	if s.complete && !s.behind(entry) {
-		return
+	inv.startGapScans(ctx, all)
+	for _, entry := range entries {
+		if entry.Class.Kind != cluster.ConnectConfigs && inv.Config.Sampling {
+			inv.scanKeys(ctx, entry)
+		}
 	}
-	next, complete, err := kafka.Read(ctx, entry.Topic, s.next, keyScanBytes, func(record cluster.Record) {
-		key := maphash.Bytes(s.seed, record.Key)
-		if s.keys[key] == nil && record.Key != nil && len(s.keys) < keyScanKeys {
-			s.keys[key] = map[int32]bool{}
-		}
-		if partitions := s.keys[key]; partitions != nil {
-			partitions[record.Partition] = record.Value != nil
-		}
+	for _, entry := range entries {
+		inv.addGaps(ctx, entry)
+	}
+	maps.DeleteFunc(w.keyScans, func(id string, _ *keyScan) bool {
+		return !slices.ContainsFunc(all, func(entry *Entry) bool { return entry.ID == id })
 	})
-	if next != nil {
-		s.next = next
-	}
-	s.complete = complete && err == nil
-	// A tombstone in one partition does not cancel a value in another, so it counts as a rival.
-	var split int64
-	for _, partitions := range s.keys {
-		for _, live := range partitions {
-			if live && len(partitions) > 1 {
-				split++
-				break
-			}
-		}
-	}
-	if s.complete || split > s.split.Value {
-		s.split = cluster.Known(split)
-	}
 }
 
-func (s *keyScan) behind(entry *Entry) bool {
-	for i, p := range entry.Partitions {
-		if log := entry.Offsets[i]; log.End.Value > max(s.next[p.ID], log.Start.Value) {
-			return true
+func only(entries []*Entry, test func(cluster.Kind) bool) (picked []*Entry) {
+	for _, entry := range entries {
+		if test(entry.Class.Kind) {
+			picked = append(picked, entry)
 		}
 	}
-	return false
+	return picked
+}
+
+func topicsOf(entries []*Entry) []cluster.Topic {
+	topics := make([]cluster.Topic, len(entries))
+	for i, entry := range entries {
+		topics[i] = entry.Topic
+	}
+	return topics
+}
+
+// starts returns where each partition of a special topic begins. It is false if one is unknown.
+func (e *Entry) starts() (starts []int64, known bool) {
+	for _, log := range e.Offsets {
+		if !log.Start.Known {
+			return nil, false
+		}
+		starts = append(starts, log.Start.Value)
+	}
+	return starts, len(starts) == len(e.Partitions)
 }

@@ -109,8 +109,12 @@ func Locks(actions []change.Action) []string {
 		if owner, err := table.All.TypeOf(action); err == nil { // Build has refused any other
 			locks = append(locks, owner.Lock(action.Ref()))
 		}
-		if shared := table.All.Step(action.Kind).SharedLock; shared != "" {
-			locks = append(locks, shared)
+		step := table.All.Step(action.Kind)
+		if step.SharedLock != "" {
+			locks = append(locks, step.SharedLock)
+		}
+		if step.Locks != nil {
+			locks = append(locks, step.Locks(action)...)
 		}
 	}
 	return resource.Distinct(locks)

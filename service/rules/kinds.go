@@ -38,6 +38,7 @@ const (
 	reservedByBrokers = "Its name, which the brokers reserve."
 	connectRecognised = "The keys and values of its records, under any name; the usual names while it is empty; a Connect cluster in the config."
 	connectRefusal    = "Running workers carry on, but the next one to restart will refuse to start."
+	connectRecovery   = "Do not restart any worker: they may hold the last copy. List the Connect cluster in the config, with its url and topics, and run restore_storage."
 	streamsRecognised = "The ending of its name, together with a Streams group whose id is the prefix."
 	streamsGrown      = "The application checks the count at its next rebalance, and stops."
 	mirrorNeeds       = "cleanup.policy=compact and one partition."

@@ -24,7 +24,7 @@ var lossRules = []rule{
 		Code: "records-gone", Severity: change.Error,
 		Kinds:   without(slices.Concat(tableKinds, logKinds), cluster.ShareGroupState, cluster.StreamsRepartition, cluster.MM2Heartbeats),
 		Summary: "Records that the owner needs have already been deleted.",
-		Why:     "The log no longer starts at offset 0 while a policy that loses data is in force. Once that is repaired the finding ends for a compacted topic, whose start may move anyway, and becomes info for the others.",
+		Why:     "The log no longer starts at offset 0 while a policy that loses data is in force. Once that is repaired the finding ends for a compacted topic, whose start may move anyway, and becomes info for the others. For Connect's topics it stays while running workers hold a config, state or offset that the topic lacks.",
 	}},
 }
 
@@ -85,6 +85,14 @@ func retentionLosesData(s Subject, _ Env) verdict {
 }
 
 func recordsGone(s Subject, env Env) verdict {
+	if s.Class.Kind.IsConnect() {
+		return storageGone(s, logTrimmed(s, env))
+	}
+	return logTrimmed(s, env)
+}
+
+// logTrimmed goes by the start of the log, and the policy that may have moved it.
+func logTrimmed(s Subject, env Env) verdict {
 	isLog := slices.Contains(logKinds, s.Class.Kind)
 	var cause verdict
 	if isLog {

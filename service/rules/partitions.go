@@ -21,25 +21,24 @@ var partitionRules = []rule{
 		Summary: "A topic has partitions that its owner never writes to.",
 		Why:     "MirrorMaker and Debezium use partition 0 only. Debezium warns about the rest; for MirrorMaker this is info.",
 	}},
-	{check: offsetKeysSplit, Rule: Rule{
-		Code: "offset-keys-split", Severity: change.Error, Kinds: kinds{cluster.ConnectOffsets},
-		Summary: "A key of Connect's offsets topic lies in two partitions.",
-		Why:     "Partitions were added, or a tool wrote with another partitioner. A starting worker may read the stale offset last, and the connector then delivers records again without any error.",
-	}},
 }
 
 func partitionCountRefused(s Subject, _ Env) verdict {
 	n := len(s.Partitions)
-	if n <= 1 {
+	if n <= 1 || s.storage().ReplacedBy != "" {
 		return verdict{}
 	}
 	about := profiles[s.Class.Kind]
-	return verdict{
+	v := verdict{
 		severity: change.Critical, harm: [3]int64{int64(n)},
 		message: fmt.Sprintf("the topic has %d partitions and must have exactly 1. %s", n, about.refusal),
 		remedy:  "Kafka cannot remove partitions. " + about.rebuild,
 		instead: "Ask for exactly 1 partition.",
 	}
+	if s.Class.Kind == cluster.ConnectConfigs {
+		v.fix = rebuildFix(s)
+	}
+	return v
 }
 
 func partitionsUnused(s Subject, _ Env) verdict {
@@ -58,19 +57,6 @@ func partitionsUnused(s Subject, _ Env) verdict {
 		v.message += " The connector warns about it at every start."
 	}
 	return v
-}
-
-func offsetKeysSplit(s Subject, _ Env) verdict {
-	if s.SplitKeys.Value == 0 {
-		return verdict{unknown: !s.SplitKeys.Known && len(s.Partitions) > 1}
-	}
-	return verdict{
-		severity: change.Error,
-		message: fmt.Sprintf("the topic has %s in more than one of its %d partitions. Whenever a worker starts, the stale offset may win, "+
-			"and the source connector then delivers records again without any error.", count(s.SplitKeys.Value, "key"), len(s.Partitions)),
-		remedy: "Stop the source connectors and save their offsets (GET /connectors/NAME/offsets), checking them against the newest record of each key. " +
-			"Point offset.storage.topic at a new compacted topic, restart every worker, write the offsets back (PATCH /connectors/NAME/offsets) and resume.",
-	}
 }
 
 // OffsetsPartition returns the partition of __consumer_offsets that holds a group, or -1 if there are none.

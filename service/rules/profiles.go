@@ -65,9 +65,8 @@ var profiles = map[cluster.Kind]profile{
 		holds: "the configs of connectors", dependants: "the workers of its Connect cluster", refusal: connectRefusal,
 		lost:     "Every connector is gone when the workers restart.",
 		expiry:   "The config of a connector that is not changed is deleted %s.",
-		recovery: "Before any worker restarts, save every config from a running one (GET /connectors?expand=info) and submit it again.",
-		rebuild: "Save every connector's config from a running worker (GET /connectors?expand=info), stop all workers, point config.storage.topic at a new compacted topic " +
-			"with one partition, start them and submit the configs again. Under the same names, connectors keep their offsets.",
+		recovery: connectRecovery,
+		rebuild:  "Stop every worker, and copy the configs into a new topic with rebuild_storage. Then point config.storage.topic at that.",
 	},
 	cluster.ConnectOffsets: {
 		KindInfo: KindInfo{
@@ -79,7 +78,7 @@ var profiles = map[cluster.Kind]profile{
 		lost:     "Every source connector starts over, and delivers its data again or skips what it missed.",
 		expiry:   "The offsets of idle connectors are deleted %s, so those start over.",
 		grown:    "Running workers do not read the new partitions. After a restart keys lie in two, the stale offset may win, and connectors deliver records again without any error.",
-		recovery: "Before any worker restarts, save the offsets from a running one (GET /connectors/NAME/offsets); stop each connector and write them back with PATCH.",
+		recovery: connectRecovery,
 	},
 	cluster.ConnectStatus: {
 		KindInfo: KindInfo{

@@ -17,8 +17,10 @@ type Subject struct {
 	// Sizes and Offsets are in the order of Partitions. What is missing is unknown.
 	Sizes   []cluster.Figure
 	Offsets []cluster.Range
-	// SplitKeys counts the keys of Connect's offsets topic that lie in two partitions.
+	// SplitKeys counts the keys of Connect's offsets or status topic that lie in two partitions.
 	SplitKeys cluster.Figure
+	// Storage is set for Connect's topics.
+	Storage *Storage
 	// Writes is nil where there is nothing odd in them, which saves memory for most topics.
 	Writes *cluster.Writes
 	// Transactions holds those that are open and worth reporting.

@@ -35,6 +35,15 @@ const (
 	OffsetPrefix   = "offsets."  // then TOPIC.PARTITION, or a source's own partition
 )
 
+// Names of the fields of Connect's storage.
+const (
+	EndOffsetPrefix  = "end_offset." // then a partition
+	FieldConfigTopic = "config_topic"
+	FieldOffsetTopic = "offset_topic"
+	ConnectorPrefix  = "connectors."       // then a name; only in diffs
+	DoubtfulPrefix   = "offsets_in_doubt." // in place of OffsetPrefix; only in diffs
+)
+
 // The values of FieldGroup.
 const (
 	GroupIdle = "idle"

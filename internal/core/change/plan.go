@@ -69,6 +69,9 @@ type Action struct {
 	Resource *Ref `json:"resource,omitempty"`
 	// Phase orders the actions of a plan before anything else does, for work such as "write, verify, trim".
 	Phase int `json:"phase,omitempty"`
+	// Rebuild and Restore belong to the steps that repair Connect's storage.
+	Rebuild *Rebuild `json:"rebuild,omitempty"`
+	Restore *Restore `json:"restore,omitempty"`
 }
 
 // ConnectorRef names a connector.

@@ -27,7 +27,7 @@ func (r Ref) String() string {
 	if r.IsTopic() {
 		return r.Name
 	}
-	return string(r.Type) + " " + r.Name
+	return strings.ReplaceAll(string(r.Type), "_", " ") + " " + r.Name
 }
 
 // typesInVersion1 holds the kinds of action that were stored without a Resource. It never grows.
@@ -71,6 +71,7 @@ func (e Event) About(action Action) Event {
 		e.Connector = &ConnectorRef{Cluster: ref.Parent, Name: ref.Name}
 	default:
 		e.Resource = &ref
+		e.Topic = action.Topic
 	}
 	return e
 }

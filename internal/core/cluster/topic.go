@@ -25,6 +25,8 @@ type Metadata struct {
 	// Kind and ConnectGroup are recorded for a Connect cluster's storage topics, which guards them while they are empty.
 	Kind         Kind   `json:"kind,omitempty"`
 	ConnectGroup string `json:"connect_group,omitempty"`
+	// Replaces names the config topic of which this one is a finished copy.
+	Replaces string `json:"replaces,omitempty"`
 }
 
 // TidyOwner makes equal what looks equal: accents are composed, and any run of space is one space.

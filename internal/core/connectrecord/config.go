@@ -90,3 +90,11 @@ func (c *Config) read(o object) bool {
 		return o.need("key", new(Secret)) && o.need("algorithm", new(string)) && o.need("creation-timestamp", new(int64))
 	}
 }
+
+// HaltedState returns PAUSED or STOPPED for a target state that is one of these, and otherwise nothing.
+func (c Config) HaltedState() string {
+	if c.State == "STARTED" {
+		return ""
+	}
+	return c.State
+}

@@ -39,6 +39,7 @@ var (
 	MethodNotAllowed       = Kind{"method-not-allowed", 405}
 	TopicExists            = Kind{"topic-exists", 409}
 	GroupLive              = Kind{"group-live", 409}
+	WorkersRunning         = Kind{"workers-running", 409}
 	DigestMismatch         = Kind{"digest-mismatch", 409}
 	ChangeNotPending       = Kind{"change-not-pending", 409}
 	ClusterRemoved         = Kind{"cluster-removed", 409}

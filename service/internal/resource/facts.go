@@ -12,17 +12,19 @@ import (
 
 // Facts is what was read live for a plan.
 type Facts struct {
-	View         cluster.View // the topics asked for, with their configs and metadata
-	Defaults     cluster.Defaults
-	Reassigning  map[string]bool
-	Moves        map[cluster.TopicPartition]cluster.Move // read with Reassigning
-	MovesUnknown string                                  // why Kafka will not list them
-	Disputed     map[string]bool                         // after a recheck: topics that the brokers do not all show alike
-	Load         map[int32]int                           // replicas on each broker; read with Reassigning
-	Support      cluster.Support                         // read for planning, and to recheck a delete
-	Groups       map[string]cluster.Group                // those that exist
-	Connectors   map[change.ConnectorRef]ConnectorFacts
-	Logs         map[cluster.TopicPartition]cluster.Range
+	View            cluster.View // the topics asked for, with their configs and metadata
+	Defaults        cluster.Defaults
+	Reassigning     map[string]bool
+	Moves           map[cluster.TopicPartition]cluster.Move // read with Reassigning
+	MovesUnknown    string                                  // why Kafka will not list them
+	Disputed        map[string]bool                         // after a recheck: topics that the brokers do not all show alike
+	Load            map[int32]int                           // replicas on each broker; read with Reassigning
+	Support         cluster.Support                         // read for planning, and to recheck a delete
+	Groups          map[string]cluster.Group                // those that exist
+	Connectors      map[change.ConnectorRef]ConnectorFacts
+	Storage         map[string]StorageFacts // by topic
+	ConnectClusters map[string]ConnectClusterFacts
+	Logs            map[cluster.TopicPartition]cluster.Range
 	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.
 	AtTime map[int64]map[cluster.TopicPartition]int64
 
@@ -70,16 +72,18 @@ func KeyOf(action change.Action) StakeKey {
 
 // Needs says which facts to read. A sink brings its topics and their logs with it.
 type Needs struct {
-	Topics     []string
-	Creating   []string // topics that will be made unless they exist: that takes Defaults
-	Reverts    []string // topics that lose an override: that takes Defaults too
-	Growing    []string // topics that may get partitions or other replicas: that takes Reassigning
-	Deleting   []string // topics to delete: that takes Support, and Reassigning where a move would hold a delete up
-	Planning   bool     // a new plan takes Support, with the brokers' settings if it deletes
-	Logs       []string
-	Groups     []string
-	Connectors []change.ConnectorRef
-	Times      []time.Time // to look up in all the logs
+	Topics          []string
+	Creating        []string // topics that will be made unless they exist: that takes Defaults
+	Reverts         []string // topics that lose an override: that takes Defaults too
+	Growing         []string // topics that may get partitions or other replicas: that takes Reassigning
+	Deleting        []string // topics to delete: that takes Support, and Reassigning where a move would hold a delete up
+	Planning        bool     // a new plan takes Support, with the brokers' settings if it deletes
+	Logs            []string
+	Groups          []string
+	Connectors      []change.ConnectorRef
+	Storage         []StorageNeed
+	ConnectClusters []string
+	Times           []time.Time // to look up in all the logs
 }
 
 // WithLogs returns the needs with the logs of these topics too, and with each topic and group once.

@@ -21,6 +21,7 @@ type Readers struct {
 	Records    RecordReader
 	Groups     GroupReader
 	Connectors ConnectorReader
+	Workers    WorkerReader
 	Brokers    BrokerReader
 }
 
@@ -62,6 +63,20 @@ type ConnectorReader interface {
 	LiveConnector(ctx context.Context, connectCluster, name string) (cluster.Connector, error)
 	LiveOffsets(ctx context.Context, connectCluster, name string) ([]cluster.ConnectorOffset, error)
 	TargetState(ctx context.Context, connectCluster, name string) (string, error)
+}
+
+// WorkerReader knows the Connect clusters, and asks their workers about all their connectors. Its errors are problems.
+type WorkerReader interface {
+	ConnectCluster(ctx context.Context, name string) (cluster.ConnectCluster, error)
+	// Owners lists the Connect clusters that keep state in the topic, or have one of the groups.
+	Owners(topic string, groups []string) []cluster.ConnectCluster
+	WorkerAnswers(ctx context.Context, c cluster.ConnectCluster) bool
+	// Strangers lists the groups that have running workers, and belong to no known Connect cluster.
+	Strangers(ctx context.Context) ([]string, error)
+	// Held and HeldOne return connectors as the workers have them in memory.
+	// A source's OffsetsTopic is empty unless it is known to lie on this Kafka cluster.
+	Held(ctx context.Context, c cluster.ConnectCluster) ([]cluster.Connector, error)
+	HeldOne(ctx context.Context, c cluster.ConnectCluster, name string) (cluster.Connector, error)
 }
 
 // BrokerReader asks single brokers and the controller what has become of a write.

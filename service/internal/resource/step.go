@@ -55,6 +55,8 @@ type Step struct {
 	Admit func(*Planner, change.Operation, change.Action)
 	// SharedLock is held besides the resource's own, by every change with such a step.
 	SharedLock string
+	// Locks lists any others that the action holds.
+	Locks func(change.Action) []string
 	// Overwrites says that the action does not rely on the present values of the fields that it writes.
 	Overwrites bool
 	// DiffMoves leaves the diff out of the digest, because its "before" changes all the time.
@@ -99,6 +101,9 @@ type Step struct {
 	// Abandoned says what an operator must check after a staged step is left as it stands. It may correct the step.
 	// Every step with Carry has one.
 	Abandoned func(*change.Step, change.Action) string
+	// Afterwards says what is left for an operator to do once the change has ended, whatever the state of the step.
+	// For a change that was not applied, it takes the place of the advice to repeat the request. It may be empty.
+	Afterwards func(change.Change, change.Action, change.Step) string
 	// Undo adds the operations that reverse the action.
 	Undo func(*Undo, change.Action, change.Step)
 }

@@ -96,6 +96,8 @@ type ConnectorWriter interface {
 	SetState(ctx context.Context, connectCluster, name, state string) error
 	AlterOffsets(ctx context.Context, connectCluster, name string, offsets []cluster.ConnectorOffset) error
 	ResetOffsets(ctx context.Context, connectCluster, name string) error
+	// RewriteConfig has the workers store a connector's config again, as it is.
+	RewriteConfig(ctx context.Context, connectCluster, name string) error
 }
 
 // ByName puts answers that came by the name of a resource in the order of the batch.

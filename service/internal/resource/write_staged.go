@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // The times that every write gets.
@@ -66,6 +67,8 @@ type Result struct {
 	After Facts
 	// Rates holds the throttle rates that could not be put back. The executor goes on trying.
 	Rates []change.RateChange
+	// Metadata replaces that of topics, by id.
+	Metadata map[string]cluster.Metadata
 }
 
 // Fail decides that a staged step fails. It ends only once what it has borrowed is put back.

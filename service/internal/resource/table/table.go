@@ -3,8 +3,10 @@ package table
 
 import (
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/connectcluster"
 	"github.com/topicgate/topicgate/service/internal/resource/connector"
 	"github.com/topicgate/topicgate/service/internal/resource/group"
+	"github.com/topicgate/topicgate/service/internal/resource/storage"
 	"github.com/topicgate/topicgate/service/internal/resource/topic"
 )
 
@@ -13,4 +15,6 @@ var All = resource.NewTable(
 	topic.Type,
 	group.Type,
 	connector.Type,
+	storage.Type,
+	connectcluster.Type,
 )

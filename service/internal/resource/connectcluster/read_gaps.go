@@ -1,0 +1,196 @@
+package connectcluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
+)
+
+// ReadGaps returns the connectors that a Connect cluster's workers hold, and what its topics lack of them.
+// Both are in the order of their names. Its errors are problems.
+func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectCluster) ([]cluster.Connector, []resource.Gap, error) {
+	if why := usable(c); why != nil {
+		return nil, nil, why
+	}
+	held, err := from.Workers.Held(ctx, c)
+	if err != nil {
+		return nil, nil, err
+	}
+	var gaps []resource.Gap
+	finder := newGapFinder(from, c)
+	for _, connector := range held {
+		gap, err := finder.find(ctx, connector)
+		if err != nil && !problem.ConnectorNotFound.Is(err) {
+			return nil, nil, err
+		}
+		if err == nil && len(gap.Lost()) > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	return held, gaps, nil
+}
+
+// gapFinder sets what workers hold against their topics. It reads each topic once, and then only what is new in it.
+type gapFinder struct {
+	from    resource.Readers
+	cluster cluster.ConnectCluster
+	configs storedConfigs
+	offsets map[string]storedOffsets // by topic
+	logs    map[string]*followed
+}
+
+// followed is a topic, and how far it was read.
+type followed struct {
+	topic cluster.Topic
+	next  map[int32]int64
+}
+
+func newGapFinder(from resource.Readers, c cluster.ConnectCluster) *gapFinder {
+	return &gapFinder{
+		from:    from,
+		cluster: c,
+		configs: storedConfigs{connectors: map[string]bool{}, states: map[string]string{}},
+		offsets: map[string]storedOffsets{},
+		logs:    map[string]*followed{},
+	}
+}
+
+// find takes a connector as the workers have just given it. They learn everything from the topics,
+// so whatever those lack when they are read afterwards is really gone.
+func (f *gapFinder) find(ctx context.Context, c cluster.Connector) (gap resource.Gap, err error) {
+	gap = resource.Gap{Connector: c, OwnTopic: c.OffsetsTopic != "" && c.OffsetsTopic != f.cluster.OffsetTopic}
+	if f.markConfigs(&gap) {
+		if err := f.catchUp(ctx, f.cluster.ConfigTopic, f.configs.add); err != nil {
+			return gap, err
+		}
+		f.markConfigs(&gap)
+	}
+	if c.OffsetsTopic == "" {
+		return gap, nil
+	}
+	return gap, f.markOffsets(ctx, &gap)
+}
+
+// markConfigs reports whether the config topic, as far as it was read, lacks anything of the connector.
+func (f *gapFinder) markConfigs(gap *resource.Gap) bool {
+	name, state := gap.Connector.Name, stateOf(gap.Connector)
+	_, recorded := f.configs.connectors[name] // if only as a tombstone, it has just been deleted
+	gap.Config = !recorded
+	gap.State = f.configs.states[name] == "" && (state == cluster.ConnectorPaused || state == cluster.ConnectorStopped) &&
+		(gap.Config || f.configs.connectors[name])
+	return gap.Config || gap.State
+}
+
+func (f *gapFinder) markOffsets(ctx context.Context, gap *resource.Gap) error {
+	name, topic := gap.Connector.Name, gap.Connector.OffsetsTopic
+	held, err := f.from.Connectors.LiveOffsets(ctx, f.cluster.Name, name)
+	if problem.Invalid.Is(err) { // the workers are too old to tell, or take no request about this name
+		gap.OffsetsUnknown = true
+		return nil
+	} else if err != nil {
+		return err
+	}
+	gap.Held = len(held)
+	if f.offsets[topic] == nil {
+		f.offsets[topic] = storedOffsets{}
+	}
+	lacking := f.offsets[topic].lacks(name, held)
+	if len(lacking) == 0 {
+		return nil
+	}
+	if err := f.catchUp(ctx, topic, f.offsets[topic].add); err != nil {
+		return err
+	}
+	lacking = f.offsets[topic].lacks(name, lacking)
+	if gap.OwnTopic {
+		return f.findCopies(ctx, gap, lacking)
+	}
+	gap.Offsets = slices.DeleteFunc(slices.Clone(lacking), func(offset cluster.ConnectorOffset) bool { return !isGiven(offset) })
+	gap.Unreadable = len(lacking) - len(gap.Offsets)
+	return nil
+}
+
+// findCopies looks in the Connect cluster's topic, to which the workers copy each offset that a source commits to its own.
+func (f *gapFinder) findCopies(ctx context.Context, gap *resource.Gap, lacking []cluster.ConnectorOffset) error {
+	name := gap.Connector.Name
+	// A topic that has lost nothing may never have had them: the source may have been given it later.
+	if trimmed, err := f.wasTrimmed(ctx, gap.Connector.OffsetsTopic); err != nil || !trimmed || len(lacking) == 0 {
+		return err
+	}
+	wanted := map[partitionID]bool{}
+	for _, offset := range lacking {
+		wanted[idOf(name, offset.Partition)] = true
+	}
+	shared, err := f.follow(ctx, f.cluster.OffsetTopic)
+	if err != nil {
+		return err
+	}
+	copies := map[partitionID]cluster.Record{}
+	_, err = resource.ReadEach(ctx, f.from.Records, shared.topic, nil, func(record cluster.Record) {
+		o, ok := parseOffset(record)
+		if !ok || o.Connector != name {
+			return
+		}
+		id := idOf(name, o.Partition)
+		if earlier, seen := copies[id]; wanted[id] && (!seen || earlier.Partition == record.Partition || earlier.Millis < record.Millis) {
+			record.Key = bytes.Clone(record.Key)
+			record.Value = bytes.Clone(record.Value)
+			copies[id] = record
+		}
+	})
+	gap.Unreadable = len(wanted) - len(copies)
+	gap.Copies = slices.SortedFunc(maps.Values(copies), func(a, b cluster.Record) int { return bytes.Compare(a.Key, b.Key) })
+	return err
+}
+
+func (f *gapFinder) wasTrimmed(ctx context.Context, name string) (bool, error) {
+	log, err := f.follow(ctx, name)
+	if err != nil {
+		return false, err
+	}
+	ranges, err := f.from.Topics.Offsets(ctx, []cluster.Topic{log.topic})
+	if err != nil {
+		return false, resource.Unreadable(ctx, name, err)
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(ranges)), func(r cluster.Range) bool { return r.Start.Value > 0 }), nil
+}
+
+func (f *gapFinder) catchUp(ctx context.Context, name string, add func(cluster.Record)) error {
+	log, err := f.follow(ctx, name)
+	if err != nil {
+		return err
+	}
+	next, err := resource.ReadEach(ctx, f.from.Records, log.topic, log.next, add)
+	if err == nil {
+		log.next = next
+	}
+	return err
+}
+
+// follow takes a source's own topic that does not exist yet for an empty one.
+func (f *gapFinder) follow(ctx context.Context, name string) (*followed, error) {
+	if log := f.logs[name]; log != nil {
+		return log, nil
+	}
+	topic, exists, err := f.from.Records.Classified(ctx, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !exists && (name == f.cluster.ConfigTopic || name == f.cluster.OffsetTopic):
+		return nil, problem.Invalid.New("the Connect cluster %s is set to use the topic %s, which does not exist; correct that in the config", f.cluster.Name, name)
+	}
+	f.logs[name] = &followed{topic: topic}
+	return f.logs[name], nil
+}
+
+// targetState returns the state that a connector was put in, or "" if nothing shows it yet. The topic comes first, since a status lags.
+func (f *gapFinder) targetState(ctx context.Context, c cluster.Connector) (string, error) {
+	err := f.catchUp(ctx, f.cluster.ConfigTopic, f.configs.add)
+	return cmp.Or(f.configs.states[c.Name], stateOf(c)), err
+}

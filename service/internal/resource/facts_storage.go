@@ -1,0 +1,89 @@
+package resource
+
+import (
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
+)
+
+// StorageNeed asks for one of Connect's storage topics to be read.
+type StorageNeed struct {
+	Topic  string
+	Groups []string // of workers that use it, besides those of the known Connect clusters
+	To     string   // the topic that it is to be copied to
+}
+
+// StorageFacts is one of Connect's storage topics, and the workers that use it.
+type StorageFacts struct {
+	Workers Workers
+
+	// The rest is read for planning only.
+
+	Class cluster.Class
+	// Denied holds the ACL operations that a rebuild takes and the service lacks, by topic.
+	Denied map[string][]string
+	// Survey is nil if the records were not read, since something else rules a rebuild out.
+	Survey *Survey
+	// Strangers lists the groups that have running workers, and belong to no known Connect cluster.
+	Strangers []string
+}
+
+// Workers is the signs of life of the workers that use a topic.
+type Workers struct {
+	Owners    []cluster.ConnectCluster // the known Connect clusters
+	Groups    []cluster.Group          // in order; one that does not exist is Dead
+	Answering []string                 // the Connect clusters at whose url a worker answers
+}
+
+// Survey is what a rebuild would make of a topic's records.
+type Survey struct {
+	Ends    map[int32]int64 // the end offsets before they were read
+	Rebuild change.Rebuild
+	Diff    []change.Diff
+}
+
+// ConnectClusterFacts is a Connect cluster.
+type ConnectClusterFacts struct {
+	cluster.ConnectCluster
+	Absent *problem.Problem // why it cannot be restored, however often that is tried
+
+	// The rest is read for planning only.
+
+	Connectors []cluster.Connector // as the workers hold them
+	Gaps       []Gap
+	// Denied lists the topics that a restore would write records to, and on which the service lacks the ACL Write.
+	Denied []string
+}
+
+// Gap is what running workers hold of a connector, and its topics lack.
+type Gap struct {
+	Connector     cluster.Connector
+	Config, State bool
+	// Offsets are those that the workers give.
+	Offsets []cluster.ConnectorOffset
+	// OwnTopic says that the source has an offsets topic of its own. Copies are then its records in the Connect cluster's.
+	OwnTopic bool
+	Copies   []cluster.Record
+	// Unreadable counts the source partitions whose offsets are in neither place.
+	Unreadable int
+	// Held counts all the source partitions that the workers know, unless they do not tell: then OffsetsUnknown is set.
+	Held           int
+	OffsetsUnknown bool
+}
+
+// LacksOffsets reports whether any offset is gone, be it recoverable or not.
+func (g Gap) LacksOffsets() bool { return len(g.Offsets)+len(g.Copies)+g.Unreadable > 0 }
+
+// Lost lists what is gone.
+func (g Gap) Lost() (lost []string) {
+	if g.Config {
+		lost = append(lost, change.LostConfig)
+	}
+	if g.State {
+		lost = append(lost, change.LostState)
+	}
+	if g.LacksOffsets() {
+		lost = append(lost, change.LostOffsets)
+	}
+	return lost
+}

@@ -1,0 +1,155 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/connectcluster"
+)
+
+const gapScanTime = 2 * time.Minute
+
+// gapScan is one comparison of what a Connect cluster's workers hold with what its topics do. It costs a request for
+// each source, so it is made only after the start of a log has moved, and repeated only while it finds something or fails.
+type gapScan struct {
+	starts  string // of the cluster's topics, as it began
+	earlier gaps   // what stands until it is done
+	done    chan struct{}
+	found   gaps
+	missed  atomic.Bool // a snapshot was made without it
+}
+
+type gaps struct {
+	lacking map[string][]string // connectors, by topic
+	failed  bool
+	partial bool // the workers do not tell of some source's offsets
+}
+
+func (s *gapScan) finished() bool {
+	select {
+	case <-s.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// await returns what the scan has found or, if that takes too long, what the last one did. After a failure it does not wait.
+func (s *gapScan) await(ctx context.Context) gaps {
+	if !s.earlier.failed {
+		select {
+		case <-s.done:
+		case <-ctx.Done():
+		}
+	}
+	if s.finished() {
+		return s.found
+	}
+	s.missed.Store(true)
+	return gaps{lacking: s.earlier.lacking, failed: true}
+}
+
+// startGapScans begins those that are due. They run in the background, so that workers which hang hold up no snapshot.
+func (inv *Inventory) startGapScans(ctx context.Context, storage []*Entry) {
+	scans := map[string]*gapScan{}
+	for _, c := range inv.Connect.Clusters() {
+		last := inv.storage.gapScans[c.Name]
+		starts, known := inv.movedStarts(c, storage)
+		switch {
+		case !canRestore(c) || known && starts == "":
+		case last != nil && !last.finished():
+			scans[c.Name] = last
+		case last != nil && (last.starts == starts || !known) && len(last.found.lacking) == 0 && !last.found.failed:
+			scans[c.Name] = last
+		case last != nil || known:
+			scan := &gapScan{starts: starts, done: make(chan struct{})}
+			if last != nil {
+				scan.earlier = last.found
+			}
+			scans[c.Name] = scan
+			go inv.scanGaps(context.WithoutCancel(ctx), c, scan)
+		}
+	}
+	inv.storage.gapScans = scans
+}
+
+func canRestore(c cluster.ConnectCluster) bool {
+	return c.HasURL && c.ConfigTopic != "" && c.OffsetTopic != ""
+}
+
+// movedStarts describes those of a Connect cluster's config and offsets topics that no longer start at 0.
+func (inv *Inventory) movedStarts(c cluster.ConnectCluster, storage []*Entry) (moved string, known bool) {
+	for _, entry := range storage {
+		if entry.Class.Kind == cluster.ConnectStatus || !slices.Contains(inv.Connect.Owners(entry.Name, nil), c) {
+			continue
+		}
+		starts, known := entry.starts()
+		if !known {
+			return "", false
+		}
+		if slices.ContainsFunc(starts, func(start int64) bool { return start > 0 }) {
+			moved += fmt.Sprintln(entry.ID, starts)
+		}
+	}
+	return moved, true
+}
+
+func (inv *Inventory) scanGaps(ctx context.Context, c cluster.ConnectCluster, scan *gapScan) {
+	ctx, cancel := context.WithTimeout(ctx, gapScanTime)
+	defer cancel()
+	switch _, all, err := connectcluster.ReadGaps(ctx, inv.Live.Readers, c); {
+	case err == nil:
+		scan.found = gapsByTopic(c, all)
+	case !inv.hasNoWorkers(ctx, c):
+		scan.found = gaps{lacking: scan.earlier.lacking, failed: true}
+	}
+	close(scan.done)
+	if scan.missed.Load() && !reflect.DeepEqual(scan.found, scan.earlier) {
+		inv.reads.request()
+	}
+}
+
+func gapsByTopic(c cluster.ConnectCluster, all []resource.Gap) gaps {
+	found := gaps{lacking: map[string][]string{}}
+	for _, gap := range all {
+		if gap.Config || gap.State {
+			found.lacking[c.ConfigTopic] = append(found.lacking[c.ConfigTopic], gap.Connector.Name)
+		}
+		if topic := gap.Connector.OffsetsTopic; gap.LacksOffsets() {
+			found.lacking[topic] = append(found.lacking[topic], gap.Connector.Name)
+		}
+		found.partial = found.partial || gap.OffsetsUnknown
+	}
+	return found
+}
+
+// hasNoWorkers reports whether the workers are known to be down, and so to hold nothing.
+func (inv *Inventory) hasNoWorkers(ctx context.Context, c cluster.ConnectCluster) bool {
+	if c.GroupID == "" {
+		return false
+	}
+	groups, err := inv.kafka.Groups(ctx, []string{c.GroupID})
+	return err == nil && !slices.ContainsFunc(groups, func(g cluster.Group) bool { return g.Unknown != "" || g.Live() })
+}
+
+// addGaps gives a topic what the scans of its Connect clusters have found. It waits for one, unless the last has failed.
+func (inv *Inventory) addGaps(ctx context.Context, entry *Entry) {
+	for _, c := range inv.Connect.Owners(entry.Name, nil) {
+		if canRestore(c) && len(entry.Storage.Lacking) == 0 {
+			entry.Storage.Restorable = c.Name
+		}
+		scan := inv.storage.gapScans[c.Name]
+		if scan == nil || entry.Class.Kind == cluster.ConnectStatus {
+			continue
+		}
+		found := scan.await(ctx)
+		entry.Storage.Lacking = append(entry.Storage.Lacking, found.lacking[entry.Name]...)
+		entry.Storage.LackingUnknown = entry.Storage.LackingUnknown || found.failed || found.partial && entry.Class.Kind == cluster.ConnectOffsets
+	}
+}

@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
+)
+
+const (
+	winnerInDoubt        = "winner-in-doubt"
+	foreignRecords       = "foreign-records"
+	workersUnconfirmed   = "workers-unconfirmed"
+	copyHoldsPasswords   = "copy-holds-passwords"
+	configsNeverRan      = "configs-never-ran"
+	statusesRemoved      = "statuses-removed"
+	offsetsUnrecoverable = "offsets-unrecoverable"
+)
+
+// rebuildRules lists the codes for plans that repair Connect's storage.
+var rebuildRules = []rule{
+	listedGuard(winnerInDoubt, change.Error, "The plan rebuilds a topic in which it is not certain which record of a key is right.",
+		"The right one is normally both the newest and in the partition that workers now write to. Where those differ, the newest wins, by the workers' clocks."),
+	listedGuard(foreignRecords, change.Error, "The plan rebuilds a topic in place, and would remove records that are not Connect's.",
+		"They are records without a key in an offsets topic, or with another key than a status has in a status topic. Something else may use the topic too."),
+	listedGuard(workersUnconfirmed, change.Warning, "The plan rebuilds a topic of no known Connect cluster, while the workers of an unknown one are running.",
+		"Kafka does not show which workers use a topic, so only the group that the request names is checked."),
+	listedGuard(copyHoldsPasswords, change.Warning, "The plan copies connectors' configs into a new topic.",
+		"They hold passwords in clear. ACLs go by a topic's name, so the new one may be open to others than the old one, and closed to the workers."),
+	listedGuard(configsNeverRan, change.Warning, "The plan copies a config, state or deletion that no worker has ever acted on.",
+		"Workers that ran while the config topic grew wrote to the new partitions, and never read them."),
+	listedGuard(statusesRemoved, change.Warning, "The plan empties a status topic.",
+		"Workers write the states anew as they start. Old traces are lost, and a connector's list of topics fills again only as records flow."),
+	listedGuard(offsetsUnrecoverable, change.Warning, "The plan restores a Connect cluster, but some lost offsets can be read nowhere.",
+		"Workers do not give the offset of a source partition whose members the connector orders in its own way, nor of a source with a topic of its own."),
+}
+
+func listedGuard(code string, worst change.Severity, summary, why string) rule {
+	r := listed(code, worst, summary, why)
+	r.Guard = true
+	return r
+}
+
+// JudgeRebuild returns the findings on a rebuild. strangers are the groups with running workers, if no known Connect cluster uses the topic.
+func JudgeRebuild(action change.Action, strangers []string) (findings []change.Finding) {
+	rebuild := action.Rebuild
+	add := func(code string, severity change.Severity, message, remedy string) {
+		findings = append(findings, verdict{severity: severity, message: message, remedy: remedy}.finding(code, action.Topic))
+	}
+	if rebuild.InDoubt > 0 {
+		add(winnerInDoubt, change.Error,
+			fmt.Sprintf("the right record is in doubt for %s, since the newest is not the one in the partition that workers write to now, or is no newer than another: %s.",
+				count(rebuild.InDoubt, "key"), strings.Join(rebuild.Doubts, "; ")),
+			"Check each against its source. A dry run with the override lists them all. Where the other record is right, reset or edit that connector after the rebuild.")
+	}
+	if rebuild.Foreign > 0 {
+		add(foreignRecords, change.Error,
+			fmt.Sprintf("the topic holds %s that Connect does not write to it, and the rebuild would remove those.", count(rebuild.Foreign, "record")),
+			"Find out what else uses the topic, and give that one of its own.")
+	}
+	if len(strangers) > 0 {
+		add(workersUnconfirmed, change.Warning,
+			fmt.Sprintf("only the %s was checked, and workers are running in the %s.", named("group", quoteEach(rebuild.Groups)), named("group", quoteEach(strangers))),
+			"Make sure that their config does not name this topic.")
+	}
+	if rebuild.To != "" {
+		add(copyHoldsPasswords, change.Warning,
+			fmt.Sprintf("the new topic %s will hold the connectors' passwords in clear, under the ACLs that match its own name.", rebuild.To),
+			"Check that the workers may read and write it, and that nobody else may. The original keeps its passwords until it is deleted.")
+	}
+	if len(rebuild.Unread) > 0 {
+		add(configsNeverRan, change.Warning,
+			fmt.Sprintf("the last config, state or deletion of the %s lies outside partition 0, where running workers did not read it. It takes effect when they start.",
+				named("connector", quoteEach(rebuild.Unread))),
+			"Check that those edits are still wanted.")
+	}
+	if action.Kind == change.EmptyStatuses {
+		add(statusesRemoved, change.Warning,
+			"the connectors' last states and traces are removed, with the lists of the topics that they have used. Until a source writes to a topic again, it may not show in that topic's usage.",
+			"Save any trace that is still needed from the workers' logs. They write the states anew as they start.")
+	}
+	return findings
+}
+
+// JudgeRestore returns the findings on a restore.
+func JudgeRestore(action change.Action) []change.Finding {
+	names := action.Restore.Unrecoverable
+	if len(names) == 0 {
+		return nil
+	}
+	finding := verdict{
+		severity: change.Warning,
+		message: fmt.Sprintf("some lost offsets of the %s are in no topic, and the workers do not give them. The change will restore all else, and then fail.",
+			named("source", quoteEach(names))),
+		remedy: "A source stores an offset again when it next reads a record from that source partition. Make each do so before a worker restarts.",
+	}.finding(offsetsUnrecoverable, "")
+	finding.Resource = action.Resource
+	return []change.Finding{finding}
+}
+
+func quoteEach(names []string) []string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = problem.Quote(name)
+	}
+	return quoted
+}
