@@ -176,6 +176,9 @@ func TestAnInterruptedActionEndsRight(t *testing.T) { runCrashTable(t, true) }
 // This is the part of the resources' contract that lies here. It needs no server.
 func TestEveryStepHasARowInTheCrashTest(t *testing.T) {
 	hasRow := map[string]bool{"reset_connector_offsets": len(connectorCrashes) > 0}
+	for _, name := range killedAtEveryWrite {
+		hasRow[name] = true
+	}
 	for _, a := range crashActions {
 		hasRow[a.name] = slices.ContainsFunc(crashSample, func(name string) bool { return strings.HasPrefix(name, a.name+" ") })
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/wire"
 )
 
 func startFileSource(t *testing.T, worker *testenv.Worker, name string, settings configs) {
@@ -87,8 +88,12 @@ func TestARealConnectClusterFromBirthToRetirement(t *testing.T) {
 	}
 	worker.Start()
 	worker.WaitReady(t)
-	split := s.Viewer.AwaitFinding("offset-keys-split", offsets)
-	apitest.Equal(t, "severity, and no fix", []any{split.Severity, split.Fix == nil}, []any{"error", true})
+	var split wire.Finding
+	testenv.Eventually(t, "the key to be split", func() bool {
+		split = s.Viewer.AwaitFinding("offset-keys-split", offsets)
+		return split.Severity == "error"
+	})
+	apitest.Equal(t, "the fix", split.Fix[0].Op, "rebuild_storage")
 	worker.Kill()
 
 	shown := ""

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
@@ -16,6 +17,15 @@ func (d *Directory) Owners(topic string, groups []string) []cluster.ConnectClust
 		stores := slices.Contains(slices.Collect(maps.Values(c.Storage())), topic) || d.named[c.Name][topic].Kind.IsConnect()
 		return !stores && !slices.Contains(groups, c.GroupID)
 	})
+}
+
+// Reread learns of the topics that connectors have named since the last refresh. It keeps what it cannot read.
+func (d *Directory) Reread(ctx context.Context) {
+	var reads sync.WaitGroup
+	for _, c := range d.Clusters() {
+		reads.Go(func() { _ = d.readNamed(ctx, c) })
+	}
+	reads.Wait()
 }
 
 // Strangers lists the groups that have running workers, and belong to no known Connect cluster.

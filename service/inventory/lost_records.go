@@ -86,7 +86,7 @@ func canRestore(c cluster.ConnectCluster) bool {
 // movedStarts describes those of a Connect cluster's config and offsets topics that no longer start at 0.
 func (inv *Inventory) movedStarts(c cluster.ConnectCluster, storage []*Entry) (moved string, known bool) {
 	for _, entry := range storage {
-		if entry.Class.Kind == cluster.ConnectStatus || !slices.Contains(inv.Connect.Owners(entry.Name, nil), c) {
+		if !inv.mayLoseRecordsOf(c, entry) {
 			continue
 		}
 		starts, known := entry.starts()
@@ -100,6 +100,15 @@ func (inv *Inventory) movedStarts(c cluster.ConnectCluster, storage []*Entry) (m
 	return moved, true
 }
 
+// mayLoseRecordsOf counts in an offsets topic of no known owner: the config that names it may be among what is lost.
+func (inv *Inventory) mayLoseRecordsOf(c cluster.ConnectCluster, entry *Entry) bool {
+	owners := inv.Connect.Owners(entry.Name, nil)
+	if len(owners) == 0 {
+		return entry.Class.Kind == cluster.ConnectOffsets
+	}
+	return entry.Class.Kind != cluster.ConnectStatus && slices.Contains(owners, c)
+}
+
 func (inv *Inventory) scanGaps(ctx context.Context, c cluster.ConnectCluster, scan *gapScan) {
 	ctx, cancel := context.WithTimeout(ctx, gapScanTime)
 	defer cancel()
@@ -108,6 +117,9 @@ func (inv *Inventory) scanGaps(ctx context.Context, c cluster.ConnectCluster, sc
 		scan.found = gapsByTopic(c, all)
 	case !inv.hasNoWorkers(ctx, c):
 		scan.found = gaps{lacking: scan.earlier.lacking, failed: true}
+		if !scan.earlier.failed {
+			inv.log.Warn("cannot compare what the workers hold with their topics; trying again", "connect_cluster", c.Name, "error", err)
+		}
 	}
 	close(scan.done)
 	if scan.missed.Load() && !reflect.DeepEqual(scan.found, scan.earlier) {
@@ -140,16 +152,19 @@ func (inv *Inventory) hasNoWorkers(ctx context.Context, c cluster.ConnectCluster
 
 // addGaps gives a topic what the scans of its Connect clusters have found. It waits for one, unless the last has failed.
 func (inv *Inventory) addGaps(ctx context.Context, entry *Entry) {
-	for _, c := range inv.Connect.Owners(entry.Name, nil) {
-		if canRestore(c) && len(entry.Storage.Lacking) == 0 {
-			entry.Storage.Restorable = c.Name
+	storage, owners := entry.Storage, inv.Connect.Owners(entry.Name, nil)
+	for _, c := range inv.Connect.Clusters() {
+		var found gaps
+		if scan := inv.storage.gapScans[c.Name]; scan != nil && inv.mayLoseRecordsOf(c, entry) {
+			found = scan.await(ctx)
 		}
-		scan := inv.storage.gapScans[c.Name]
-		if scan == nil || entry.Class.Kind == cluster.ConnectStatus {
-			continue
+		owns, lacking := slices.Contains(owners, c), found.lacking[entry.Name]
+		if len(storage.Lacking) == 0 && (len(lacking) > 0 || owns && canRestore(c)) {
+			storage.Restorable = c.Name
 		}
-		found := scan.await(ctx)
-		entry.Storage.Lacking = append(entry.Storage.Lacking, found.lacking[entry.Name]...)
-		entry.Storage.LackingUnknown = entry.Storage.LackingUnknown || found.failed || found.partial && entry.Class.Kind == cluster.ConnectOffsets
+		storage.Lacking = append(storage.Lacking, lacking...)
+		if owns && (found.failed || found.partial && entry.Class.Kind == cluster.ConnectOffsets) {
+			storage.LackingUnknown = true
+		}
 	}
 }

@@ -120,6 +120,8 @@ func storageGone(s Subject, gone verdict) verdict {
 		return gone
 	case storage.Restorable == "":
 		return gone
+	case storage.LackingUnknown:
+		gone.message += " The workers do not tell which connectors that affects."
 	}
 	gone.remedy = "Do not restart any worker. Run restore_storage, which sets cleanup.policy=compact and writes back what the workers hold."
 	gone.fix = &change.Operation{Op: change.OpRestoreStorage, ConnectCluster: storage.Restorable}

@@ -66,8 +66,9 @@ type Gap struct {
 	Copies   []cluster.Record
 	// Unreadable counts the source partitions whose offsets are in neither place.
 	Unreadable int
-	// Held counts all the source partitions that the workers know, unless they do not tell: then OffsetsUnknown is set.
-	Held           int
+	// Held counts all the source partitions that the workers know.
+	Held int
+	// OffsetsUnknown says that they do not tell, although the source's topic has lost records.
 	OffsetsUnknown bool
 }
 

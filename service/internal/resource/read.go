@@ -68,6 +68,8 @@ type ConnectorReader interface {
 // WorkerReader knows the Connect clusters, and asks their workers about all their connectors. Its errors are problems.
 type WorkerReader interface {
 	ConnectCluster(ctx context.Context, name string) (cluster.ConnectCluster, error)
+	// Reread learns of the topics that connectors have named since the last refresh. It keeps what it cannot read.
+	Reread(ctx context.Context)
 	// Owners lists the Connect clusters that keep state in the topic, or have one of the groups.
 	Owners(topic string, groups []string) []cluster.ConnectCluster
 	WorkerAnswers(ctx context.Context, c cluster.ConnectCluster) bool

@@ -55,8 +55,11 @@ func diffOf(gap resource.Gap) change.Diff {
 	if n := len(gap.Copies); n > 0 {
 		parts = append(parts, fields.Count(n, "offset")+" from the copies in the Connect cluster's topic")
 	}
-	if mustBeLeftAlone(gap) || len(parts) == 0 {
+	if mustBeLeftAlone(gap) {
 		parts = []string{"nothing"}
+	}
+	if gap.OffsetsUnknown {
+		parts = append(parts, "any offsets that turn out to be gone, which the workers do not tell now")
 	}
 	if gap.Unreadable > 0 {
 		parts = append(parts, fields.Count(gap.Unreadable, "offset")+" cannot be recovered")

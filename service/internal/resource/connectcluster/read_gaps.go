@@ -1,11 +1,11 @@
 package connectcluster
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -29,7 +29,7 @@ func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectClust
 		if err != nil && !problem.ConnectorNotFound.Is(err) {
 			return nil, nil, err
 		}
-		if err == nil && len(gap.Lost()) > 0 {
+		if err == nil && (len(gap.Lost()) > 0 || gap.OffsetsUnknown) {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -43,6 +43,9 @@ type gapFinder struct {
 	configs storedConfigs
 	offsets map[string]storedOffsets // by topic
 	logs    map[string]*followed
+	// patience is for how long a source's offsets are asked for again. One that has outlasted it is then in silent.
+	patience time.Duration
+	silent   map[string]bool
 }
 
 // followed is a topic, and how far it was read.
@@ -58,6 +61,7 @@ func newGapFinder(from resource.Readers, c cluster.ConnectCluster) *gapFinder {
 		configs: storedConfigs{connectors: map[string]bool{}, states: map[string]string{}},
 		offsets: map[string]storedOffsets{},
 		logs:    map[string]*followed{},
+		silent:  map[string]bool{},
 	}
 }
 
@@ -85,68 +89,6 @@ func (f *gapFinder) markConfigs(gap *resource.Gap) bool {
 	gap.State = f.configs.states[name] == "" && (state == cluster.ConnectorPaused || state == cluster.ConnectorStopped) &&
 		(gap.Config || f.configs.connectors[name])
 	return gap.Config || gap.State
-}
-
-func (f *gapFinder) markOffsets(ctx context.Context, gap *resource.Gap) error {
-	name, topic := gap.Connector.Name, gap.Connector.OffsetsTopic
-	held, err := f.from.Connectors.LiveOffsets(ctx, f.cluster.Name, name)
-	if problem.Invalid.Is(err) { // the workers are too old to tell, or take no request about this name
-		gap.OffsetsUnknown = true
-		return nil
-	} else if err != nil {
-		return err
-	}
-	gap.Held = len(held)
-	if f.offsets[topic] == nil {
-		f.offsets[topic] = storedOffsets{}
-	}
-	lacking := f.offsets[topic].lacks(name, held)
-	if len(lacking) == 0 {
-		return nil
-	}
-	if err := f.catchUp(ctx, topic, f.offsets[topic].add); err != nil {
-		return err
-	}
-	lacking = f.offsets[topic].lacks(name, lacking)
-	if gap.OwnTopic {
-		return f.findCopies(ctx, gap, lacking)
-	}
-	gap.Offsets = slices.DeleteFunc(slices.Clone(lacking), func(offset cluster.ConnectorOffset) bool { return !isGiven(offset) })
-	gap.Unreadable = len(lacking) - len(gap.Offsets)
-	return nil
-}
-
-// findCopies looks in the Connect cluster's topic, to which the workers copy each offset that a source commits to its own.
-func (f *gapFinder) findCopies(ctx context.Context, gap *resource.Gap, lacking []cluster.ConnectorOffset) error {
-	name := gap.Connector.Name
-	// A topic that has lost nothing may never have had them: the source may have been given it later.
-	if trimmed, err := f.wasTrimmed(ctx, gap.Connector.OffsetsTopic); err != nil || !trimmed || len(lacking) == 0 {
-		return err
-	}
-	wanted := map[partitionID]bool{}
-	for _, offset := range lacking {
-		wanted[idOf(name, offset.Partition)] = true
-	}
-	shared, err := f.follow(ctx, f.cluster.OffsetTopic)
-	if err != nil {
-		return err
-	}
-	copies := map[partitionID]cluster.Record{}
-	_, err = resource.ReadEach(ctx, f.from.Records, shared.topic, nil, func(record cluster.Record) {
-		o, ok := parseOffset(record)
-		if !ok || o.Connector != name {
-			return
-		}
-		id := idOf(name, o.Partition)
-		if earlier, seen := copies[id]; wanted[id] && (!seen || earlier.Partition == record.Partition || earlier.Millis < record.Millis) {
-			record.Key = bytes.Clone(record.Key)
-			record.Value = bytes.Clone(record.Value)
-			copies[id] = record
-		}
-	})
-	gap.Unreadable = len(wanted) - len(copies)
-	gap.Copies = slices.SortedFunc(maps.Values(copies), func(a, b cluster.Record) int { return bytes.Compare(a.Key, b.Key) })
-	return err
 }
 
 func (f *gapFinder) wasTrimmed(ctx context.Context, name string) (bool, error) {

@@ -68,7 +68,9 @@ func lower(p *resource.Planner, op change.Operation) {
 	}
 	action := change.Action{Kind: change.RestoreStorage, Resource: new(refOf(op.ConnectCluster)), Target: change.Fields{}, Restore: restore}
 	for _, gap := range facts.Gaps {
-		restore.Lost[gap.Connector.Name] = gap.Lost()
+		if lost := gap.Lost(); len(lost) > 0 {
+			restore.Lost[gap.Connector.Name] = lost
+		}
 		action.Diff = append(action.Diff, diffOf(gap))
 		if gap.Unreadable > 0 {
 			restore.Unrecoverable = append(restore.Unrecoverable, gap.Connector.Name)

@@ -32,6 +32,7 @@ func carryRestore(ctx context.Context, run resource.Run, steps []change.Step) er
 		return err
 	}
 	r.finder = newGapFinder(run.Readers(), r.cluster)
+	r.finder.patience = showTimeout
 	if r.step.Saved == nil {
 		r.step.Saved = &change.Saved{}
 		r.step.Tries = 1
@@ -46,7 +47,7 @@ func carryRestore(ctx context.Context, run resource.Run, steps []change.Step) er
 	r.step.State = change.StepApplied
 	if len(r.progress.Failures) > 0 {
 		r.step.State = change.StepFailed
-		r.step.Error = fmt.Sprintf("%s. Of the others, %d were restored", fields.JoinSome(r.progress.Failures), len(r.progress.Written))
+		r.step.Error = fmt.Sprintf("%s. It has restored %s", fields.JoinSome(r.progress.Failures), fields.Count(len(r.progress.Written), "connector"))
 	}
 	return run.Conclude(ctx, []change.Step{r.step}, resource.Result{})
 }
@@ -105,7 +106,7 @@ func (r *restoring) look(ctx context.Context) (gap resource.Gap, err error) {
 		return gap, resource.Failure("the workers no longer have it; unless it was deleted, they have restarted, and it must be created again")
 	case problem.ConnectorNotFound.Is(err):
 		return resource.Gap{}, nil
-	case err == nil && slices.Contains(lost, change.LostOffsets) && gap.Held == 0:
+	case err == nil && slices.Contains(lost, change.LostOffsets) && gap.Held == 0 && !gap.OffsetsUnknown:
 		return gap, resource.Failure("the workers no longer have its offsets; unless those were reset, the workers have restarted")
 	}
 	return gap, err

@@ -16,13 +16,19 @@ const (
 	showTimeout = 15 * time.Second // for the workers, or their topics, to show a write
 )
 
+const errOffsetsUnknown = resource.Failure("the workers do not give its offsets, so it is unknown whether any are gone; their log may have the reason")
+
 // restoreOne writes back what the topics lack of the current connector. The order matters. Its offsets come
 // before its config, since a new config restarts it. Its state does too, or a restart of the workers in between would start it.
 func (r *restoring) restoreOne(ctx context.Context) error {
 	gap, err := r.look(ctx)
 	switch {
-	case err != nil || len(gap.Lost()) == 0:
+	case err != nil:
 		return err
+	case gap.OffsetsUnknown && (gap.OwnTopic || len(gap.Lost()) == 0): // with its own topic, a restart could cost it its place
+		return errOffsetsUnknown
+	case len(gap.Lost()) == 0:
+		return nil
 	case mustBeLeftAlone(gap):
 		return resource.Failuref("%s of its own topic are in no other, so only its running tasks know where it stands, and it was left alone",
 			fields.Count(gap.Unreadable, "offset"))
@@ -81,6 +87,8 @@ func (r *restoring) verify(ctx context.Context) error {
 	case !shown:
 		return resource.Failuref("the workers took it, but %s and %s do not show it; check that those are the topics in the workers' config",
 			r.cluster.ConfigTopic, r.cluster.OffsetTopic)
+	case gap.OffsetsUnknown:
+		return errOffsetsUnknown
 	case gap.Unreadable > 0:
 		return resource.Failuref("the workers do not give %s of it, which a restart of theirs will lose", fields.Count(gap.Unreadable, "offset"))
 	}

@@ -66,7 +66,7 @@ func (r *restoring) awaitUnanswered(ctx context.Context) error {
 	}
 	_, err := poll.Until(ctx, min(workerPatience, 3*r.run.Lease()), func() (landed bool, err error) {
 		gap, err := r.look(ctx)
-		return len(gap.Offsets) == 0, err
+		return len(gap.Offsets) == 0 && !gap.OffsetsUnknown, err
 	})
 	if err != nil && !resource.IsFailure(err) {
 		return err

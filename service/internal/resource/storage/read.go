@@ -28,6 +28,9 @@ func read(ctx context.Context, from resource.Readers, needs *resource.Needs, int
 
 // readToPlan reads the records last, and only if nothing else rules the rebuild out.
 func readToPlan(ctx context.Context, from resource.Readers, need resource.StorageNeed) (facts resource.StorageFacts, err error) {
+	if len(from.Workers.Owners(need.Topic, nil)) == 0 {
+		from.Workers.Reread(ctx)
+	}
 	topic, exists, err := from.Records.Classified(ctx, need.Topic)
 	facts.Class = topic.Class
 	if err != nil || !exists || !topic.Class.Kind.IsConnect() {

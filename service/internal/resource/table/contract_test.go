@@ -127,7 +127,7 @@ func TestEveryStepNamesItsResourceAndRights(t *testing.T) {
 			"a description":                       named && what != "",
 			"its resource in its event":           event.Ref() == ref,
 			"a fact to rely on":                   len(action.Expect) > 0,
-			"a plan of the lowest version for it": c.Plan.Version == step.Since,
+			"a plan of the lowest version for it": slices.ContainsFunc(c.Plan.Actions, func(a change.Action) bool { return table.All.Step(a.Kind).Since == c.Plan.Version }) && step.Since <= c.Plan.Version,
 		})
 	})
 }
@@ -135,15 +135,19 @@ func TestEveryStepNamesItsResourceAndRights(t *testing.T) {
 func TestChangingAnyFieldThatAStepReliesOnMakesItStale(t *testing.T) {
 	for name, s := range samples {
 		c := filed(mustPlan(t, s))
-		action := c.Plan.Actions[0] // the later ones rely on the state that this one leaves, and have samples of their own
-		for _, field := range action.Expect.Names() {
-			t.Run(name+"/"+field, func(t *testing.T) {
-				facts := world()
-				disturb(t, &facts, action, field)
-				if reason, err := recheck(c, facts); reason == "" || err != nil {
-					t.Errorf("it still holds: %q, %v", reason, err)
-				}
-			})
+		for i, action := range c.Plan.Actions {
+			if i > 0 && action.Ref() == c.Plan.Actions[0].Ref() {
+				continue // it relies on the state that the first leaves, and has a sample of its own
+			}
+			for _, field := range action.Expect.Names() {
+				t.Run(name+"/"+field, func(t *testing.T) {
+					facts := world()
+					disturb(t, &facts, action, field)
+					if reason, err := recheck(c, facts); reason == "" || err != nil {
+						t.Errorf("it still holds: %q, %v", reason, err)
+					}
+				})
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -17,7 +18,9 @@ import (
 func disturb(t *testing.T, facts *resource.Facts, action change.Action, field string) {
 	ref := action.Ref()
 	switch {
-	case field == change.FieldID || ref.IsTopic():
+	case ref.Type == change.ConnectClusterResource || strings.HasPrefix(field, change.EndOffsetPrefix):
+		disturbStorage(facts, action, field)
+	case field == change.FieldID || ref.IsTopic() || ref.Type == change.StorageResource:
 		disturbTopic(t, facts, action.Topic, field)
 	case ref.Type == change.GroupResource:
 		facts.Groups[ref.Name] = disturbedGroup(t, facts.Groups[ref.Name], field)
@@ -80,7 +83,9 @@ func disturbedGroup(t *testing.T, g cluster.Group, field string) cluster.Group {
 // hide makes a resource unreadable, as an outage or a missing ACL would.
 func hide(t *testing.T, facts *resource.Facts, ref change.Ref) {
 	switch ref.Type {
-	case change.TopicResource:
+	case change.ConnectClusterResource:
+		delete(facts.ConnectClusters, ref.Name)
+	case change.TopicResource, change.StorageResource:
 		facts.View.Topics = slices.DeleteFunc(facts.View.Topics, func(topic cluster.Topic) bool { return topic.Name == ref.Name })
 		facts.View.Unreadable = map[string]error{ref.Name: errors.New("denied")}
 	case change.GroupResource:

@@ -66,6 +66,19 @@ var samples = map[string]sample{
 	"delete_group-without-topics": {
 		op: change.Operation{Op: change.OpDeleteGroup, Group: "unused"},
 	},
+	"rebuild_offsets": {
+		op:    change.Operation{Op: change.OpRebuildStorage, Topic: "workers-offsets"},
+		saved: &change.Saved{Outcome: change.StepApplied},
+	},
+	"empty_statuses": {
+		op: change.Operation{Op: change.OpRebuildStorage, Topic: "workers-status"},
+	},
+	"copy_configs": {
+		op: change.Operation{Op: change.OpRebuildStorage, Topic: "workers-configs", To: "workers-configs-2"},
+	},
+	"restore_storage": {
+		op: change.Operation{Op: change.OpRestoreStorage, ConnectCluster: "workers"},
+	},
 	"reset_connector_offsets-sink": {
 		op: change.Operation{Op: change.OpResetConnector, ConnectCluster: sink.Cluster, Connector: sink.Name, Time: &noon},
 		saved: &change.Saved{

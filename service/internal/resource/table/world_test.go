@@ -51,6 +51,7 @@ func world() resource.Facts {
 			Offsets:   connectorOffsets(`{"filename":"a.log"}`, `{"position":9007199254740993}`),
 		},
 	}
+	addStorage(&facts)
 	return facts
 }
 
@@ -106,6 +107,7 @@ func read(facts resource.Facts, needs resource.Needs) resource.Facts {
 	for _, connector := range facts.Connectors {
 		needs = needs.WithLogs(connector.SinkTopics())
 	}
+	needs = readStorage(&facts, needs)
 	facts.View.Topics = slices.DeleteFunc(facts.View.Topics, func(t cluster.Topic) bool { return !slices.Contains(needs.Topics, t.Name) })
 	maps.DeleteFunc(facts.Logs, func(p cluster.TopicPartition, _ cluster.Range) bool { return !slices.Contains(needs.Logs, p.Topic) })
 	if len(needs.Times) == 0 {

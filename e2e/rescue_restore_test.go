@@ -1,0 +1,117 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/topicgate/topicgate/internal/testenv"
+	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+var restoreEtl = object{"op": "restore_storage", "connect_cluster": "etl"}
+
+func TestWhatExpiredUnderARealWorkerIsRestored(t *testing.T) { testRestore(t, false, false) }
+
+func testRestore(t *testing.T, exactlyOnce, killed bool) {
+	t.Parallel()
+	kafka := apitest.Real(t)
+	r := newRescueRig(t, kafka, testenv.Kafka(t), exactlyOnce)
+	r.addSources("file", "members", "own-topic", "paused", "stopped", "busy")
+	r.putIn("paused", "PAUSED")
+	r.putIn("stopped", "STOPPED")
+	apitest.Equal(t, "with nothing to restore", dryRunOf(r.Service, restoreEtl).State, "unchanged")
+	want, wantOwn := lastOffsets(t, kafka, r.offsets), lastOffsets(t, kafka, r.own)
+
+	// The cluster's topic keeps its copy of the one offset that is also in another topic, and the offset of a source at work.
+	kept := readRecords(t, kafka, r.offsets)
+	expire(t, kafka, r.config, r.offsets, r.status, r.own)
+	for _, record := range kept {
+		if key := string(record.Key); strings.HasPrefix(key, `["own-topic"`) || strings.HasPrefix(key, `["busy"`) {
+			writeOffset(kafka, r.offsets, record.Partition, key, string(record.Value), 0)
+		}
+	}
+	finding := r.awaitLacking(r.offsets, `"file", "members", "paused", "stopped".`)
+	apitest.Contains(t, finding.Remedy, "Do not restart")
+	r.awaitLacking(r.config, `"busy", "file", "members", "own-topic", "paused" and 1 more`)
+	r.awaitLacking(r.own, `"own-topic".`)
+
+	r.Fix(r.Viewer.AwaitFinding("policy-loses-data", r.offsets))
+	apitest.Equal(t, "once the policy is repaired", findingWith(t, r.Viewer.Findings("topic="+r.offsets), "records-gone"), finding)
+
+	c := r.Requester.Post(apitest.Main+"/changes", object{"operations": finding.Fix}).Change(202)
+	apitest.Equal(t, "steps", stepOutcomes(c), []string{"set_configs pending", "set_configs pending", "set_configs pending", "restore_storage pending"})
+	planned := c.Steps[3].Diff
+	apitest.Equal(t, "the plan", wire.Each(planned, func(d wire.Diff) string { return d.Field + ": " + *d.After }), []string{
+		"connectors.busy: its config",
+		"connectors.file: its config; 1 offset",
+		"connectors.members: its config; 1 offset",
+		"connectors.own-topic: its config; 1 offset from the copies in the Connect cluster's topic; any offsets that turn out to be gone, which the workers do not tell now",
+		"connectors.paused: its config; its state, PAUSED; 1 offset",
+		"connectors.stopped: its config; its state, STOPPED; 1 offset",
+	})
+	if killed {
+		end, _ := r.approveAndKill(c)
+		end.Want(200)
+	} else {
+		r.hook(func(write string, forward func()) bool {
+			apitest.Lacks(t, write, "busy/stop")
+			forward()
+			return true
+		})
+		r.Approver.Approve(c).Want(200)
+	}
+	*planned[3].After, _, _ = strings.Cut(*planned[3].After, "; any offsets")
+	apitest.Equal(t, "the history", r.Viewer.History("type=storage.restored")[0].Diff, planned)
+	apitest.Equal(t, "the offsets, to the byte", []configs{lastOffsets(t, kafka, r.offsets), lastOffsets(t, kafka, r.own)}, []configs{want, wantOwn})
+	for _, topic := range []string{r.config, r.offsets, r.status, r.own} {
+		apitest.Equal(t, "findings on "+topic, r.Viewer.Findings("code=records-gone,policy-loses-data&topic="+topic), nil)
+	}
+	apitest.Equal(t, "asking again", dryRunOf(r.Service, restoreEtl).State, "unchanged")
+	r.requireStates()
+	r.feed()
+
+	r.worker.Stop()
+	r.surviveRestarts()
+	apitest.Contains(t, r.rest(http.MethodGet, "/file/config", nil), rescuePassword)
+	r.requireNoPassword()
+}
+
+// Workers give no offset for these two sources, and the worker here lacks the route that rewrites a config.
+func TestARestoreSavesWhatItCanAndNamesTheRest(t *testing.T) {
+	t.Parallel()
+	kafka := apitest.Real(t)
+	r := newRescueRig(t, kafka, testenv.Kafka(t), false)
+	r.addSources("own-order", "own-topic", "plain")
+	expire(t, kafka, r.config, r.offsets, r.own)
+	r.Fix(r.Viewer.AwaitFinding("policy-loses-data", r.own))
+	r.withoutRoute.Store("PATCH /connectors/plain/config")
+
+	c := r.Requester.Request(restoreEtl).Change(202)
+	apitest.Contains(t, findingWith(t, c.Findings, "offsets-unrecoverable").Message, `"own-order", "own-topic"`)
+	r.Approver.Approve(c).Problem(409, "change-failed", `"own-order" is not restored`, `"own-topic" is not restored`, "left alone", "restored 1 connector", "Restart no worker")
+	r.awaitLacking(r.offsets, `connector "own-order".`)
+	r.awaitLacking(r.config, `connector "own-topic".`)
+
+	// As the warning says, their next records store their offsets again.
+	r.feed()
+	r.Apply(restoreEtl)
+	apitest.Equal(t, "findings", r.Viewer.Findings("code=records-gone&topic="+r.offsets), nil)
+	r.worker.Stop()
+	r.start()
+	r.feed()
+	apitest.Contains(t, r.rest(http.MethodGet, "/plain/config", nil), rescuePassword)
+	r.requireNoPassword()
+}
+
+// awaitLacking returns the topic's records-gone finding once it names these connectors.
+func (r *rescueRig) awaitLacking(topic, names string) (finding wire.Finding) {
+	r.t.Helper()
+	defer func() { apitest.Contains(r.t, finding.Message, names) }()
+	testenv.Eventually(r.t, "records-gone on "+topic, func() bool {
+		finding = r.Viewer.AwaitFinding("records-gone", topic)
+		return strings.Contains(finding.Message, names)
+	})
+	return finding
+}
