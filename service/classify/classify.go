@@ -39,13 +39,26 @@ func (c *Classifier) Class(t cluster.Topic) cluster.Class {
 		return cluster.Class{Kind: kind, Evidence: cluster.ByBroker}
 	}
 	if class, ok := c.clues.Configured[t.Name]; ok {
-		class.Evidence = cluster.ByConfig
-		return class
+		return c.configured(t, class)
 	}
 	class := c.infer(t)
 	if class.Doubt == "" && !WorthRemembering(class) {
 		class.Doubt = c.clues.Unsampled[t.ID]
 	}
+	return class
+}
+
+// configured returns the class that a config gives the topic, unless that yields to what the topic shows itself to be.
+func (c *Classifier) configured(t cluster.Topic, class cluster.Class) cluster.Class {
+	if class.Yields {
+		shown := c.infer(t)
+		isSure := WorthRemembering(shown) || shown.Kind == distinctiveName(t.Name)
+		// No kind has fewer guards than heartbeats.
+		if isSure && shown.Kind != class.Kind && shown.Kind != cluster.DebeziumHeartbeat {
+			return shown
+		}
+	}
+	class.Evidence = cluster.ByConfig
 	return class
 }
 
@@ -89,6 +102,8 @@ func (c *Classifier) infer(t cluster.Topic) cluster.Class {
 		return streams
 	case c.clues.Content[t.ID] == cluster.Application:
 		return application
+	case c.isReadForSignals(t.Name):
+		return byName(cluster.DebeziumSignal)
 	default:
 		return looseName(t.Name)
 	}

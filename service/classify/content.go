@@ -24,6 +24,8 @@ var formats = []struct {
 	{cluster.ConnectStatus, fitConnectStatus},
 	{cluster.Schemas, fitSchema},
 	{cluster.DebeziumHistory, fitDebeziumHistory},
+	{cluster.DebeziumHeartbeat, fitDebeziumHeartbeat},
+	{cluster.DebeziumSignal, fitDebeziumSignal},
 	{cluster.KsqlCommand, fitKsqlCommand},
 	{cluster.MM2Heartbeats, fitHeartbeat},
 	{cluster.MM2Checkpoints, fitCheckpoint},

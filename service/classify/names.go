@@ -85,6 +85,7 @@ var patterns = slices.Concat(mirrorPatterns, []pattern{
 	{"__amazon_msk_connect_configs_", "", cluster.ConnectConfigs},
 	{"__amazon_msk_connect_offsets_", "", cluster.ConnectOffsets},
 	{"__amazon_msk_connect_status_", "", cluster.ConnectStatus},
+	{"__debezium-heartbeat", "", cluster.DebeziumHeartbeat},
 	{ksqlPrefix, "_command_topic", cluster.KsqlCommand},
 })
 

@@ -39,10 +39,10 @@ func applicationIDs(stem string) iter.Seq[string] {
 	}
 }
 
-// MayOwn returns the groups whose id is a prefix of a Streams-like topic name, in the order given.
+// MayOwn returns the groups whose id is a prefix of a Streams-like topic name, and the one that reads Debezium's signals, in the order given.
 // No other group needs describing to classify those topics.
 func MayOwn(groups []cluster.Group, topics []string) []cluster.Group {
-	ids := map[string]bool{}
+	ids := map[string]bool{signalGroup: true}
 	for _, name := range topics {
 		stem, _ := streamsName(name)
 		for id := range applicationIDs(stem) {

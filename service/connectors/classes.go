@@ -3,7 +3,6 @@ package connectors
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -12,13 +11,15 @@ import (
 )
 
 // Classes returns, by name, the storage topics of the configured Connect clusters and the topics in which
-// connectors keep their offsets or schema history, as last read.
+// connectors keep their offsets or schema history, or that carry Debezium's heartbeats and signals, as last read.
 func (d *Directory) Classes() map[string]cluster.Class {
 	classes := map[string]cluster.Class{}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, c := range slices.Backward(d.clusters) {
-		maps.Copy(classes, d.named[c.Name])
+		for topic, class := range d.named[c.Name] {
+			claim(classes, topic, class)
+		}
 	}
 	for _, c := range slices.Backward(d.configured) {
 		for kind, topic := range c.Storage() {
@@ -26,6 +27,16 @@ func (d *Directory) Classes() map[string]cluster.Class {
 		}
 	}
 	return classes
+}
+
+// claimOrder lists the kinds that connectors' configs can give a topic, the least guarded first.
+var claimOrder = []cluster.Kind{cluster.DebeziumHeartbeat, cluster.DebeziumSignal, cluster.ConnectOffsets, cluster.DebeziumHistory}
+
+// claim gives a topic a class, unless some config has given it a better guarded one.
+func claim(classes map[string]cluster.Class, topic string, class cluster.Class) {
+	if slices.Index(claimOrder, class.Kind) >= slices.Index(claimOrder, classes[topic].Kind) {
+		classes[topic] = class
+	}
 }
 
 // Run keeps Classes current until ctx ends. Each Connect cluster is read on its own, so one that hangs delays no other.
@@ -73,13 +84,17 @@ func (d *Directory) readNamed(ctx context.Context, c cluster.ConnectCluster) err
 		return err
 	}
 	named := map[string]cluster.Class{}
+	add := func(p place, class cluster.Class) {
+		if p.topic != "" && !d.elsewhere(p.servers, view) {
+			class.Evidence = cluster.ByConfig
+			claim(named, p.topic, class)
+		}
+	}
 	for _, e := range r.entries {
-		if e.offsets.topic != "" && !d.elsewhere(e.offsets.servers, view) {
-			named[e.offsets.topic] = cluster.Class{Kind: cluster.ConnectOffsets, Evidence: cluster.ByConfig, Application: c.GroupID}
-		}
-		if e.history.topic != "" && !d.elsewhere(e.history.servers, view) {
-			named[e.history.topic] = cluster.Class{Kind: cluster.DebeziumHistory, Evidence: cluster.ByConfig}
-		}
+		add(e.offsets, cluster.Class{Kind: cluster.ConnectOffsets, Application: c.GroupID})
+		add(e.history, cluster.Class{Kind: cluster.DebeziumHistory})
+		add(e.debezium.signals, cluster.Class{Kind: cluster.DebeziumSignal, Yields: true})
+		add(e.debezium.heartbeats, cluster.Class{Kind: cluster.DebeziumHeartbeat, Yields: true})
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()

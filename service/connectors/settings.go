@@ -25,12 +25,34 @@ type settings struct {
 	offsets, history place
 	offsetsHidden    bool
 	deadLetters      string
+	debezium         debeziumTopics
 }
 
 // place is a topic that a connector keeps its own state in.
 type place struct {
 	topic   string
 	servers string // empty: those of its worker
+}
+
+// properties is a connector's whole config.
+type properties map[string]connectrecord.Secret
+
+// get returns the value of the first of the keys that has one.
+func (p properties) get(keys ...string) string {
+	for _, key := range keys {
+		if value := strings.TrimSpace(string(p[key])); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// validTopic returns the name if a topic can have it, and otherwise nothing. That leaves out placeholders.
+func validTopic(name string) string {
+	if cluster.CheckName(name) != nil {
+		return ""
+	}
+	return name
 }
 
 func isPlaceholder(value string) bool { return strings.Contains(value, "${") }
@@ -42,20 +64,8 @@ func splitList(value string) []string {
 // readSettings takes the type that the workers report, if any. The config topic does not record it, but Connect
 // demands topics or topics.regex of every sink, and of a sink only; a class's name settles the sources that have one too.
 func readSettings(kind string, config map[string]connectrecord.Secret) settings {
-	get := func(keys ...string) string {
-		for _, key := range keys {
-			if value := strings.TrimSpace(string(config[key])); value != "" {
-				return value
-			}
-		}
-		return ""
-	}
-	topic := func(keys ...string) string {
-		if name := get(keys...); cluster.CheckName(name) == nil {
-			return name
-		}
-		return ""
-	}
+	get := properties(config).get
+	topic := func(keys ...string) string { return validTopic(get(keys...)) }
 	if kind != cluster.SinkConnector && kind != cluster.SourceConnector {
 		kind = cluster.SourceConnector
 		if get("topics", "topics.regex") != "" && !sourceClass.MatchString(get("connector.class", "task.class")) {
@@ -70,6 +80,7 @@ func readSettings(kind string, config map[string]connectrecord.Secret) settings 
 			topic("schema.history.internal.kafka.topic", "database.history.kafka.topic"),
 			get("schema.history.internal.kafka.bootstrap.servers", "database.history.kafka.bootstrap.servers"),
 		}
+		s.debezium = readDebezium(config)
 		if name := topic("topic", "kafka.topic"); name != "" {
 			s.topics = []string{name}
 		}

@@ -13,8 +13,9 @@ import (
 )
 
 // Users returns, by topic, the connectors that read or write it, or keep their offsets, history or dead letters in it.
-// With an error they are those that were found, and there may be others. A connector with bootstrap servers
-// of its own counts too: those may be other addresses of the same brokers.
+// Debezium also uses the topics that its config names or implies. With an error they are those that were found,
+// and there may be others. A connector with bootstrap servers of its own counts too: those may be
+// other addresses of the same brokers.
 func (d *Directory) Users(ctx context.Context, topics []string) (map[string][]cluster.Connector, error) {
 	users := map[string][]cluster.Connector{}
 	if len(topics) == 0 {
@@ -63,7 +64,7 @@ func (d *Directory) Users(ctx context.Context, topics []string) (map[string][]cl
 
 func (e entry) uses(connector cluster.Connector, topic string) bool {
 	_, listed := slices.BinarySearch(connector.Topics, topic)
-	return listed || topic == e.offsets.topic || topic == e.history.topic || topic == e.deadLetters
+	return listed || topic == e.offsets.topic || topic == e.history.topic || topic == e.deadLetters || e.debezium.has(topic)
 }
 
 // gap says why a roster may not show every topic that its connectors use.

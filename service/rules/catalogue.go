@@ -92,7 +92,10 @@ var (
 	closedKinds = kinds{cluster.ConsumerTimestamps, cluster.Vendor}
 
 	specialKinds = without(cluster.Kinds, cluster.Application)
-	lintedKinds  = without(specialKinds, closedKinds...)
+	// Debezium leaves its heartbeat and signal topics to the brokers' defaults, and keeps no state in them.
+	lintedKinds = without(specialKinds, slices.Concat(closedKinds, kinds{cluster.DebeziumHeartbeat, cluster.DebeziumSignal})...)
+	// The records of keptKinds are of use to their owner. Debezium never reads its heartbeats.
+	keptKinds = without(specialKinds, cluster.DebeziumHeartbeat)
 	// Many other systems stop when one of vitalKinds is lost.
 	vitalKinds = slices.Concat(brokerKinds, connectKinds, kinds{cluster.Schemas})
 	// tableKinds need the last record of every key; logKinds need every record until their owner is done with it.

@@ -17,12 +17,12 @@ var selfSizedKinds = slices.Concat(kinds{cluster.StreamsChangelog, cluster.MM2He
 var discardRules = []rule{
 	{guard: specialDiscardsMore, Rule: Rule{
 		Code: "discards-more", Severity: change.Error, Guard: true,
-		Kinds:   specialKinds,
+		Kinds:   keptKinds,
 		Summary: "The plan makes a special topic keep less than it does now.",
 		Why:     "Where only the owner knows how much is enough, what it chose is protected: a window's retention, a versioned store's history, a vendor's settings. For the other kinds it covers what the other rules do not: turning tiered storage off, and falling back to the brokers' retention.bytes.",
 	}},
 	{guard: policyUnknown, Rule: Rule{
-		Code: "policy-unknown", Severity: change.Error, Guard: true, Kinds: specialKinds,
+		Code: "policy-unknown", Severity: change.Error, Guard: true, Kinds: without(keptKinds, cluster.DebeziumSignal),
 		Summary: "The cleanup policy or retention that a special topic would have is unknown.",
 		Why:     "The topic's configs or the brokers' defaults could not be read, and the usual default deletes records after 7 days.",
 	}},
@@ -86,6 +86,8 @@ func auditJudges(t Transition, env Env) bool {
 	switch kind := t.Before.Class.Kind; {
 	case slices.Contains(selfSizedKinds, kind):
 		return t.After.Class.Kind == cluster.StreamsChangelog && policyLosesData(*t.After, env).found()
+	case kind == cluster.DebeziumSignal: // signals may expire, but those to one connector share a key, so compaction can drop unread ones
+		return policyOf(t.Before.Configs).compact || !policyOf(t.After.Configs).compact
 	case slices.Contains(logKinds, kind): // the audit only warns of a size limit that is inherited
 		return retentionLosesData(*t.After, env).severity != change.Warning || policyOf(t.After.Configs).bytes >= policyOf(t.Before.Configs).bytes
 	}

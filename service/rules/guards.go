@@ -27,13 +27,13 @@ var guardRules = []rule{
 		Why:     "Its owner loses its state, and most owners read without a group, so the topic can look unused. Override it once the owner is retired; the brokers' own topics are never deleted.",
 	}},
 	{guard: specialPurged, Rule: Rule{
-		Code: "special-topic-purged", Severity: change.Critical, Guard: true, Kinds: specialKinds,
+		Code: "special-topic-purged", Severity: change.Critical, Guard: true, Kinds: keptKinds,
 		Summary: "The plan deletes records of a special topic.",
 		Why:     "Its owner needs the old records as much as the new ones. No override lifts this for the brokers' own topics.",
 	}},
 	{guard: specialGrown, Rule: Rule{
 		Code: "special-topic-grown", Severity: change.Critical, Guard: true,
-		Kinds:   slices.Concat(brokerKinds, kinds{cluster.ConnectOffsets, cluster.ConnectStatus}, streamsKinds, closedKinds),
+		Kinds:   slices.Concat(brokerKinds, kinds{cluster.ConnectOffsets, cluster.ConnectStatus, cluster.DebeziumSignal}, streamsKinds, closedKinds),
 		Summary: "The plan adds partitions to a topic whose owner depends on their number.",
 		Why:     "Keys move to partitions that lack their history, and Kafka cannot undo it. No override lifts this for the brokers' own topics. For a vendor's topic it is a warning.",
 	}},
@@ -127,6 +127,8 @@ func specialGrown(t Transition, _ Env) verdict {
 		v.remedy = "Keep the partition count. " + rescaleStreams
 	case kind == cluster.ConnectStatus:
 		v.severity = change.Error
+	case kind == cluster.DebeziumSignal:
+		v.severity, v.remedy = change.Error, "Keep the partition count. For several connectors, share the one partition or give each a topic of its own."
 	}
 	return v
 }

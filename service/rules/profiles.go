@@ -175,6 +175,31 @@ var profiles = map[cluster.Kind]profile{
 		compacted: "Its records have no key, so the brokers refuse them, and the connector fails at the next schema change.",
 		recovery:  "If the connector fails to start and no table has changed since its last offset, give it an empty history topic and snapshot.mode=recovery. Otherwise take a new snapshot.",
 	},
+	cluster.DebeziumHeartbeat: {
+		KindInfo: KindInfo{
+			Owner:        "Debezium",
+			Purpose:      "Lets a connector commit its offset while the captured tables are quiet, so that the database can drop its old log.",
+			Needs:        "To exist and take writes. The connector never reads it, so any retention will do.",
+			Breaks:       "Deletion, where nothing creates it again.",
+			RecognisedBy: "The name __debezium-heartbeat.PREFIX, its records under any name, or a connector's config.",
+		},
+		holds:      "Debezium's heartbeats",
+		dependants: "the Debezium connectors that write to it",
+		lost:       "Unless the topic is created again, a connector that cannot write its next heartbeat stops delivering changes.",
+	},
+	cluster.DebeziumSignal: {
+		KindInfo: KindInfo{
+			Owner:        "Debezium",
+			Purpose:      "Carries commands to a connector, such as to take a snapshot of a table.",
+			Needs:        "One partition, and cleanup.policy=delete with any retention.",
+			Breaks:       "A second partition, compaction, deletion.",
+			RecognisedBy: "A connector's config, its records, or the commits of the group kafka-signal.",
+		},
+		holds:      "the signals to a Debezium connector",
+		dependants: "the Debezium connectors that read it",
+		lost:       "Those that the connector has not read are never carried out.",
+		grown:      signalsUnread,
+	},
 	cluster.KsqlCommand: {
 		KindInfo: KindInfo{
 			Owner: "ksqlDB", Purpose: "Holds every statement, which servers replay when they start.",

@@ -21,6 +21,8 @@ const (
 	MM2OffsetSyncs     Kind = "mm2-offset-syncs"
 	ConsumerTimestamps Kind = "consumer-timestamps"
 	DebeziumHistory    Kind = "debezium-history"
+	DebeziumHeartbeat  Kind = "debezium-heartbeat"
+	DebeziumSignal     Kind = "debezium-signal"
 	KsqlCommand        Kind = "ksql-command"
 	CruiseControl      Kind = "cruise-control"
 	Vendor             Kind = "vendor"
@@ -30,7 +32,7 @@ const (
 var Kinds = []Kind{
 	Application, ConsumerOffsets, TransactionState, ShareGroupState, RemoteLogMetadata, ConnectConfigs, ConnectOffsets, ConnectStatus,
 	StreamsChangelog, StreamsRepartition, Schemas, MM2Heartbeats, MM2Checkpoints, MM2OffsetSyncs, ConsumerTimestamps, DebeziumHistory,
-	KsqlCommand, CruiseControl, Vendor,
+	DebeziumHeartbeat, DebeziumSignal, KsqlCommand, CruiseControl, Vendor,
 }
 
 // Special reports whether another system depends on topics of this kind.
@@ -49,7 +51,7 @@ const (
 	ByBroker  Evidence = "broker"     // a name that the brokers reserve
 	ByConfig  Evidence = "configured" // the config file, or a Connect cluster that the service knows
 	ByContent Evidence = "content"    // sampled records
-	ByName    Evidence = "name"       // a usual name; for Streams, together with its application's group
+	ByName    Evidence = "name"       // a usual name; for Streams, together with its application's group; for Debezium's signals, that of their group
 	ByNothing Evidence = "none"       // nothing marks it as special
 )
 
@@ -63,6 +65,8 @@ type Class struct {
 	KeepsDuplicates bool `json:"keeps_duplicates,omitempty"`
 	// Tentative marks a guess. It raises no error or critical finding.
 	Tentative bool `json:"-"`
+	// Yields marks a configured kind that gives way if the topic is surely of another special kind, whose guards it would lift.
+	Yields bool `json:"-"`
 	// Doubt says which stronger evidence could not be read, and why.
 	Doubt string `json:"-"`
 }
