@@ -48,7 +48,7 @@ func TestFindingsAndKindsAreFilteredAndScoped(t *testing.T) {
 	for query, hint := range map[string]string{"/findings?severity=eror": "error", "/findings?fail_on=eror": "error", "/findings?code=policy-loses-dta": "policy-loses-data", "/topics?kind=schema": "schemas"} {
 		s.Viewer.Get(apitest.Main+query).Problem(400, "bad-request", hint)
 	}
-	apitest.Equal(t, "kinds", len(apitest.All[wire.Kind](s.Viewer, "/kinds?limit=7")), 19)
+	apitest.Equal(t, "kinds", len(apitest.All[wire.Kind](s.Viewer, "/kinds?limit=7")), 21)
 	apitest.Equal(t, "a rule", slices.ContainsFunc(apitest.All[wire.Rule](s.Viewer, "/rules?limit=7"), func(r wire.Rule) bool { return r.Code == "reserved-name" && r.Guard }), true)
 
 	apitest.Equal(t, "what fails", briefly(s.Viewer.Get(findingsPath+"?fail_on=error").Problem(409, "findings-present").Findings), []string{schemas, history, offsets})

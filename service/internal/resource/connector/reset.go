@@ -152,15 +152,6 @@ func isFlatObject(data json.RawMessage) bool {
 	return true
 }
 
-func judgeResets(_ resource.Facts, s *resource.State, actions []change.Action) (findings []change.Finding) {
-	for _, action := range actions {
-		if action.Kind == change.ResetConnector {
-			findings = append(findings, offsets.Judge(s, action)...)
-		}
-	}
-	return findings
-}
-
 func recheckReset(s *resource.State, action change.Action) ([]string, error) {
 	return offsets.Recheck(s, action, action.Connector.TopicIDs)
 }
