@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // DebeziumVersion is the release of Debezium that the tests run.
@@ -56,4 +58,22 @@ func LogicalPostgres(t testing.TB) *PostgresNode {
 	node.Crash()
 	node.Start()
 	return node
+}
+
+// LSN returns the end of the server's log, as the number that Debezium's offsets hold.
+func (n *PostgresNode) LSN() (lsn int64) {
+	n.t.Helper()
+	must(n.t, queryRow(PostgresURL(n), "SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint", &lsn))
+	return lsn
+}
+
+// HoldTransaction leaves a transaction open until release is called. Meanwhile no
+// replication slot drops the log from here on, and no new slot can be made.
+func (n *PostgresNode) HoldTransaction() (release func()) {
+	n.t.Helper()
+	conn, err := pgx.Connect(n.t.Context(), PostgresURL(n))
+	must(n.t, err)
+	_, err = conn.Exec(n.t.Context(), "BEGIN; SELECT txid_current()")
+	must(n.t, err)
+	return func() { must(n.t, conn.Close(context.Background())) }
 }
