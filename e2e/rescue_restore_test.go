@@ -84,6 +84,7 @@ func TestARestoreSavesWhatItCanAndNamesTheRest(t *testing.T) {
 	kafka := apitest.Real(t)
 	r := newRescueRig(t, kafka, testenv.Kafka(t), false)
 	r.addSources("own-order", "own-topic", "plain")
+	r.Viewer.Topic(r.own) // its records show its kind, which is then remembered
 	expire(t, kafka, r.config, r.offsets, r.own)
 	r.Fix(r.Viewer.AwaitFinding("policy-loses-data", r.own))
 	r.withoutRoute.Store("PATCH /connectors/plain/config")
