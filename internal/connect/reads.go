@@ -18,8 +18,11 @@ type Server struct {
 }
 
 // ChangesOffsets reports whether the worker has the routes that Kafka 3.6 added.
+func (s Server) ChangesOffsets() bool { return s.AtLeast(3, 6) }
+
+// AtLeast reports whether the worker is of this release of Kafka, or a later one.
 // A version that cannot be read gets the benefit of the doubt.
-func (s Server) ChangesOffsets() bool {
+func (s Server) AtLeast(wantMajor, wantMinor int) bool {
 	var major, minor int
 	if _, err := fmt.Sscanf(s.Version, "%d.%d", &major, &minor); err != nil {
 		return true
@@ -27,7 +30,7 @@ func (s Server) ChangesOffsets() bool {
 	if confluent.MatchString(s.Version) {
 		major -= 4 // Confluent Platform 7.6 is Kafka 3.6
 	}
-	return major > 3 || major == 3 && minor >= 6
+	return major > wantMajor || major == wantMajor && minor >= wantMinor
 }
 
 var confluent = regexp.MustCompile(`-(ccs|ce)$`)
@@ -46,9 +49,19 @@ type Status struct {
 
 // Instance is a connector or a task on a worker.
 type Instance struct {
-	ID     int    `json:"id"`
-	State  string `json:"state"`
-	Worker string `json:"worker_id"`
+	ID         int        `json:"id"`
+	State      string     `json:"state"`
+	Worker     string     `json:"worker_id"`
+	ErrorClass ErrorClass `json:"trace"`
+}
+
+// ErrorClass is all that is kept of a trace: the class of its exception, if that can be told.
+type ErrorClass string
+
+// UnmarshalText takes a whole trace.
+func (e *ErrorClass) UnmarshalText(trace []byte) error {
+	*e = ErrorClass(connectrecord.ErrorClass(connectrecord.Secret(trace)))
+	return nil
 }
 
 // Connector is a definition with its status, which is empty until a worker has reported one.
@@ -70,16 +83,26 @@ func (c *Client) Server(ctx context.Context) (Server, error) {
 // Connectors reads every connector, by name.
 func (c *Client) Connectors(ctx context.Context) (map[string]Connector, error) {
 	// Two requests, since a worker asked for both leaves out a connector that has no status yet.
-	var connectors, statuses map[string]Connector
+	var connectors map[string]Connector
 	if err := c.get(ctx, "/connectors?expand=info", &connectors); err != nil {
 		return nil, err
 	}
-	if err := c.get(ctx, "/connectors?expand=status", &statuses); err != nil {
+	statuses, err := c.Statuses(ctx)
+	if err != nil {
 		return nil, err
 	}
 	for name, connector := range connectors {
 		connector.Status = statuses[name].Status
 		connectors[name] = connector
+	}
+	return connectors, nil
+}
+
+// Statuses reads every connector that has a status, by name and without its Info.
+func (c *Client) Statuses(ctx context.Context) (map[string]Connector, error) {
+	var connectors map[string]Connector
+	if err := c.get(ctx, "/connectors?expand=status", &connectors); err != nil {
+		return nil, err
 	}
 	return connectors, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strconv"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
@@ -18,6 +19,11 @@ func (c *Client) SetState(ctx context.Context, name, state string) error {
 		return &cluster.Refusal{Code: "INVALID_STATE", Message: "a connector can only be set to RUNNING, PAUSED or STOPPED"}
 	}
 	return c.write(ctx, http.MethodPut, name, route, nil)
+}
+
+// Restart asks for a connector and its tasks to be restarted, or only those that have failed. The workers follow a moment later.
+func (c *Client) Restart(ctx context.Context, name string, onlyFailed bool) error {
+	return c.write(ctx, http.MethodPost, name, "/restart?includeTasks=true&onlyFailed="+strconv.FormatBool(onlyFailed), nil)
 }
 
 // AlterOffsets sets some offsets of a stopped connector.

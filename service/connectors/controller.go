@@ -33,16 +33,8 @@ func (d *Directory) targetState(ctx context.Context, connectCluster, name string
 	if err != nil {
 		return "", err
 	}
-	var state string
-	unread := fmt.Errorf(unnamedTopic, "config_topic")
-	if c.ConfigTopic != "" {
-		unread = d.configs.read(ctx, d.kafka, c.ConfigTopic, func(l *configLog) {
-			if _, exists := l.connectors[name]; exists {
-				state = l.target(name)
-			}
-		})
-	}
-	if state != "" {
+	state, unread := d.storedTarget(ctx, c, name)
+	if unread == nil {
 		return state, nil
 	}
 	client, _, err := d.attach(ctx, c)
@@ -53,21 +45,21 @@ func (d *Directory) targetState(ctx context.Context, connectCluster, name string
 	if err != nil {
 		return "", err
 	}
-	for _, instance := range append([]connect.Instance{found.Status.Connector}, found.Status.Tasks...) {
-		switch instance.State {
-		case cluster.ConnectorRunning, cluster.ConnectorPaused, cluster.ConnectorStopped:
-			return instance.State, nil
-		}
-	}
-	if unread == nil {
-		unread = fmt.Errorf("it is not in the topic %s; correct config_topic in the config", c.ConfigTopic)
-	}
-	return "", unfit(fmt.Sprintf("the status of %s does not tell whether it is meant to run, and %v", problem.Quote(name), unread))
+	return shownTarget(name, found.Status, unread)
 }
 
 // SetState puts a connector in the state RUNNING, PAUSED or STOPPED. The workers follow a moment later.
 func (c *Controller) SetState(ctx context.Context, connectCluster, name, state string) error {
-	return c.write(ctx, connectCluster, name, func(client *connect.Client) error { return client.SetState(ctx, name, state) })
+	return c.writeWith(ctx, c.directory.attachByName, connectCluster, name, func(client *connect.Client) error {
+		return client.SetState(ctx, name, state)
+	})
+}
+
+// Restart restarts a connector and its tasks, or only those that have failed. The workers follow a moment later.
+func (c *Controller) Restart(ctx context.Context, connectCluster, name string, onlyFailed bool) error {
+	return c.writeWith(ctx, c.directory.attachByName, connectCluster, name, func(client *connect.Client) error {
+		return client.Restart(ctx, name, onlyFailed)
+	})
 }
 
 // AlterOffsets sets some offsets of a stopped connector. While its tasks are still ending, the
@@ -81,12 +73,20 @@ func (c *Controller) ResetOffsets(ctx context.Context, connectCluster, name stri
 	return c.write(ctx, connectCluster, name, func(client *connect.Client) error { return client.ResetOffsets(ctx, name) })
 }
 
+// write is writeWith for a change of offsets.
 func (c *Controller) write(ctx context.Context, connectCluster, name string, send func(*connect.Client) error) error {
+	return c.writeWith(ctx, c.directory.attachForOffsets, connectCluster, name, send)
+}
+
+// attacher returns a Connect cluster's client, if its workers are fit for a write.
+type attacher func(ctx context.Context, connectCluster string) (cluster.ConnectCluster, *connect.Client, error)
+
+func (c *Controller) writeWith(ctx context.Context, attach attacher, connectCluster, name string, send func(*connect.Client) error) error {
 	d := c.directory
 	if d.settings.ReadOnly {
 		return &cluster.Refusal{Code: "READ_ONLY", Message: "the cluster " + d.settings.Name + " is read_only in the config"}
 	}
-	_, client, err := d.attachForOffsets(ctx, connectCluster)
+	_, client, err := attach(ctx, connectCluster)
 	if _, isUnfit := errors.AsType[unfit](err); isUnfit || problem.As(err) != nil {
 		return &cluster.Refusal{Code: "CONNECT_UNUSABLE", Message: d.explain(err, connectCluster, name).Error()}
 	}

@@ -12,16 +12,17 @@ import (
 )
 
 // unassigned is the state of a connector that no worker runs.
-const unassigned = "UNASSIGNED"
+const unassigned = cluster.ConnectorUnassigned
 
 // entry is all that was read of a connector.
 type entry struct {
 	settings
-	name   string
-	state  string
-	worker string
-	tasks  []cluster.Task
-	used   []string // by Connect's topic tracking
+	name       string
+	state      string
+	errorClass string
+	worker     string
+	tasks      []cluster.Task
+	used       []string // by Connect's topic tracking
 }
 
 // topicsAmong returns the connector's topics; topics.regex is matched against the candidates.
@@ -40,11 +41,22 @@ func (e entry) topicsAmong(candidates []string) []string {
 	return slices.Compact(topics)
 }
 
-func (e entry) connector(c cluster.ConnectCluster, candidates []string) cluster.Connector {
-	connector := cluster.Connector{
-		ConnectCluster: c.Name, Name: e.name, Type: e.kind, State: e.state, Topics: e.topicsAmong(candidates), Group: e.groupOf(e.name),
-		Tasks: slices.SortedFunc(slices.Values(e.tasks), func(a, b cluster.Task) int { return cmp.Compare(a.ID, b.ID) }),
+// states returns the connector without its topics and the place of its offsets.
+func (e entry) states(c cluster.ConnectCluster) cluster.Connector {
+	return cluster.Connector{
+		ConnectCluster: c.Name,
+		Name:           e.name,
+		Type:           e.kind,
+		State:          e.state,
+		ErrorClass:     e.errorClass,
+		Tasks:          slices.SortedFunc(slices.Values(e.tasks), func(a, b cluster.Task) int { return cmp.Compare(a.ID, b.ID) }),
 	}
+}
+
+func (e entry) connector(c cluster.ConnectCluster, candidates []string) cluster.Connector {
+	connector := e.states(c)
+	connector.Topics = e.topicsAmong(candidates)
+	connector.Group = e.groupOf(e.name)
 	if e.kind == cluster.SourceConnector && !e.offsetsHidden {
 		connector.OffsetsTopic = cmp.Or(e.offsets.topic, c.OffsetTopic)
 	}

@@ -45,6 +45,16 @@ func (d *Directory) attach(ctx context.Context, c cluster.ConnectCluster) (*conn
 	return client, server, nil
 }
 
+// attachByName is attach for a Connect cluster that has yet to be looked up.
+func (d *Directory) attachByName(ctx context.Context, name string) (cluster.ConnectCluster, *connect.Client, error) {
+	c, err := d.Cluster(name)
+	if err != nil {
+		return c, nil, err
+	}
+	client, _, err := d.attach(ctx, c)
+	return c, client, err
+}
+
 // attachForOffsets is attach for workers that can change offsets.
 func (d *Directory) attachForOffsets(ctx context.Context, name string) (cluster.ConnectCluster, *connect.Client, error) {
 	c, err := d.Cluster(name)

@@ -58,7 +58,9 @@ type statusLog struct {
 
 type report struct {
 	state, worker string
+	errorClass    string
 	generation    int
+	offset        int64 // of its record
 }
 
 // outdates reports whether r makes a later record void: that of a worker which has since lost the work.
@@ -71,7 +73,13 @@ func (l *statusLog) apply(record cluster.Record) {
 	if err != nil {
 		return
 	}
-	said := report{state: s.State, worker: s.WorkerID, generation: s.Generation}
+	said := report{
+		state:      s.State,
+		worker:     s.WorkerID,
+		errorClass: connectrecord.ErrorClass(s.Trace),
+		generation: s.Generation,
+		offset:     record.Offset,
+	}
 	switch s.Type {
 	case connectrecord.ConnectorStatus:
 		put(&l.connectors, s.Connector, said, s.Tombstone)
@@ -90,13 +98,26 @@ func (l *statusLog) apply(record cluster.Record) {
 
 func (l *statusLog) used(name string) []string { return slices.Collect(maps.Keys(l.topics[name])) }
 
+// offsets returns, by instance, the offset of its newest report; nil if the connector has none.
+func (l *statusLog) offsets(name string) map[int]int64 {
+	itself, exists := l.connectors[name]
+	if !exists {
+		return nil
+	}
+	offsets := map[int]int64{cluster.ConnectorItself: itself.offset}
+	for id, task := range l.tasks[name] {
+		offsets[id] = task.offset
+	}
+	return offsets
+}
+
 // entries returns what the workers last reported of each connector that is not deleted.
 func (l *statusLog) entries() map[string]entry {
 	entries := map[string]entry{}
 	for name, said := range l.connectors {
-		e := entry{name: name, state: said.state, worker: said.worker, used: l.used(name)}
+		e := entry{name: name, state: said.state, errorClass: said.errorClass, worker: said.worker, used: l.used(name)}
 		for id, task := range l.tasks[name] {
-			e.tasks = append(e.tasks, cluster.Task{ID: id, State: task.state, Worker: task.worker})
+			e.tasks = append(e.tasks, cluster.Task{ID: id, State: task.state, Worker: task.worker, ErrorClass: task.errorClass})
 		}
 		entries[name] = e
 	}

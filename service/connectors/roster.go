@@ -97,13 +97,21 @@ func needsTracking(e entry) bool { return e.kind != cluster.SinkConnector || e.u
 func noTracking(entry) bool { return false }
 
 func entryOf(name string, connector connect.Connector) entry {
-	status := connector.Status
+	e := reported(name, connector.Status)
+	e.settings = readSettings(connector.Info.Type, connector.Info.Config)
+	return e
+}
+
+// reported returns an entry without settings.
+func reported(name string, status connect.Status) entry {
 	e := entry{
-		settings: readSettings(connector.Info.Type, connector.Info.Config),
-		name:     name, state: cmp.Or(status.Connector.State, unassigned), worker: status.Connector.Worker,
+		name:       name,
+		state:      cmp.Or(status.Connector.State, unassigned),
+		errorClass: string(status.Connector.ErrorClass),
+		worker:     status.Connector.Worker,
 	}
 	for _, task := range status.Tasks {
-		e.tasks = append(e.tasks, cluster.Task{ID: task.ID, State: task.State, Worker: task.Worker})
+		e.tasks = append(e.tasks, cluster.Task{ID: task.ID, State: task.State, Worker: task.Worker, ErrorClass: string(task.ErrorClass)})
 	}
 	return e
 }
@@ -126,10 +134,10 @@ func (d *Directory) fromTopics(ctx context.Context, c cluster.ConnectCluster) (r
 		return r, r.noSettings
 	}
 	if r.noSettings == nil { // the config topic decides what exists: a status can outlive its connector
-		reported := r.entries
+		recorded := r.entries
 		r.entries = map[string]entry{}
 		for name, s := range defined {
-			e := reported[name]
+			e := recorded[name]
 			if e.name, e.settings = name, s; r.noStatus == nil {
 				e.state = cmp.Or(e.state, unassigned)
 			}

@@ -41,12 +41,23 @@ const (
 	ConnectorStopped = "STOPPED"
 )
 
+// The other states that Connect reports of a connector or a task.
+const (
+	ConnectorFailed     = "FAILED"
+	ConnectorUnassigned = "UNASSIGNED"
+	ConnectorRestarting = "RESTARTING"
+)
+
+// ConnectorStates lists every state.
+var ConnectorStates = []string{ConnectorRunning, ConnectorPaused, ConnectorStopped, ConnectorFailed, ConnectorUnassigned, ConnectorRestarting}
+
 // Connector is a connector, less its config and traces, which hold secrets.
 type Connector struct {
 	ConnectCluster string // empty if only its storage topics were recognised
 	Name           string
 	Type           string // empty if unknown
 	State          string // as Connect reports it: also UNASSIGNED, FAILED and RESTARTING
+	ErrorClass     string // of the exception with which it has failed itself; empty if unknown
 	Tasks          []Task
 	Topics         []string // those that it has used or is set to read; sorted
 	Group          string   // a sink's consumer group
@@ -55,15 +66,16 @@ type Connector struct {
 
 // Running reports whether the connector is at work, or is about to be. Tasks outlive a failure of their connector.
 func (c Connector) Running() bool {
-	return c.State != ConnectorPaused && c.State != ConnectorStopped && c.State != "FAILED" ||
+	return c.State != ConnectorPaused && c.State != ConnectorStopped && c.State != ConnectorFailed ||
 		slices.ContainsFunc(c.Tasks, func(t Task) bool { return t.State == ConnectorRunning })
 }
 
 // Task is one task of a connector.
 type Task struct {
-	ID     int
-	State  string
-	Worker string
+	ID         int
+	State      string
+	Worker     string
+	ErrorClass string // of the exception with which it has failed; empty if unknown
 }
 
 // ConnectorOffset is a position in Connect's own form. The JSON is passed on untouched, since numbers
