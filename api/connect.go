@@ -16,10 +16,13 @@ type ConnectorsQuery struct {
 	PageQuery
 	// List the deleted connectors that have left offsets, in place of those that exist.
 	Orphaned bool `json:"orphaned,omitempty"`
+	// Only those in one of these states, separated by commas: RUNNING, PAUSED, STOPPED, FAILED, UNASSIGNED or RESTARTING.
+	// A connector with a failed task counts as FAILED.
+	State string `json:"state,omitempty"`
 }
 
 // @Summary		List Connect clusters
-// @Description	Those in the config and those provisioned. No worker is asked. It takes a grant on all topics of the cluster.
+// @Description	Those in the config and those provisioned. No worker is asked, except with fresh. It takes a grant on all topics of the cluster.
 // @ID				listConnectClusters
 // @Tags			connect
 // @Produce		json,plain
@@ -100,11 +103,18 @@ func (s *Server) getConnectCluster(c *call) error {
 // @Success		200				{object}	wire.ConnectorList
 // @Router			/api/v1/clusters/{cluster}/connect-clusters/{connect_cluster}/connectors [get]
 func (s *Server) listConnectors(c *call) error {
-	query, orphaned := service.NameQuery{After: readCursor[string](c.query, "connectors"), Limit: c.query.limit()}, c.query.flag("orphaned")
+	query := service.ConnectorQuery{
+		NameQuery: service.NameQuery{After: readCursor[string](c.query, "connectors"), Limit: c.query.limit()},
+		Orphaned:  c.query.flag("orphaned"),
+		States:    anyOf(c.query, "state", cluster.ConnectorStates),
+	}
+	if query.Orphaned && len(query.States) > 0 {
+		c.query.fault("state", "a deleted connector has no state; leave out state or orphaned")
+	}
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	page, listing, err := s.Service.Connectors(c.ctx, c.caller, c.path("cluster"), c.path("connect_cluster"), query, orphaned)
+	page, listing, err := s.Service.FindConnectors(c.ctx, c.caller, c.path("cluster"), c.path("connect_cluster"), query)
 	if err != nil {
 		return err
 	}
@@ -113,7 +123,7 @@ func (s *Server) listConnectors(c *call) error {
 		Total: len(listing.Connectors), ConnectSource: wireConnectSource(listing.Origin, listing.Unknown),
 	}
 	for i := range list.Items {
-		list.Items[i].Orphaned = orphaned
+		list.Items[i].Orphaned = query.Orphaned
 	}
 	return reply(c, http.StatusOK, list, text.Connectors)
 }

@@ -93,7 +93,7 @@ func (s *Server) getUsage(c *call) error {
 			return wire.GroupUse{Name: g.Name, State: g.State, Live: g.Live, CommitsMovedAt: wire.OptionalTime(g.MovedAt), Lag: g.Lag.Ptr()}
 		}),
 		Connectors: wire.Each(usage.Connectors, func(c cluster.Connector) wire.ConnectorUse {
-			return wire.ConnectorUse{ConnectCluster: change.Optional(c.ConnectCluster), Name: c.Name, Type: change.Optional(c.Type), State: c.State}
+			return wire.ConnectorUse{ConnectCluster: change.Optional(c.ConnectCluster), Name: c.Name, Type: change.Optional(c.Type), State: c.OverallState()}
 		}),
 		Applications: wire.Array(usage.Applications), SizeBytes: usage.Size.Ptr(), Records: usage.Records.Ptr(), Unknown: wire.FromUnknown(usage.Unknown),
 		LastWrite: wire.OptionalTime(usage.LastWrite), EndMovedAt: wire.OptionalTime(usage.Writes.MovedAt),

@@ -10,18 +10,35 @@ import (
 	"github.com/topicgate/topicgate/service/connectors"
 )
 
-// Connectors lists a Connect cluster's connectors, or else the deleted ones that have left offsets. The listing holds all pages.
+// ConnectorQuery asks for a page of connectors.
+type ConnectorQuery struct {
+	NameQuery
+	Orphaned bool     // list the deleted ones that have left offsets
+	States   []string // if any: only those in one of them. One with a failed task counts as FAILED
+}
+
+// Connectors is FindConnectors for connectors in any state.
 func (s *Service) Connectors(ctx context.Context, caller access.Caller, clusterName, name string, q NameQuery, orphaned bool) (page Page[cluster.Connector, string], _ connectors.Listing, err error) {
+	return s.FindConnectors(ctx, caller, clusterName, name, ConnectorQuery{NameQuery: q, Orphaned: orphaned})
+}
+
+// FindConnectors lists those of a Connect cluster's connectors that match. The listing holds all pages.
+func (s *Service) FindConnectors(ctx context.Context, caller access.Caller, clusterName, name string, q ConnectorQuery) (page Page[cluster.Connector, string], _ connectors.Listing, err error) {
 	inv, _, c, err := s.connectCluster(ctx, caller, clusterName, name, false)
 	if err != nil {
 		return page, connectors.Listing{}, err
 	}
 	list := inv.Connect.Connectors
-	if orphaned {
+	if q.Orphaned {
 		list = inv.Connect.Orphans
 	}
 	listing, err := list(ctx, c)
-	return pageByName(listing.Connectors, q, func(c cluster.Connector) string { return c.Name }), listing, err
+	if len(q.States) > 0 {
+		listing.Connectors = slices.DeleteFunc(listing.Connectors, func(c cluster.Connector) bool {
+			return !slices.Contains(q.States, c.OverallState())
+		})
+	}
+	return pageByName(listing.Connectors, q.NameQuery, func(c cluster.Connector) string { return c.Name }), listing, err
 }
 
 // ConnectorOffsets is a connector's offsets; for a sink, with its group's positions.

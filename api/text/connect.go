@@ -8,6 +8,8 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
+const failedState = "FAILED"
+
 // ConnectClusters shows a list of Connect clusters.
 func ConnectClusters(clusters wire.List[wire.ConnectClusterSummary]) string {
 	var p page
@@ -78,11 +80,34 @@ func Connectors(connectors wire.ConnectorList) string {
 		}
 		p.row(c.Name, or(c.Type, unknown), state, taskStates(c.Tasks), offsetStore(c.StoredIn), list(c.Topics))
 	}
+	p.failures(connectors.Items)
 	p.gap()
 	p.line("%d of %d connectors", len(connectors.Items), connectors.Total)
 	p.more(connectors.NextCursor)
 	p.connectSource(connectors.ConnectSource)
 	return p.String()
+}
+
+// failures lists what has failed, with the workers whose logs have the tasks' traces.
+func (p *page) failures(connectors []wire.Connector) {
+	var rows [][]any
+	for _, c := range connectors {
+		if or(c.State, "") == failedState {
+			rows = append(rows, []any{c.Name, none, none, or(c.ErrorClass, unknown)})
+		}
+		for _, task := range c.Tasks {
+			if task.State == failedState {
+				rows = append(rows, []any{c.Name, task.ID, task.Worker, or(task.ErrorClass, unknown)})
+			}
+		}
+	}
+	if len(rows) > 0 {
+		p.gap()
+		p.row("FAILED", "TASK", "WORKER", "ERROR")
+	}
+	for _, row := range rows {
+		p.row(row...)
+	}
 }
 
 func taskStates(tasks []wire.ConnectorTask) string {

@@ -16,7 +16,7 @@ type ConnectClusterSummary struct {
 	Provisioned bool `json:"provisioned"`
 	// Those whose names are known.
 	StorageTopics []ConnectTopic `json:"storage_topics"`
-	// On the storage topics, worst first.
+	// On the storage topics and the connectors, worst first.
 	Findings []Finding `json:"findings"`
 }
 
@@ -80,9 +80,11 @@ type Connector struct {
 	Name string `json:"name"`
 	// source or sink.
 	Type *string `json:"type"`
-	// RUNNING, PAUSED, STOPPED, FAILED, UNASSIGNED or RESTARTING; null for a deleted one.
-	State *string         `json:"state"`
-	Tasks []ConnectorTask `json:"tasks"`
+	// RUNNING, PAUSED, STOPPED, FAILED, UNASSIGNED or RESTARTING; null for a deleted one. It says nothing of its tasks.
+	State *string `json:"state"`
+	// The class of the exception with which it has failed itself; null if it has not, or if its trace names none.
+	ErrorClass *string         `json:"error_class"`
+	Tasks      []ConnectorTask `json:"tasks"`
 	// Those that a source has written to, or that a sink is set to read.
 	Topics   []string     `json:"topics"`
 	StoredIn *OffsetStore `json:"stored_in"`
@@ -95,6 +97,8 @@ type ConnectorTask struct {
 	ID     int    `json:"id"`
 	State  string `json:"state"`
 	Worker string `json:"worker"`
+	// The class of the exception with which it has failed; null if it has not, or if its trace names none.
+	ErrorClass *string `json:"error_class"`
 }
 
 // OffsetStore is where a connector's offsets live.
@@ -140,8 +144,12 @@ func FromConnectOffset(o cluster.ConnectorOffset) ConnectOffset { return Connect
 // FromConnector converts a connector.
 func FromConnector(c cluster.Connector) Connector {
 	connector := Connector{
-		Name: c.Name, Type: Optional(c.Type), State: Optional(c.State), Topics: Array(c.Topics),
-		Tasks: Each(c.Tasks, func(t cluster.Task) ConnectorTask { return ConnectorTask(t) }),
+		Name:       c.Name,
+		Type:       Optional(c.Type),
+		State:      Optional(c.State),
+		ErrorClass: Optional(c.ErrorClass),
+		Topics:     Array(c.Topics),
+		Tasks:      Each(c.Tasks, fromTask),
 	}
 	if c.Group != "" {
 		connector.StoredIn = &OffsetStore{Kind: "group", Name: c.Group}
@@ -149,4 +157,8 @@ func FromConnector(c cluster.Connector) Connector {
 		connector.StoredIn = &OffsetStore{Kind: "topic", Name: c.OffsetsTopic}
 	}
 	return connector
+}
+
+func fromTask(t cluster.Task) ConnectorTask {
+	return ConnectorTask{ID: t.ID, State: t.State, Worker: t.Worker, ErrorClass: Optional(t.ErrorClass)}
 }

@@ -97,5 +97,6 @@ type ConnectorUse struct {
 	ConnectCluster *string `json:"connect_cluster"`
 	Name           string  `json:"name"`
 	Type           *string `json:"type"`
-	State          string  `json:"state"`
+	// As Connect reports it, but FAILED if any of its tasks has failed.
+	State string `json:"state"`
 }
