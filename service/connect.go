@@ -12,13 +12,14 @@ import (
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 // ConnectCluster is a Connect cluster with what the snapshot says of its storage topics.
 type ConnectCluster struct {
 	cluster.ConnectCluster
 	Topics   map[string]*inventory.Entry // by name; those that exist
-	Findings []change.Finding            // on those, worst first
+	Findings []change.Finding            // on those and on its connectors, worst first
 }
 
 // ConnectDetail adds what is read live. Listing is nil, or Workers is, if it could not be read.
@@ -48,7 +49,7 @@ func pageByName[T any](all []T, q NameQuery, name func(T) string) Page[T, string
 	return pageOf(all, q.Limit, name)
 }
 
-// ConnectClusters lists Connect clusters from the snapshot; it asks no worker. They take a grant on the whole cluster.
+// ConnectClusters lists Connect clusters from the snapshot. They take a grant on the whole cluster.
 func (s *Service) ConnectClusters(ctx context.Context, caller access.Caller, clusterName string, q NameQuery, fresh bool) (page Page[ConnectCluster, string], _ Freshness, err error) {
 	inv, scope, err := s.cluster(caller, clusterName)
 	if err != nil {
@@ -58,13 +59,21 @@ func (s *Service) ConnectClusters(ctx context.Context, caller access.Caller, clu
 	if err != nil {
 		return page, Freshness{}, err
 	}
-	var all []ConnectCluster
-	if scope.Everything() {
-		for _, c := range inv.Connect.Clusters() {
-			all = append(all, withStorage(c, snapshot))
+	if fresh && scope.Everything() {
+		snapshot, err = withFreshConnectors(ctx, inv, snapshot)
+		if err != nil {
+			return page, Freshness{}, err
 		}
 	}
-	return pageByName(all, q, func(c ConnectCluster) string { return c.Name }), freshnessOf(snapshot, len(all), nil), nil
+	var all []ConnectCluster
+	var gaps []cluster.Unknown
+	if scope.Everything() {
+		for _, c := range inv.Connect.Clusters() {
+			all = append(all, withStorage(c, snapshot).with(snapshot.Connect[c.Name].Findings))
+		}
+		gaps = connectGaps(snapshot)
+	}
+	return pageByName(all, q, func(c ConnectCluster) string { return c.Name }), freshnessOf(snapshot, len(all), gaps), nil
 }
 
 func withStorage(c cluster.ConnectCluster, snapshot *inventory.Snapshot) ConnectCluster {
@@ -76,6 +85,13 @@ func withStorage(c cluster.ConnectCluster, snapshot *inventory.Snapshot) Connect
 	}
 	slices.SortFunc(view.Findings, change.CompareFindings)
 	return view
+}
+
+// with adds the findings on its connectors.
+func (c ConnectCluster) with(findings []change.Finding) ConnectCluster {
+	c.Findings = slices.Concat(c.Findings, findings)
+	slices.SortFunc(c.Findings, change.CompareFindings)
+	return c
 }
 
 // connectCluster finds a Connect cluster, after the snapshot has learned of any that was just provisioned.
@@ -110,11 +126,23 @@ func (s *Service) ConnectCluster(ctx context.Context, caller access.Caller, clus
 		detail.Unknown = append(detail.Unknown, unknownFor("connectors", err))
 	} else {
 		detail.Listing = &listing
+		detail.ConnectCluster = detail.with(rules.AuditConnectors(c, listing.Connectors))
+		detail.Unknown = append(detail.Unknown, unknownStates(listing)...)
 	}
 	if detail.Workers, err = connectWorkers(ctx, inv, c, detail.Listing); err != nil {
 		detail.Unknown = append(detail.Unknown, unknownFor("workers", err))
 	}
 	return detail, ctx.Err()
+}
+
+// unknownStates says so if a listing cannot show which connectors have failed.
+func unknownStates(listing connectors.Listing) []cluster.Unknown {
+	for _, gap := range listing.Unknown {
+		if gap.Field == "state" {
+			return []cluster.Unknown{{Field: "findings", Reason: rules.ConnectorFailed + " was not checked: " + gap.Reason}}
+		}
+	}
+	return nil
 }
 
 func unknownFor(field string, err error) cluster.Unknown {

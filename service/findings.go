@@ -37,6 +37,14 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	if err != nil {
 		return page, Freshness{}, err
 	}
+	// A check does not give up on a Connect cluster before it has tried it once more.
+	needsConnect := q.coversConnectors(scope) && q.failsOnConnectors()
+	if q.Fresh && q.coversConnectors(scope) || needsConnect && requireConnectRead(snapshot) != nil {
+		snapshot, err = withFreshConnectors(ctx, inv, snapshot)
+		if err != nil {
+			return page, Freshness{}, err
+		}
+	}
 	asked := func(topic string) bool { return (q.Topic == "" || topic == q.Topic) && scope.Has(topic) }
 	var matching []inventory.Finding
 	var judged []change.Finding
@@ -57,11 +65,18 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	if q.FailOn != "" && incomplete(snapshot, asked) {
 		return page, Freshness{}, problem.KafkaUnavailable.New("the audit is not complete: some topics have yet to be sampled, or their records or configs cannot be read; ask again, or leave fail_on out to see what is unknown")
 	}
+	if err := requireConnectRead(snapshot); needsConnect && err != nil {
+		return page, Freshness{}, err
+	}
+	gaps := unchecked(snapshot, asked)
+	if q.coversConnectors(scope) {
+		gaps = append(gaps, connectGaps(snapshot)...)
+	}
 	start := sort.Search(len(matching), func(i int) bool { return q.After == nil || change.CompareFindings(*matching[i].Finding, *q.After) > 0 })
 	page = pageOf(matching[start:], q.Limit, func(f inventory.Finding) change.Finding {
-		return change.Finding{Severity: f.Severity, Topic: f.Topic, Code: f.Code}
+		return change.Finding{Severity: f.Severity, Topic: f.Topic, Code: f.Code, Resource: f.Resource}
 	})
-	return page, freshnessOf(snapshot, len(matching), unchecked(snapshot, asked)), nil
+	return page, freshnessOf(snapshot, len(matching), gaps), nil
 }
 
 func incomplete(snapshot *inventory.Snapshot, asked func(topic string) bool) bool {

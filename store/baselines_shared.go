@@ -74,6 +74,9 @@ func (tx *Tx) InheritBaselines(ctx context.Context, c Cluster, topicIDs []string
 			FROM topic_baselines b JOIN donor ON b.cluster = donor.name ON CONFLICT DO NOTHING),
 		findings AS (INSERT INTO open_findings SELECT $1, topic, code, severity, message, remedy
 			FROM open_findings JOIN donor ON cluster = donor.name
+			WHERE (SELECT observed_at FROM clusters WHERE name = $1) IS NULL ON CONFLICT DO NOTHING),
+		resource_findings AS (INSERT INTO open_resource_findings SELECT $1, key, finding
+			FROM open_resource_findings JOIN donor ON cluster = donor.name
 			WHERE (SELECT observed_at FROM clusters WHERE name = $1) IS NULL ON CONFLICT DO NOTHING)
 		UPDATE clusters SET baseline_of = $2, observed_at = least(donor.observed_at, $4) FROM donor WHERE clusters.name = $1`,
 		c.Name, c.ID, donor, readAt)

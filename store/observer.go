@@ -34,11 +34,21 @@ func (q Queries) OpenFindings(ctx context.Context, cluster string) ([]change.Fin
 		err = row.Scan(&f.Topic, &f.Code, &f.Severity, &f.Message, &f.Remedy)
 		return f, err
 	}
-	return collect(ctx, q, scan, `SELECT topic, code, severity, message, remedy FROM open_findings WHERE cluster = $1 ORDER BY topic, code`, cluster)
+	onTopics, err := collect(ctx, q, scan, `SELECT topic, code, severity, message, remedy FROM open_findings WHERE cluster = $1 ORDER BY topic, code`, cluster)
+	if err != nil {
+		return nil, err
+	}
+	onResources, err := q.openResourceFindings(ctx, cluster)
+	return append(onTopics, onResources...), err
 }
 
 // SaveFindings removes the resolved findings from the open ones, and then adds the opened.
 func (tx *Tx) SaveFindings(ctx context.Context, cluster string, opened, resolved []change.Finding) error {
+	opened, openedOnResources := splitFindings(opened)
+	resolved, resolvedOnResources := splitFindings(resolved)
+	if err := tx.saveResourceFindings(ctx, cluster, openedOnResources, resolvedOnResources); err != nil {
+		return err
+	}
 	const given = `json_to_recordset($2) AS f (topic text, code text, severity text, message text, remedy text)`
 	if len(resolved) > 0 {
 		_, err := tx.exec(ctx, `DELETE FROM open_findings o USING `+given+` WHERE cluster = $1 AND o.topic = coalesce(f.topic, '') AND o.code = f.code`, cluster, resolved)

@@ -20,7 +20,7 @@ func (p *page) findings(findings []wire.Finding, changesURL string) {
 		if p.endTable(); p.out.Len() > 0 {
 			p.gap()
 		}
-		title := strings.TrimSpace(strings.ToUpper(f.Severity) + " " + f.Code + " " + or(f.Topic, ""))
+		title := strings.TrimSpace(strings.ToUpper(f.Severity) + " " + f.Code + " " + subjectOf(f))
 		if f.Line > 0 {
 			title += fmt.Sprintf(" (line %d)", f.Line)
 		}
@@ -35,6 +35,14 @@ func (p *page) findings(findings []wire.Finding, changesURL string) {
 			p.line("  %s -d %s", shell.Curl("$TOPICGATE_TOKEN", changesURL+"?format=text"), shell.Quote(string(body)))
 		}
 	}
+}
+
+// subjectOf names what a finding is on: "orders" for a topic, and "connector to-s3" for anything else.
+func subjectOf(f wire.Finding) string {
+	if f.Topic == nil && f.Resource != nil {
+		return f.Resource.Type + " " + f.Resource.Name
+	}
+	return or(f.Topic, "")
 }
 
 // Findings shows a list of findings.

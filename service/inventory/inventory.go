@@ -69,6 +69,8 @@ type Inventory struct {
 	reads         *rounds
 	activity      atomic.Pointer[Activity]
 	activityReads *rounds
+	connectReads  *rounds
+	connectHealth map[string]ConnectHealth // by Connect cluster; guarded by publishing
 	sampler       *sampler
 	storage       storageWatch
 
@@ -90,6 +92,8 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 		published:     make(chan struct{}, 1),
 		reads:         newRounds(),
 		activityReads: newRounds(),
+		connectReads:  newRounds(),
+		connectHealth: map[string]ConnectHealth{},
 		sampler:       newSampler(kafka, settings.Sampling),
 		storage:       storageWatch{keyScans: map[string]*keyScan{}},
 	}
@@ -106,7 +110,7 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 	return inv
 }
 
-// Published signals, to one listener, that there is a snapshot with new topics.
+// Published signals, to one listener, that there is a snapshot with new topics or findings.
 func (inv *Inventory) Published() <-chan struct{} { return inv.published }
 
 // publish replaces the snapshot with one whose topics are new. The caller holds the lock.
@@ -118,7 +122,7 @@ func (inv *Inventory) publish(next *Snapshot) {
 		}
 	}
 	inv.Connect.SetStorageTopics(storage)
-	inv.snapshot.Store(next)
+	inv.snapshot.Store(inv.withConnectHealth(next))
 	signal(inv.published)
 }
 

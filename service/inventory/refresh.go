@@ -19,6 +19,9 @@ const (
 
 // Run renews the snapshot until the context ends.
 func (inv *Inventory) Run(ctx context.Context) {
+	var connect sync.WaitGroup
+	defer connect.Wait()
+	connect.Go(func() { inv.connectReads.run(ctx, inv.readConnectClusters) })
 	inv.reads.run(ctx, func(ctx context.Context) (time.Duration, error) {
 		if err := inv.refresh(ctx); err != nil {
 			return min(inv.Config.Refresh, retryWhileAway), err

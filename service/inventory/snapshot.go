@@ -29,9 +29,11 @@ type Snapshot struct {
 	QuorumUnknown string
 	// Unsampled counts the topics whose records have yet to be looked at.
 	Unsampled int
-	Findings  []change.Finding // on the cluster and all its topics, worst first
+	Findings  []change.Finding // on the cluster, its topics and its connectors, worst first
 	Undecided []string         // rules on the cluster as a whole whose facts are unknown
 	Doubtful  []*Entry         // topics with such a rule, or whose kind is in doubt
+	// Connect holds every known Connect cluster, by name. They are read on a schedule of their own.
+	Connect map[string]ConnectHealth
 	// Failure is why the latest read failed; the rest is then from the one before.
 	Failure error
 

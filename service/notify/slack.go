@@ -64,6 +64,9 @@ func slackMessage(e change.Event, requested *change.Change, links Links) message
 	field("Detail", e.Detail)
 	if e.Finding != nil {
 		field("Finding", string(e.Finding.Severity)+" "+e.Finding.Code)
+		if e.Finding.Resource != nil && e.Type == change.FindingOpened { // its message names the Connect cluster and the task
+			field("Message", e.Finding.Message)
+		}
 		field("Remedy", e.Finding.Remedy)
 	}
 	m.plain(lines)

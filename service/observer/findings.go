@@ -48,6 +48,10 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 }
 
 func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {
+	if ref := finding.Ref(); ref.Type == change.ConnectorResource {
+		health, known := snapshot.Connect[ref.Parent]
+		return !known || health.Decides(ref.Name) // a Connect cluster that is gone takes its findings with it
+	}
 	if finding.Topic == "" {
 		return !slices.Contains(snapshot.Undecided, finding.Code)
 	}
@@ -62,8 +66,8 @@ func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {
 func (o *Observer) recordFindings(tx *store.Tx, kind change.EventType, findings []change.Finding, window *change.Window) {
 	for _, finding := range findings {
 		summary := fmt.Sprintf("%s (%s)", finding.Code, finding.Severity)
-		if finding.Topic != "" {
-			summary = finding.Topic + ": " + summary
+		if ref := finding.Ref(); ref.Name != "" {
+			summary = ref.String() + ": " + summary
 		}
 		// An empty topic stands for the whole cluster here too.
 		tx.Record(change.Event{

@@ -25,11 +25,11 @@ func (s Severity) Rank() int { return slices.Index(Severities, s) }
 // Blocks reports whether a plan that brings a finding this bad is refused.
 func (s Severity) Blocks() bool { return s.Rank() >= Error.Rank() }
 
-// Finding is something wrong with a topic, or that a plan would make wrong.
+// Finding is something wrong with a topic or another resource, or that a plan would make wrong.
 type Finding struct {
 	Code     string      `json:"code"`
 	Severity Severity    `json:"severity"`
-	Topic    string      `json:"topic,omitempty"` // empty: the cluster as a whole
+	Topic    string      `json:"topic,omitempty"` // empty: the cluster as a whole, or Resource
 	Message  string      `json:"message"`
 	Remedy   string      `json:"remedy"`
 	Fix      []Operation `json:"fix,omitempty"`
@@ -49,7 +49,12 @@ func (f Finding) Key() string {
 	return f.Code + ":" + f.Topic
 }
 
-// CompareFindings orders findings worst first, then by topic and code.
+// CompareFindings orders findings worst first, then by topic, code and resource.
 func CompareFindings(a, b Finding) int {
-	return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Code, b.Code))
+	order := cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Code, b.Code))
+	if order != 0 {
+		return order
+	}
+	x, y := a.Ref(), b.Ref()
+	return cmp.Or(cmp.Compare(x.Type, y.Type), cmp.Compare(x.Parent, y.Parent), cmp.Compare(x.Name, y.Name))
 }
