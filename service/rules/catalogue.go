@@ -31,6 +31,7 @@ type rule struct {
 var all = slices.Concat(
 	cleanupRules, lossRules, partitionRules, storageRules, replicationRules, healthRules, compactionRules, recordLimitRules, timestampRules, transactionRules,
 	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, debeziumRules, workerRules, manifestRules,
+	connectorRules,
 )
 
 var guards = slices.DeleteFunc(slices.Clone(all), func(r rule) bool { return r.guard == nil })
