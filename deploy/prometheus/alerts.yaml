@@ -9,6 +9,21 @@ groups:
         annotations:
           summary: "{{ $labels.cluster }} has critical findings; GET /api/v1/clusters/{{ $labels.cluster }}/findings has the fixes"
 
+      - alert: ConnectorFailed
+        expr: max by (cluster) (topicgate_failed_connectors) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "A connector on {{ $labels.cluster }} has failed; see GET /api/v1/clusters/{{ $labels.cluster }}/findings?code=connector-failed"
+
+      # While no replica can read a Connect cluster, the alert above is blind to it.
+      - alert: TopicgateConnectUnread
+        expr: min by (cluster) (topicgate_unread_connect_clusters) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "A Connect cluster of {{ $labels.cluster }} cannot be read; GET /api/v1/clusters/{{ $labels.cluster }}/connect-clusters says why"
+
       - alert: TopicgateDatabaseAway
         expr: topicgate_database_up == 0
         for: 2m

@@ -32,3 +32,25 @@ tests:
           - exp_labels: {severity: page, cluster: prod, change: trimmed}
             exp_annotations: {summary: trimmed on prod makes no progress; see GET /api/v1/changes/trimmed}
       - {eval_time: 2h, alertname: TopicgateApplyingChangeStuck, exp_alerts: *stuck}
+
+  - interval: 1m
+    input_series:
+      # On prod a connector stays failed, and one replica cannot read Connect. On dev one is restarted in time, and no replica can.
+      - {series: 'topicgate_failed_connectors{cluster="prod",instance="a"}', values: 1x20}
+      - {series: 'topicgate_failed_connectors{cluster="prod",instance="b"}', values: 0x20}
+      - {series: 'topicgate_unread_connect_clusters{cluster="prod",instance="a"}', values: 0x20}
+      - {series: 'topicgate_unread_connect_clusters{cluster="prod",instance="b"}', values: 1x20}
+      - {series: 'topicgate_failed_connectors{cluster="dev",instance="a"}', values: 1x3 0x16}
+      - {series: 'topicgate_unread_connect_clusters{cluster="dev",instance="a"}', values: 0x4 1x15}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: ConnectorFailed}
+      - eval_time: 5m
+        alertname: ConnectorFailed
+        exp_alerts:
+          - exp_labels: {severity: page, cluster: prod}
+            exp_annotations: {summary: "A connector on prod has failed; see GET /api/v1/clusters/prod/findings?code=connector-failed"}
+      - eval_time: 15m
+        alertname: TopicgateConnectUnread
+        exp_alerts:
+          - exp_labels: {severity: ticket, cluster: dev}
+            exp_annotations: {summary: "A Connect cluster of dev cannot be read; GET /api/v1/clusters/dev/connect-clusters says why"}

@@ -20,18 +20,21 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	databaseUp      = describe("topicgate_database_up", "Whether Postgres answered. Without it the figures of changes and webhooks are absent.")
-	clusterUp       = describe("topicgate_cluster_up", "Whether Kafka answered the latest refresh.", "cluster")
-	snapshotAge     = describe("topicgate_snapshot_age_seconds", "Age of the snapshot that lists are served from; absent before the first.", "cluster")
-	topics          = describe("topicgate_topics", "Topics in the snapshot.", "cluster")
-	findings        = describe("topicgate_findings", "Findings in the snapshot.", "cluster", "severity")
-	changes         = describe("topicgate_changes", "Changes in the database.", "cluster", "state")
-	oldestWaiting   = describe("topicgate_oldest_waiting_change_seconds", "How long a pending change has waited for approval, or a later one since it could begin.", "cluster", "state")
-	applyingDone    = describe("topicgate_applying_change_progress", "Steps that have ended plus partitions that have moved, in a change that is applying.", "cluster", "change")
-	applyingLeft    = describe("topicgate_applying_change_remaining_bytes", "What the moves under way in a change have yet to copy; absent if there is none, or it is unknown.", "cluster", "change")
-	waitingCalls    = describe("topicgate_waiting_calls", "Calls that wait for a change on this replica.")
-	webhookBacklog  = describe("topicgate_webhook_backlog", "Events that an endpoint has yet to be sent.", "webhook")
-	webhookFailures = describe("topicgate_webhook_failures", "Failed tries since an endpoint's last delivery.", "webhook")
+	databaseUp       = describe("topicgate_database_up", "Whether Postgres answered. Without it the figures of changes and webhooks are absent.")
+	clusterUp        = describe("topicgate_cluster_up", "Whether Kafka answered the latest refresh.", "cluster")
+	snapshotAge      = describe("topicgate_snapshot_age_seconds", "Age of the snapshot that lists are served from; absent before the first.", "cluster")
+	topics           = describe("topicgate_topics", "Topics in the snapshot.", "cluster")
+	findings         = describe("topicgate_findings", "Findings in the snapshot.", "cluster", "severity")
+	failedConnectors = describe("topicgate_failed_connectors", "Connectors that have failed or have a failed task, in the Connect clusters that could be read.", "cluster")
+	failedTasks      = describe("topicgate_failed_connector_tasks", "Failed tasks of those connectors.", "cluster")
+	unreadConnect    = describe("topicgate_unread_connect_clusters", "Connect clusters of which neither the workers nor the status topic could be read.", "cluster")
+	changes          = describe("topicgate_changes", "Changes in the database.", "cluster", "state")
+	oldestWaiting    = describe("topicgate_oldest_waiting_change_seconds", "How long a pending change has waited for approval, or a later one since it could begin.", "cluster", "state")
+	applyingDone     = describe("topicgate_applying_change_progress", "Steps that have ended plus partitions that have moved, in a change that is applying.", "cluster", "change")
+	applyingLeft     = describe("topicgate_applying_change_remaining_bytes", "What the moves under way in a change have yet to copy; absent if there is none, or it is unknown.", "cluster", "change")
+	waitingCalls     = describe("topicgate_waiting_calls", "Calls that wait for a change on this replica.")
+	webhookBacklog   = describe("topicgate_webhook_backlog", "Events that an endpoint has yet to be sent.", "webhook")
+	webhookFailures  = describe("topicgate_webhook_failures", "Failed tries since an endpoint's last delivery.", "webhook")
 )
 
 // Watch adds the service's own state. Anyone may scrape, so the database is asked at most once in each period.
@@ -90,6 +93,7 @@ func (v *vitals) Collect(out chan<- prometheus.Metric) {
 		}
 		g.set(snapshotAge, time.Since(snapshot.AsOf).Seconds(), name)
 		g.set(topics, float64(len(snapshot.Topics)), name)
+		g.connectors(name, snapshot)
 		counts := map[change.Severity]float64{}
 		for _, finding := range snapshot.Findings {
 			counts[finding.Severity]++
@@ -102,6 +106,19 @@ func (v *vitals) Collect(out chan<- prometheus.Metric) {
 		g.set(webhookBacklog, float64(hook.Backlog), hook.Name)
 		g.set(webhookFailures, float64(hook.Failures), hook.Name)
 	}
+}
+
+// connectors adds up a cluster's Connect clusters. Their names are no labels, since a provisioned one is named after its group.
+func (g gauges) connectors(cluster string, snapshot *inventory.Snapshot) {
+	var connectors, tasks, unread float64
+	for _, health := range snapshot.Connect {
+		connectors += float64(len(health.Findings))
+		tasks += float64(health.FailedTasks)
+		unread += oneIf(health.Unread())
+	}
+	g.set(failedConnectors, connectors, cluster)
+	g.set(failedTasks, tasks, cluster)
+	g.set(unreadConnect, unread, cluster)
 }
 
 // changes gives every state a figure, so that an alert sees the first change to fail.
