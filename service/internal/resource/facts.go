@@ -41,7 +41,8 @@ type Facts struct {
 type ConnectorFacts struct {
 	cluster.Connector
 	Offsets []cluster.ConnectorOffset
-	Absent  *problem.Problem // why it cannot be reset, however often that is tried
+	Status  cluster.ConnectorStatus // read in place of the offsets, for those in Needs.Statuses
+	Absent  *problem.Problem        // why it cannot be reset, however often that is tried
 }
 
 // SinkTopics lists the topics that a sink reads or has offsets for.
@@ -81,6 +82,7 @@ type Needs struct {
 	Logs            []string
 	Groups          []string
 	Connectors      []change.ConnectorRef
+	Statuses        []change.ConnectorRef // those of Connectors whose state is to change, and not their offsets
 	Storage         []StorageNeed
 	ConnectClusters []string
 	Times           []time.Time // to look up in all the logs

@@ -62,6 +62,7 @@ type GroupReader interface {
 type ConnectorReader interface {
 	LiveConnector(ctx context.Context, connectCluster, name string) (cluster.Connector, error)
 	LiveOffsets(ctx context.Context, connectCluster, name string) ([]cluster.ConnectorOffset, error)
+	LiveStatus(ctx context.Context, connectCluster, name string) (cluster.ConnectorStatus, error)
 	TargetState(ctx context.Context, connectCluster, name string) (string, error)
 }
 

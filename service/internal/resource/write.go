@@ -94,6 +94,7 @@ type GroupWriter interface {
 // ConnectorWriter changes connectors.
 type ConnectorWriter interface {
 	SetState(ctx context.Context, connectCluster, name, state string) error
+	Restart(ctx context.Context, connectCluster, name string, onlyFailed bool) error
 	AlterOffsets(ctx context.Context, connectCluster, name string, offsets []cluster.ConnectorOffset) error
 	ResetOffsets(ctx context.Context, connectCluster, name string) error
 	// RewriteConfig has the workers store a connector's config again, as it is.
