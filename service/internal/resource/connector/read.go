@@ -2,6 +2,7 @@ package connector
 
 import (
 	"context"
+	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -12,12 +13,11 @@ import (
 func read(ctx context.Context, from resource.Readers, needs *resource.Needs, into *resource.Facts) error {
 	into.Connectors = map[change.ConnectorRef]resource.ConnectorFacts{}
 	for _, key := range needs.Connectors {
-		var facts resource.ConnectorFacts
-		var err error
-		facts.Connector, err = from.Connectors.LiveConnector(ctx, key.Cluster, key.Name)
-		if err == nil {
-			facts.Offsets, err = from.Connectors.LiveOffsets(ctx, key.Cluster, key.Name)
+		readOne := readWithOffsets
+		if slices.Contains(needs.Statuses, key) {
+			readOne = readStatus
 		}
+		facts, err := readOne(ctx, from.Connectors, key)
 		if isFinal(err) {
 			facts = resource.ConnectorFacts{Absent: problem.As(err)}
 		} else if err != nil {
@@ -27,6 +27,19 @@ func read(ctx context.Context, from resource.Readers, needs *resource.Needs, int
 		*needs = needs.WithLogs(facts.SinkTopics())
 	}
 	return nil
+}
+
+func readWithOffsets(ctx context.Context, from resource.ConnectorReader, key change.ConnectorRef) (facts resource.ConnectorFacts, err error) {
+	facts.Connector, err = from.LiveConnector(ctx, key.Cluster, key.Name)
+	if err == nil {
+		facts.Offsets, err = from.LiveOffsets(ctx, key.Cluster, key.Name)
+	}
+	return facts, err
+}
+
+func readStatus(ctx context.Context, from resource.ConnectorReader, key change.ConnectorRef) (resource.ConnectorFacts, error) {
+	status, err := from.LiveStatus(ctx, key.Cluster, key.Name)
+	return resource.ConnectorFacts{Connector: status.Connector, Status: status}, err
 }
 
 // isFinal reports whether the error is an answer, such as "no such connector", and not an outage.
