@@ -179,6 +179,9 @@ func TestEveryStepHasARowInTheCrashTest(t *testing.T) {
 	for _, name := range killedAtEveryWrite {
 		hasRow[name] = true
 	}
+	for _, crash := range lifecycleCrashes {
+		hasRow[crash.verb+"_connector"] = true
+	}
 	for _, a := range crashActions {
 		hasRow[a.name] = slices.ContainsFunc(crashSample, func(name string) bool { return strings.HasPrefix(name, a.name+" ") })
 	}

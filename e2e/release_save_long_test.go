@@ -98,6 +98,7 @@ func (r *releaseScene) fill(stage string) {
 			return r.kafka.Admin.CommitAllOffsets(r.t.Context(), name, kadmOffsets(name, byPartition{0: 2})) == nil
 		})
 	}
+	r.fillConnectors(stage)
 	sink := r.connector(stage)
 	settings, err := json.Marshal(configs{"connector.class": "org.apache.kafka.connect.file.FileStreamSinkConnector", "topics": sink.name})
 	mustInMove(r.t, err)

@@ -238,6 +238,10 @@ var releaseActions = map[string]releaseAction{
 		op:   func(name string) object { return object{"op": "delete_group", "group": name} },
 		done: func(r *releaseScene, name string) bool { return !groupIsListed(r.t, r.kafka, name) },
 	},
+	"pause_connector":   stateAction("pause", "{PAUSED} [{PAUSED}]"),
+	"resume_connector":  stateAction("resume", "{RUNNING} [{RUNNING}]"),
+	"stop_connector":    stateAction("stop", "{STOPPED} []"),
+	"restart_connector": stateAction("restart", "{RUNNING} [{RUNNING}]"),
 	"reset_connector_offsets": {
 		op: func(name string) object { return resetConnectorTo(name, "earliest") },
 		done: func(r *releaseScene, name string) bool {

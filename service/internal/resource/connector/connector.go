@@ -16,9 +16,21 @@ const lockPrefix = "connector:"
 
 // Type is the table's entry for connectors.
 var Type = resource.Type{
-	Name:     change.ConnectorResource,
-	Ops:      map[change.Op]resource.Op{change.OpResetConnector: resetOp},
-	Steps:    map[change.ActionKind]resource.Step{change.ResetConnector: resetStep},
+	Name: change.ConnectorResource,
+	Ops: map[change.Op]resource.Op{
+		change.OpResetConnector:   resetOp,
+		change.OpPauseConnector:   pause.op(),
+		change.OpResumeConnector:  resume.op(),
+		change.OpStopConnector:    stop.op(),
+		change.OpRestartConnector: restartOp,
+	},
+	Steps: map[change.ActionKind]resource.Step{
+		change.ResetConnector:   resetStep,
+		change.PauseConnector:   pause.step(),
+		change.ResumeConnector:  resume.step(),
+		change.StopConnector:    stop.step(),
+		change.RestartConnector: restartStep,
+	},
 	Lock:     func(ref change.Ref) string { return lockPrefix + ref.Parent + "/" + ref.Name },
 	Needs:    func(ref change.Ref, n *resource.Needs) { n.Connectors = append(n.Connectors, keyOf(ref)) },
 	Read:     read,
@@ -43,7 +55,9 @@ func wholeCluster(change.Action) []string { return []string{access.WholeCluster}
 func field(s *resource.State, action change.Action, name string) (*string, error) {
 	facts, wasRead := s.Connectors[keyOf(action.Ref())]
 	switch {
-	case name != change.FieldConnector:
+	case name == fieldState && wasRead && facts.Absent == nil:
+		return targetOf(facts.Status)
+	case name != change.FieldConnector && name != fieldState:
 		return nil, resource.UnknownField(action, name)
 	case !wasRead:
 		return nil, fmt.Errorf("the %s was not read", action.Ref())

@@ -25,7 +25,9 @@ func disturb(t *testing.T, facts *resource.Facts, action change.Action, field st
 	case ref.Type == change.GroupResource:
 		facts.Groups[ref.Name] = disturbedGroup(t, facts.Groups[ref.Name], field)
 	case field == change.FieldConnector:
-		facts.Connectors[action.Connector.ConnectorRef] = resource.ConnectorFacts{Absent: problem.ConnectorNotFound.New("it is gone")}
+		facts.Connectors[change.ConnectorRef{Cluster: ref.Parent, Name: ref.Name}] = resource.ConnectorFacts{Absent: problem.ConnectorNotFound.New("it is gone")}
+	case field == "state":
+		facts.Connectors[change.ConnectorRef{Cluster: ref.Parent, Name: ref.Name}] = withStatus(cluster.ConnectorStopped, cluster.ConnectorUnassigned)
 	default:
 		t.Fatalf("say here how to change %s of %s", field, ref)
 	}

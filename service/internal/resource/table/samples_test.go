@@ -79,6 +79,23 @@ var samples = map[string]sample{
 	"restore_storage": {
 		op: change.Operation{Op: change.OpRestoreStorage, ConnectCluster: "workers"},
 	},
+	"pause_connector": {
+		op: change.Operation{Op: change.OpPauseConnector, ConnectCluster: broken.Cluster, Connector: broken.Name},
+	},
+	"resume_connector": {
+		op: change.Operation{Op: change.OpResumeConnector, ConnectCluster: paused.Cluster, Connector: paused.Name},
+	},
+	"stop_connector": {
+		op: change.Operation{Op: change.OpStopConnector, ConnectCluster: paused.Cluster, Connector: paused.Name},
+	},
+	"restart_connector": {
+		op: change.Operation{Op: change.OpRestartConnector, ConnectCluster: broken.Cluster, Connector: broken.Name},
+		saved: &change.Saved{
+			Sent:    true,
+			Outcome: change.StepApplied,
+			State:   []byte(`{"instances":[{"id":0,"state":"FAILED","report":7}],"state":"RUNNING"}`),
+		},
+	},
 	"reset_connector_offsets-sink": {
 		op: change.Operation{Op: change.OpResetConnector, ConnectCluster: sink.Cluster, Connector: sink.Name, Time: &noon},
 		saved: &change.Saved{

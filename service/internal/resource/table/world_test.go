@@ -17,6 +17,8 @@ var (
 	noon   = time.Date(2026, 1, 31, 12, 0, 0, 0, time.UTC)
 	sink   = change.ConnectorRef{Cluster: "etl", Name: "archive"}
 	source = change.ConnectorRef{Cluster: "etl", Name: "tailer"}
+	broken = change.ConnectorRef{Cluster: "etl", Name: "indexer"}
+	paused = change.ConnectorRef{Cluster: "etl", Name: "mailer"}
 )
 
 // world returns all the facts of a small cluster. The golden plans were made from them, so add to them and change none.
@@ -50,9 +52,17 @@ func world() resource.Facts {
 			Connector: cluster.Connector{Type: cluster.SourceConnector},
 			Offsets:   connectorOffsets(`{"filename":"a.log"}`, `{"position":9007199254740993}`),
 		},
+		broken: withStatus(cluster.ConnectorRunning, cluster.ConnectorFailed),
+		paused: withStatus(cluster.ConnectorPaused, cluster.ConnectorPaused),
 	}
 	addStorage(&facts)
 	return facts
+}
+
+// withStatus returns a sink with one task.
+func withStatus(state, taskState string) resource.ConnectorFacts {
+	connector := cluster.Connector{Type: cluster.SinkConnector, State: state, Tasks: []cluster.Task{{State: taskState}}}
+	return resource.ConnectorFacts{Connector: connector, Status: cluster.ConnectorStatus{Connector: connector, Target: state}}
 }
 
 func inherited() map[string]cluster.Setting {
@@ -104,7 +114,11 @@ func read(facts resource.Facts, needs resource.Needs) resource.Facts {
 	maps.DeleteFunc(facts.Connectors, func(ref change.ConnectorRef, _ resource.ConnectorFacts) bool {
 		return !slices.Contains(needs.Connectors, ref)
 	})
-	for _, connector := range facts.Connectors {
+	for ref, connector := range facts.Connectors {
+		if !slices.Contains(needs.Statuses, ref) {
+			connector.Status = cluster.ConnectorStatus{}
+			facts.Connectors[ref] = connector
+		}
 		needs = needs.WithLogs(connector.SinkTopics())
 	}
 	needs = readStorage(&facts, needs)
