@@ -22,7 +22,8 @@ type Facts struct {
 	Support         cluster.Support                         // read for planning, and to recheck a delete
 	Groups          map[string]cluster.Group                // those that exist
 	Connectors      map[change.ConnectorRef]ConnectorFacts
-	Storage         map[string]StorageFacts // by topic
+	Sources         map[change.ConnectorRef]SourceFacts // read in place of Connectors
+	Storage         map[string]StorageFacts             // by topic
 	ConnectClusters map[string]ConnectClusterFacts
 	Logs            map[cluster.TopicPartition]cluster.Range
 	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.
@@ -83,6 +84,8 @@ type Needs struct {
 	Groups          []string
 	Connectors      []change.ConnectorRef
 	Statuses        []change.ConnectorRef // those of Connectors whose state is to change, and not their offsets
+	Sources         []change.ConnectorRef // connectors whose offsets are written straight to Kafka
+	Emptied         []change.ConnectorRef // connectors reset to earliest: those that the workers cannot reset are read as Sources
 	Storage         []StorageNeed
 	ConnectClusters []string
 	Times           []time.Time // to look up in all the logs

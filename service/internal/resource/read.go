@@ -60,6 +60,7 @@ type GroupReader interface {
 
 // ConnectorReader asks Connect's workers. Its errors are problems.
 type ConnectorReader interface {
+	SourceReader
 	LiveConnector(ctx context.Context, connectCluster, name string) (cluster.Connector, error)
 	LiveOffsets(ctx context.Context, connectCluster, name string) ([]cluster.ConnectorOffset, error)
 	LiveStatus(ctx context.Context, connectCluster, name string) (cluster.ConnectorStatus, error)
