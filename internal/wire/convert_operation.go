@@ -24,6 +24,7 @@ func FromOperation(op change.Operation) Operation {
 		To: op.To, Time: fromTime(op.Time), By: op.By, OnlyPartitions: op.OnlyPartitions, Create: op.Create, OnlyFailed: op.OnlyFailed,
 		Offsets:       Each(op.Offsets, func(o change.Offset) OffsetTarget { return OffsetTarget{o.Topic, &o.Partition, &o.Offset} }),
 		SourceOffsets: Each(op.SourceOffsets, func(o cluster.ConnectorOffset) SourceOffset { return SourceOffset(o) }),
+		Records:       Each(op.Records, func(r change.OffsetRecord) OffsetRecord { return OffsetRecord(r) }),
 	}
 	for key, value := range op.Configs {
 		out.Configs[key] = ConfigValue(value)
@@ -40,6 +41,7 @@ func (op Operation) Core(origin change.Origin, now time.Time) (change.Operation,
 		Kind: op.Kind, ConnectGroup: op.ConnectGroup, Group: op.Group, ConnectCluster: op.ConnectCluster, Connector: op.Connector,
 		To: op.To, By: op.By, OnlyPartitions: op.OnlyPartitions, Create: op.Create, OnlyFailed: op.OnlyFailed,
 		SourceOffsets: Each(op.SourceOffsets, func(o SourceOffset) cluster.ConnectorOffset { return cluster.ConnectorOffset(o) }),
+		Records:       Each(op.Records, func(r OffsetRecord) change.OffsetRecord { return change.OffsetRecord(r) }),
 	}
 	var faults []problem.Fault
 	fault := func(kind problem.Kind, detail string, path ...string) {

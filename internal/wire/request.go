@@ -35,6 +35,18 @@ type Operation struct {
 	SourceOffsets []SourceOffset `json:"source_offsets,omitempty"`
 	// Limits restart_connector to the connector and the tasks that have failed. It is true unless given.
 	OnlyFailed *bool `json:"only_failed,omitempty"`
+	// What import_offsets writes.
+	Records []OffsetRecord `json:"records,omitempty"`
+}
+
+// OffsetRecord is a source connector's position as Connect's offsets topic holds it, byte for byte.
+type OffsetRecord struct {
+	// Write it only to this one of the connector's offsets topics.
+	Topic string `json:"topic,omitempty"`
+	// The text of a JSON list: the connector's name and its source partition.
+	Key string `json:"key"`
+	// The text of a JSON object. Null removes the offset.
+	Value *string `json:"value"`
 }
 
 // OffsetTarget is where to put a reader in one partition.

@@ -49,8 +49,17 @@ type Operation struct {
 	OnlyPartitions []int32                   `json:"only_partitions,omitempty"`
 	Create         bool                      `json:"create,omitempty"`
 	OnlyFailed     *bool                     `json:"only_failed,omitempty"`
+	Records        []OffsetRecord            `json:"records,omitempty"`
 
 	Origin Origin `json:"-"`
+}
+
+// OffsetRecord is a record of Connect's offsets topic. Workers look an offset up by the bytes of its key,
+// so both parts are kept as text: as JSON, an encoder or a database could reorder or escape them.
+type OffsetRecord struct {
+	Topic string  `json:"topic,omitempty"` // empty: each of the connector's offsets topics
+	Key   string  `json:"key"`
+	Value *string `json:"value"` // nil: a tombstone
 }
 
 // Given lists the JSON names of the fields that are set, in order, without "op". It reads the struct's tags,

@@ -18,7 +18,7 @@ var resetOp = resource.Op{
 	Fields:  []string{"connect_cluster", "connector", "topic", "to", "time", "offsets", "by", "only_partitions", "source_offsets"},
 	Subject: subject,
 	Check:   checkReset,
-	Needs:   offsets.Needs,
+	Needs:   needsToReset,
 	Lower:   lowerReset,
 }
 
@@ -58,8 +58,19 @@ func checkReset(f *resource.Faults, op change.Operation) (change.Operation, bool
 	return op, len(*f) == before
 }
 
+func needsToReset(op change.Operation, n *resource.Needs) {
+	offsets.Needs(op, n)
+	if op.To == change.ToEarliest {
+		n.Emptied = append(n.Emptied, keyOf(subject(op).Ref))
+	}
+}
+
 func lowerReset(p *resource.Planner, op change.Operation) {
 	key := keyOf(subject(op).Ref)
+	if source, outOfReach := p.Sources[key]; outOfReach {
+		lowerRemoval(p, op, source)
+		return
+	}
 	facts := p.Connectors[key]
 	if facts.Absent != nil {
 		p.Add(facts.Absent.Kind, op, "/connector", "%s", facts.Absent.Detail)
