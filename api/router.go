@@ -93,6 +93,7 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodDelete, "/clusters/{cluster}/topics/{topic}", s.deleteTopic)
 	route(http.MethodPost, "/clusters/{cluster}/manifest/apply", s.applyManifest)
 	route(http.MethodPost, "/clusters/{cluster}/worker-configs/provision", s.provisionWorkerConfig)
+	route(http.MethodPost, connect+"/{connect_cluster}/offsets/import", s.importOffsets)
 
 	route(http.MethodGet, "/changes", s.listChanges)
 	route(http.MethodGet, "/changes/{id}", s.getChange)

@@ -29,9 +29,10 @@ type rule struct {
 
 // all holds every family of rules. A new family is a file with its slice, added here.
 var all = slices.Concat(
-	cleanupRules, lossRules, partitionRules, storageRules, replicationRules, healthRules, compactionRules, recordLimitRules, timestampRules, transactionRules,
-	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, debeziumRules, workerRules, manifestRules,
-	connectorRules,
+	cleanupRules, lossRules, partitionRules, storageRules, replicationRules, healthRules, compactionRules, recordLimitRules,
+	timestampRules, transactionRules, connectorRules,
+	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, importRules,
+	debeziumRules, workerRules, manifestRules,
 )
 
 var guards = slices.DeleteFunc(slices.Clone(all), func(r rule) bool { return r.guard == nil })

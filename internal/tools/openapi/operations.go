@@ -68,6 +68,9 @@ func fixRequest(op *openapi3.Operation, schemas *schemas) {
 	body.Extensions = nil
 	if schema := sharedSchema(body.Content); schema != nil {
 		schemas.fix(schema, nil)
+		if body.Content["application/octet-stream"] != nil { // so that a generated client takes bytes, and not text
+			schema.Value.Format = "binary"
+		}
 		body.Content = content(slices.Collect(maps.Keys(body.Content)), schema)
 	}
 }

@@ -23,20 +23,27 @@ var Type = resource.Type{
 		change.OpResumeConnector:  resume.op(),
 		change.OpStopConnector:    stop.op(),
 		change.OpRestartConnector: restartOp,
+		change.OpImportOffsets:    importOp,
 	},
 	Steps: map[change.ActionKind]resource.Step{
-		change.ResetConnector:   resetStep,
-		change.PauseConnector:   pause.step(),
-		change.ResumeConnector:  resume.step(),
-		change.StopConnector:    stop.step(),
-		change.RestartConnector: restartStep,
+		change.ResetConnector:      resetStep,
+		change.PauseConnector:      pause.step(),
+		change.ResumeConnector:     resume.step(),
+		change.StopConnector:       stop.step(),
+		change.RestartConnector:    restartStep,
+		change.ImportOffsets:       importStep,
+		change.RemoveSourceOffsets: removeStep,
 	},
 	Lock:     func(ref change.Ref) string { return lockPrefix + ref.Parent + "/" + ref.Name },
 	Needs:    func(ref change.Ref, n *resource.Needs) { n.Connectors = append(n.Connectors, keyOf(ref)) },
-	Read:     read,
+	Read:     readWithSources,
 	Field:    field,
 	Replaced: replaced,
-	Judge:    judgeResets,
+	Judge:    judge,
+}
+
+func judge(before resource.Facts, s *resource.State, actions []change.Action) []change.Finding {
+	return append(judgeResets(before, s, actions), judgeRecords(s, actions)...)
 }
 
 // keyOf returns a connector's key in the facts.
@@ -55,6 +62,8 @@ func wholeCluster(change.Action) []string { return []string{access.WholeCluster}
 func field(s *resource.State, action change.Action, name string) (*string, error) {
 	facts, wasRead := s.Connectors[keyOf(action.Ref())]
 	switch {
+	case writesRecords(action):
+		return storedField(s, action, name)
 	case name == fieldState && wasRead && facts.Absent == nil:
 		return targetOf(facts.Status)
 	case name != change.FieldConnector && name != fieldState:

@@ -20,6 +20,8 @@ func disturb(t *testing.T, facts *resource.Facts, action change.Action, field st
 	switch {
 	case ref.Type == change.ConnectClusterResource || strings.HasPrefix(field, change.EndOffsetPrefix):
 		disturbStorage(facts, action, field)
+	case action.Kind == change.ImportOffsets || action.Kind == change.RemoveSourceOffsets:
+		disturbSource(t, facts, action, field)
 	case field == change.FieldID || ref.IsTopic() || ref.Type == change.StorageResource:
 		disturbTopic(t, facts, action.Topic, field)
 	case ref.Type == change.GroupResource:
@@ -93,6 +95,7 @@ func hide(t *testing.T, facts *resource.Facts, ref change.Ref) {
 	case change.GroupResource:
 		facts.Groups[ref.Name] = cluster.Group{Name: ref.Name, Unknown: "its coordinator is away"}
 	case change.ConnectorResource:
+		facts.Sources = nil
 		facts.Connectors[change.ConnectorRef{Cluster: ref.Parent, Name: ref.Name}] = resource.ConnectorFacts{Absent: problem.Invalid.New("a proxy answers")}
 	default:
 		t.Fatalf("say here how to hide %s", ref)

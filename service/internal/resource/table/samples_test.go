@@ -96,6 +96,8 @@ var samples = map[string]sample{
 			State:   []byte(`{"instances":[{"id":0,"state":"FAILED","report":7}],"state":"RUNNING"}`),
 		},
 	},
+	"import_offsets":        importSample,
+	"remove_source_offsets": removalSample,
 	"reset_connector_offsets-sink": {
 		op: change.Operation{Op: change.OpResetConnector, ConnectCluster: sink.Cluster, Connector: sink.Name, Time: &noon},
 		saved: &change.Saved{

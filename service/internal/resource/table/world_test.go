@@ -56,6 +56,7 @@ func world() resource.Facts {
 		paused: withStatus(cluster.ConnectorPaused, cluster.ConnectorPaused),
 	}
 	addStorage(&facts)
+	facts.Sources = worldSources()
 	return facts
 }
 
@@ -114,6 +115,7 @@ func read(facts resource.Facts, needs resource.Needs) resource.Facts {
 	maps.DeleteFunc(facts.Connectors, func(ref change.ConnectorRef, _ resource.ConnectorFacts) bool {
 		return !slices.Contains(needs.Connectors, ref)
 	})
+	keepNeededSources(facts, needs)
 	for ref, connector := range facts.Connectors {
 		if !slices.Contains(needs.Statuses, ref) {
 			connector.Status = cluster.ConnectorStatus{}
