@@ -46,6 +46,8 @@ type crashAction struct {
 	once  bool // it is never sent again without an answer
 	op    func(*crashScene) object
 	done  func(*crashScene) bool
+
+	prepare func(*crashScene) // optional: makes what the action works on, before any hold is set
 }
 
 var crashActions = []crashAction{
@@ -92,6 +94,7 @@ var crashActions = []crashAction{
 		op:   func(c *crashScene) object { return object{"op": "delete_group", "group": c.group} },
 		done: func(c *crashScene) bool { return !groupIsListed(c.t, c.kafka, c.group) },
 	},
+	importCrash, removalCrash,
 }
 
 func logStarts(t *testing.T, kafka *apitest.Kafka, topic string) byPartition {

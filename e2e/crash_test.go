@@ -35,6 +35,9 @@ type crashHold interface {
 
 // runUpTo has the action approved, and returns once the executor is held at the point.
 func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, crashHold) {
+	if a.prepare != nil {
+		a.prepare(c)
+	}
 	var hold crashHold
 	switch point {
 	case beforeIntent, afterIntent, greeting:
@@ -155,6 +158,8 @@ var crashSample = []string{
 	"commit_offsets killed before the outcome",
 	"delete_offsets killed after the write",
 	"delete_group killed after the write",
+	"import_offsets killed before the write",
+	"remove_source_offsets killed after the write",
 }
 
 func runCrashTable(t *testing.T, sample bool) {

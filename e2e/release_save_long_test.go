@@ -99,6 +99,7 @@ func (r *releaseScene) fill(stage string) {
 		})
 	}
 	r.fillConnectors(stage)
+	commitPosition(r.kafka, "workers-offsets", stage+".remove_source_offsets", 8)
 	sink := r.connector(stage)
 	settings, err := json.Marshal(configs{"connector.class": "org.apache.kafka.connect.file.FileStreamSinkConnector", "topics": sink.name})
 	mustInMove(r.t, err)

@@ -190,6 +190,8 @@ type releaseAction struct {
 }
 
 var releaseActions = map[string]releaseAction{
+	"import_offsets":        importRelease,
+	"remove_source_offsets": removalRelease,
 	"create": {
 		op:   create,
 		done: func(r *releaseScene, name string) bool { return r.kafka.Exists(name) },
