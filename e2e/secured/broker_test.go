@@ -28,7 +28,8 @@ const (
 type broker struct {
 	witness   *apitest.Kafka
 	authority *identity
-	acls      []acl
+	acls      []acl // on every resource
+	storage   []acl // on Connect's topics alone
 
 	// The listeners.
 	plaintext, tls, mutual string
@@ -40,7 +41,7 @@ type broker struct {
 // acl is a row of the manual's table.
 type acl struct{ use, resource, operation string }
 
-var aclRow = regexp.MustCompile("(?m)^\\| (read-only|full) \\| (cluster|topic|group) \\| `(\\w+)` \\|")
+var aclRow = regexp.MustCompile("(?m)^\\| (read-only|full|Connect) \\| (cluster|topic|group) \\| `(\\w+)` \\|")
 
 // without names the user who has every ACL of its use but this one.
 func (a acl) without() string { return "no_" + a.resource + "_" + a.operation }
@@ -50,9 +51,13 @@ func startBroker(t *testing.T) *broker {
 	for _, address := range []*string{&b.tls, &b.mutual, &b.login, &b.brief, &b.astray, &b.advertised} {
 		*address = testenv.FreeAddr(t)
 	}
-	users := []string{"admin", "reader", "writer", "nobody", "narrow", "editor", "tidier"}
+	users := []string{"admin", "reader", "writer", "nobody", "narrow", "editor", "tidier", "rescuer"}
 	for _, row := range aclRow.FindAllStringSubmatch(string(must(os.ReadFile(apitest.RepositoryFile(t, "docs/kafka-access.md")))(t)), -1) {
 		a := acl{row[1], row[2], row[3]}
+		if a.use == "Connect" {
+			b.storage = append(b.storage, a)
+			continue
+		}
 		b.acls, users = append(b.acls, a), append(users, a.without())
 	}
 	const module = "org.apache.kafka.common.security."
@@ -112,7 +117,11 @@ func (b *broker) seed(t *testing.T) {
 		})
 	}
 	const literal = kmsg.ACLResourcePatternTypeLiteral
+	for _, a := range b.storage {
+		grant("rescuer", a, storagePrefix, kmsg.ACLResourcePatternTypePrefixed)
+	}
 	for _, a := range b.acls {
+		grant("rescuer", a, "*", literal)
 		if grant("writer", a, "*", literal); a.use == "read-only" {
 			grant("reader", a, "*", literal)
 		}

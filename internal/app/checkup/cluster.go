@@ -46,6 +46,11 @@ func (s *Section) checkCluster(ctx context.Context, settings config.Cluster) {
 		s.add(Fault, "%v", unusable)
 	} else if err == nil { // workers are believed only once they name this cluster's id
 		s.checkConnect(ctx, directory)
+		if !settings.ReadOnly {
+			for _, c := range directory.Clusters() {
+				s.checkStorageACLs(ctx, client, c)
+			}
+		}
 	}
 }
 
