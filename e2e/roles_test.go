@@ -36,6 +36,11 @@ const (
 
 const roleWorker = "group.id=w\nconfig.storage.topic=w-c\noffset.storage.topic=w-o\nstatus.storage.topic=w-s\n"
 
+// roleOffsets is a standalone worker's file with one offset.
+const roleOffsets = "\xac\xed\x00\x05sr\x00\x11java.util.HashMap\x05\x07\xda\xc1\xc3\x16\x60\xd1\x03\x00\x02F\x00\x0aloadFactorI\x00\x09thresholdxp" +
+	"\x3f\x40\x00\x00\x00\x00\x00\x0cw\x08\x00\x00\x00\x10\x00\x00\x00\x01" +
+	"ur\x00\x02[B\xac\xf3\x17\xf8\x06\x08\x54\xe0\x02\x00\x00xp\x00\x00\x00\x0b" + `["logs",{}]` + "uq\x00\x7e\x00\x02\x00\x00\x00\x08" + `{"at":8}` + "x"
+
 // roleRules has every route, with a request that is in order. {id} is another person's pending change, or the admin's token.
 var roleRules = map[string]struct{ statuses, query, body string }{
 	"GET /":             {statuses: strings.ReplaceAll(forAnyone, "200", "302")},
@@ -75,6 +80,8 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 	"POST /clusters/{cluster}/worker-configs/provision": {forCreators, "dry_run", roleWorker},
 	"PATCH /clusters/{cluster}/topics/{topic}":          {forRequesters, "dry_run", `{"owner": "x"}`},
 	"DELETE /clusters/{cluster}/topics/{topic}":         {forRequesters, "dry_run", ""},
+
+	"POST /clusters/{cluster}/connect-clusters/{connect_cluster}/offsets/import": {forCreators, "dry_run", roleOffsets},
 
 	"GET /changes":               {statuses: listedAcross},
 	"GET /changes/{id}":          {statuses: forViewers},
