@@ -50,7 +50,7 @@ func writeRelease(t *testing.T, dir string) {
 	for _, kind := range plan.Kinds() {
 		action := string(kind)
 		done := r.Apply(releaseActions[action].op("applied." + action))
-		apitest.Equal(t, "steps", stepOutcomes(done), []string{action + " applied"})
+		requireApplied(t, done, action)
 		requester := r.Requester
 		if kind == change.Create {
 			requester = bearing(t, r.Service, notes.Token).With("Idempotency-Key", releaseKey)
@@ -99,10 +99,24 @@ func (r *releaseScene) fill(stage string) {
 		})
 	}
 	r.fillConnectors(stage)
+	r.fillStorage(stage)
 	commitPosition(r.kafka, "workers-offsets", stage+".remove_source_offsets", 8)
 	sink := r.connector(stage)
 	settings, err := json.Marshal(configs{"connector.class": "org.apache.kafka.connect.file.FileStreamSinkConnector", "topics": sink.name})
 	mustInMove(r.t, err)
 	sink.ask(http.MethodPut, "/config", settings)
 	sink.awaitOffsets(`"kafka_offset":3}`)
+}
+
+func (r *releaseScene) fillStorage(stage string) {
+	for action, record := range map[string][2]string{
+		"rebuild_offsets": {offsetKey("files"), `{"position":8}`},
+		"empty_statuses":  {"status-connector-files", `{"state":"RUNNING","worker_id":"w:8083","generation":1}`},
+		"copy_configs":    {"connector-files", `{"properties":{"name":"files","connector.class":"Files"}}`},
+	} {
+		topic := stage + "." + action + ".grown"
+		r.kafka.Create(topic, 2, 2, configs{"cleanup.policy": "compact"})
+		writeOffset(r.kafka, topic, 1-homeOf(record[0], 2), record[0], record[1], 0)
+	}
+	r.kafka.Create(stage+".restore_storage.status", 1, 2, configs{"cleanup.policy": "compact,delete"})
 }

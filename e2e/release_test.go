@@ -79,7 +79,7 @@ func testUpgrade(t *testing.T, dir string) {
 	r.connector("pending").awaitOffsets(`"kafka_offset":3}`)
 	for _, saved := range notes.Pending {
 		done := r.Approver.Approve(wire.Change{ChangeSummary: wire.ChangeSummary{ID: &saved.ID, Digest: saved.Digest}}).Change(200)
-		apitest.Equal(t, "steps", stepOutcomes(done), []string{saved.Action + " applied"})
+		requireApplied(t, done, saved.Action)
 		apitest.Equal(t, saved.Action+" shows on the cluster", releaseActions[saved.Action].done(r, "pending."+saved.Action), true)
 	}
 
@@ -174,7 +174,7 @@ func (r *releaseScene) startService(database string) {
 		Database: database,
 		Config:   "public_url: https://topics.example.com",
 		Cluster: fmt.Sprintf(`{change_expiry: 36500d, connect: [{name: workers, url: %q,
-			config_topic: workers-configs, offset_topic: workers-offsets, status_topic: workers-status}]}`, r.worker.URL),
+			config_topic: workers-configs, offset_topic: workers-offsets, status_topic: workers-status}%s]}`, r.worker.URL, r.restorable()),
 	})
 }
 
@@ -185,13 +185,18 @@ func (r *releaseScene) connector(stage string) *resetRig {
 
 // releaseAction is one kind of action. It works on a topic, a group or a connector of its own, which is named STAGE.ACTION.
 type releaseAction struct {
-	op   func(name string) object
-	done func(r *releaseScene, name string) bool
+	op    func(name string) object
+	done  func(r *releaseScene, name string) bool
+	after string // the action that its operation plans before it, if any
 }
 
 var releaseActions = map[string]releaseAction{
 	"import_offsets":        importRelease,
 	"remove_source_offsets": removalRelease,
+	"rebuild_offsets":       rebuildRelease(1),
+	"empty_statuses":        rebuildRelease(0),
+	"copy_configs":          copyRelease,
+	"restore_storage":       restoringRelease,
 	"create": {
 		op:   create,
 		done: func(r *releaseScene, name string) bool { return r.kafka.Exists(name) },

@@ -13,9 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kgo"
-
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/kafka"
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -217,7 +214,7 @@ func expire(t *testing.T, kafka *apitest.Kafka, topics ...string) {
 	testenv.Eventually(t, "the records to go", func() bool {
 		ends, err := kafka.Admin.ListEndOffsets(t.Context(), topics...)
 		mustInMove(t, err)
-		answers, err := kafka.Admin.DeleteRecords(t.Context(), kadm.Offsets(ends.Offsets()))
+		answers, err := kafka.Admin.DeleteRecords(t.Context(), ends.Offsets())
 		return err == nil && answers.Error() == nil
 	})
 }
@@ -252,11 +249,6 @@ func lastOffsets(t *testing.T, kafka *apitest.Kafka, topic string) configs {
 		}
 	}
 	return last
-}
-
-// homeOf asks another library than the service's own code.
-func homeOf(key string, partitions int) int32 {
-	return int32(kgo.StickyKeyPartitioner(nil).ForTopic("").Partition(&kgo.Record{Key: []byte(key)}, partitions))
 }
 
 func rebuild(topic string) object { return object{"op": "rebuild_storage", "topic": topic} }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -14,9 +15,7 @@ func TestARebuildKeepsExactlyOnceSources(t *testing.T) { testRebuilds(t, true, f
 
 func TestARebuildKilledAtEveryWriteResumes(t *testing.T) { testRebuilds(t, false, true) }
 
-func TestARestoreKeepsExactlyOnceSources(t *testing.T) { testRestore(t, true, false) }
-
-func TestARestoreKilledAtEveryWriteResumes(t *testing.T) { testRestore(t, false, true) }
+func TestARestoreKilledAtEveryWriteResumes(t *testing.T) { testRestore(t, true) }
 
 func TestARebuildAbandonedAtAnyWriteLosesNoWinner(t *testing.T) {
 	for write := range 4 {
@@ -47,4 +46,36 @@ func TestAnAbandonedRestorePutsItsConnectorBackOrSaysSo(t *testing.T) {
 	r.Apply(restoreEtl)
 	r.worker.Stop()
 	r.surviveRestarts()
+}
+
+// Exactly-once workers read offsets from the topic alone, so only a source's running tasks know one that has expired.
+func TestARestoreCostsNoExactlyOnceSourceItsPlace(t *testing.T) {
+	t.Parallel()
+	kafka := apitest.Real(t)
+	r := newRescueRig(t, kafka, testenv.Kafka(t), true)
+	r.addSources("file", "members", "own-topic", "paused", "idle", "stopped")
+	r.putIn("paused", "PAUSED")
+	r.putIn("stopped", "STOPPED")
+	r.expireAllBut("file", "members", "own-topic", "paused")
+	r.awaitLacking(r.offsets, `connector "idle".`)
+
+	c := r.Requester.Request(restoreEtl).Change(202)
+	apitest.Contains(t, findingWith(t, c.Findings, "offsets-unrecoverable").Message, `"idle", "stopped"`, "Exactly-once")
+	apitest.Contains(t, fmt.Sprint(diffInBrief(c.Steps[len(c.Steps)-1].Diff)), "STOPPED; offsets are gone for good")
+	r.Approver.Approve(c).Problem(409, "change-failed", `"idle" is not restored`, "left alone", "restored 5 connectors")
+	apitest.Equal(t, "what the worker gives", r.rest(http.MethodGet, "/idle/offsets", nil), `{"offsets":[]}`)
+	r.awaitLacking(r.config, `connector "idle".`)
+
+	// The plan's advice: a new record for the one that runs, and a reset for the one that is stopped.
+	r.feed()
+	r.Apply(restoreEtl)
+	partition := object{"z": "<café & 😀>", "m": 7, "a": r.topicOf("stopped")}
+	r.Apply(object{
+		"op": "reset_connector_offsets", "connect_cluster": "etl", "connector": "stopped",
+		"source_offsets": []object{{"partition": partition, "offset": object{"lines": 1}}},
+	})
+	apitest.Equal(t, "findings", r.Viewer.Findings("fresh&code=records-gone&topic="+r.offsets), nil)
+	r.worker.Stop()
+	r.surviveRestarts()
+	r.requireNoPassword()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -29,8 +30,6 @@ type splitScene struct {
 	topic, group string
 	winners      configs
 }
-
-func offsetKey(name string) string { return `["` + name + `",{"table":"orders"}]` }
 
 func newSplitScene(t *testing.T) *splitScene {
 	t.Parallel()
@@ -84,16 +83,35 @@ func TestARebuildShowsItsWinnersAndAsksAboutDoubts(t *testing.T) {
 	request := object{"operations": []object{rebuild(s.topic)}, "reason": "checked", "override": []string{"winner-in-doubt:" + s.topic}}
 	c := s.Requester.Post(apitest.Main+"/changes", request).Change(202)
 	apitest.Equal(t, "the plan", diffInBrief(c.Steps[1].Diff), []string{
-		`offsets_in_doubt.["doubt",{"table":"orders"}] {"n":7} {"n":8}`,
-		`offsets.["deleted",{"table":"orders"}] {"n":5} null`,
-		`offsets.["revived",{"table":"orders"}] null {"n":6}`,
-		`offsets.["split",{"table":"orders"}] {"n":3} {"n":9007199254740993}`,
+		`offsets_in_doubt.["doubt",{"filename":"a.log"}] {"n":7} {"n":8}`,
+		`offsets.["deleted",{"filename":"a.log"}] {"n":5} null`,
+		`offsets.["revived",{"filename":"a.log"}] null {"n":6}`,
+		`offsets.["split",{"filename":"a.log"}] {"n":3} {"n":9007199254740993}`,
 	})
 	apitest.Equal(t, "the digest of a repeat", s.Requester.Post(apitest.Main+"/changes?dry_run", request).Change(200).Digest, c.Digest)
 	s.Admin.Approve(c).Want(200)
 	s.requireRebuilt()
 	apitest.Equal(t, "events", allEventTypes(s.Viewer, c), applied("topic.updated", "storage.rebuilt"))
 	apitest.Equal(t, "in the topic's history", len(s.Viewer.History("type=storage.rebuilt&topic="+s.topic)), 1)
+}
+
+func TestTheBorrowedPolicyRaisesNoAlarmInTheHistory(t *testing.T) {
+	s := newSplitScene(t)
+	s.Viewer.AwaitFinding("offset-keys-split", s.topic)
+	db := openSQLSession(t, s.Options.Database)
+	db.awaitFirstSight()
+	c := s.Requester.Request(rebuild(s.topic)).Change(202)
+	trap := s.proxy.HoldRequest(kmsg.DeleteRecords)
+	s.Approver.ApproveOnly(c).Want(202)
+	trap.Wait()
+	db.run("CREATE TEMPORARY TABLE held AS SELECT now() AS since")
+	s.Viewer.AwaitFinding("policy-loses-data", s.topic)
+	db.await("the observer to see that", "observed_at > (SELECT since FROM held) FROM clusters")
+	trap.Release()
+	s.Viewer.Wait(c).Want(200)
+
+	testenv.Eventually(t, "the split keys to be resolved", func() bool { return len(s.Viewer.History("type=finding.resolved&topic="+s.topic)) > 0 })
+	apitest.Lacks(t, s.Viewer.Get("/history?type=finding.*,topic.*&topic="+s.topic).Body, "policy-loses-data", "topic.updated")
 }
 
 func TestAKilledRebuildOfOffsetsResumes(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,12 +13,12 @@ import (
 
 var restoreEtl = object{"op": "restore_storage", "connect_cluster": "etl"}
 
-func TestWhatExpiredUnderARealWorkerIsRestored(t *testing.T) { testRestore(t, false, false) }
+func TestWhatExpiredUnderARealWorkerIsRestored(t *testing.T) { testRestore(t, false) }
 
-func testRestore(t *testing.T, exactlyOnce, killed bool) {
+func testRestore(t *testing.T, killed bool) {
 	t.Parallel()
 	kafka := apitest.Real(t)
-	r := newRescueRig(t, kafka, testenv.Kafka(t), exactlyOnce)
+	r := newRescueRig(t, kafka, testenv.Kafka(t), false)
 	r.addSources("file", "members", "own-topic", "paused", "stopped", "busy")
 	r.putIn("paused", "PAUSED")
 	r.putIn("stopped", "STOPPED")
@@ -25,13 +26,7 @@ func testRestore(t *testing.T, exactlyOnce, killed bool) {
 	want, wantOwn := lastOffsets(t, kafka, r.offsets), lastOffsets(t, kafka, r.own)
 
 	// The cluster's topic keeps its copy of the one offset that is also in another topic, and the offset of a source at work.
-	kept := readRecords(t, kafka, r.offsets)
-	expire(t, kafka, r.config, r.offsets, r.status, r.own)
-	for _, record := range kept {
-		if key := string(record.Key); strings.HasPrefix(key, `["own-topic"`) || strings.HasPrefix(key, `["busy"`) {
-			writeOffset(kafka, r.offsets, record.Partition, key, string(record.Value), 0)
-		}
-	}
+	r.expireAllBut("own-topic", "busy")
 	finding := r.awaitLacking(r.offsets, `"file", "members", "paused", "stopped".`)
 	apitest.Contains(t, finding.Remedy, "Do not restart")
 	r.awaitLacking(r.config, `"busy", "file", "members", "own-topic", "paused" and 1 more`)
@@ -104,6 +99,17 @@ func TestARestoreSavesWhatItCanAndNamesTheRest(t *testing.T) {
 	r.feed()
 	apitest.Contains(t, r.rest(http.MethodGet, "/plain/config", nil), rescuePassword)
 	r.requireNoPassword()
+}
+
+// expireAllBut empties every topic, but for the records of these sources in the cluster's offsets topic.
+func (r *rescueRig) expireAllBut(sources ...string) {
+	kept := readRecords(r.t, r.kafka, r.offsets)
+	expire(r.t, r.kafka, r.config, r.offsets, r.status, r.own)
+	for _, record := range kept {
+		if key := string(record.Key); slices.Contains(sources, strings.Split(key, `"`)[1]) {
+			writeOffset(r.kafka, r.offsets, record.Partition, key, string(record.Value), 0)
+		}
+	}
 }
 
 // awaitLacking returns the topic's records-gone finding once it names these connectors.

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 )
 
@@ -31,4 +33,25 @@ func testWriteOnConnectsTopics(t *testing.T, b *broker) {
 	rescuer.Apply(importing)
 	writer.Requester.Request(removing).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL Write on the topic "+storageOffsets)
 	rescuer.Apply(removing)
+}
+
+func testRebuildsTakeTheirACLs(t *testing.T, b *broker) {
+	const configs, offsets = storagePrefix + "grown-configs", storagePrefix + "grown-offsets"
+	const known = "connect: [{name: grown, group_id: grown, config_topic: " + configs + ", offset_topic: " + offsets + "}]\n"
+	for _, topic := range []string{configs, offsets} {
+		b.witness.Create(topic, 2, 1, apitest.Configs{"cleanup.policy": "compact"})
+	}
+	b.witness.Write(&kgo.Record{Topic: configs, Key: []byte("connector-logs"), Value: []byte(`{"properties":{}}`)})
+	for partition := range int32(2) {
+		b.witness.Write(&kgo.Record{Topic: offsets, Partition: partition, Key: []byte(`["logs",{"file":"a"}]`), Value: []byte(`{"at":8}`)})
+	}
+	inPlace := object{"op": "rebuild_storage", "topic": offsets}
+	copyTo := func(name string) object { return object{"op": "rebuild_storage", "topic": configs, "to": name} }
+
+	writer, rescuer := b.serve(t, b.as("writer")+known), b.serve(t, b.as("rescuer")+known)
+	writer.Requester.Request(inPlace).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL Write on the topic "+offsets)
+	b.serve(t, b.as("no_topic_Delete")+known).Requester.Request(inPlace).Problem(http.StatusForbidden, "kafka-denied", "ACL Delete and Write")
+	b.serve(t, b.as("no_group_Describe")+known).Requester.Request(copyTo("x")).Problem(http.StatusForbidden, "kafka-denied")
+	rescuer.Requester.Request(copyTo("elsewhere")).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL Write on the topic elsewhere")
+	rescuer.Apply(inPlace, copyTo(configs+"-2"))
 }

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -27,6 +28,38 @@ func (c *Client) OpenProducers(ctx context.Context, view cluster.View) map[clust
 		producers[partition] = producer
 	}
 	return producers
+}
+
+// HasTransactions reports whether a producer has lately written to the topic in a transaction. Brokers
+// remember one for a day, whatever became of its records. Where they do not offer the request, it is false.
+func (c *Client) HasTransactions(ctx context.Context, topic cluster.Topic) (bool, error) {
+	for _, partition := range partitionsOf(topic) {
+		if partition.leader == cluster.NoLeader {
+			return false, errOffline
+		}
+		response, err := as[*kmsg.DescribeProducersResponse](c.ask(ctx, partition.leader, producersRequest([]located{partition})))
+		if errors.Is(err, cluster.ErrUnsupported) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		for _, t := range response.Topics {
+			for _, p := range t.Partitions {
+				if err := needsRead.errorFrom(partition.leader, p.ErrorCode); err != nil {
+					return false, err
+				}
+				if slices.ContainsFunc(p.ActiveProducers, isTransactional) {
+					return true, nil
+				}
+			}
+		}
+	}
+	return false, nil
+}
+
+// isTransactional goes by the coordinator's epoch, which comes with the end of a producer's first transaction.
+func isTransactional(p kmsg.DescribeProducersResponseTopicPartitionActiveProducer) bool {
+	return p.CoordinatorEpoch >= 0 || p.CurrentTxnStartOffset >= 0
 }
 
 func (c *Client) producerIDs(ctx context.Context, partitions []located) map[cluster.TopicPartition]cluster.Producer {

@@ -115,7 +115,7 @@ type ConnectorOffsets struct {
 	Type     string       `json:"type"`
 	State    *string      `json:"state"`
 	StoredIn *OffsetStore `json:"stored_in"`
-	// For a source with an offsets topic of its own: the cluster's, which holds copies and fills any gaps.
+	// For a source with an offsets topic of its own: the cluster's, which holds copies.
 	CopiedTo *string `json:"copied_to"`
 	// The connector was deleted. A new one of the same name would go on from these offsets.
 	Orphaned *bool `json:"orphaned"`

@@ -34,11 +34,13 @@ type Directory struct {
 	log        *slog.Logger
 	configured []cluster.ConnectCluster
 	clients    map[string]*connect.Client // by Connect cluster; only those with a url
-	changed    chan struct{}              // the set of clusters has
+	changed    chan struct{}              // what Run has to read has
 
 	configs  followers[configLog]
 	statuses followers[statusLog]
 	offsets  followers[offsetLog]
+
+	lossy sync.Map // the Connect clusters whose topics may lack connectors that their workers run
 
 	mu           sync.Mutex
 	clusters     []cluster.ConnectCluster // sorted by name
@@ -95,6 +97,11 @@ func (d *Directory) SetStorageTopics(topics []cluster.Topic) {
 		return
 	}
 	d.clusters = clusters
+	d.readAgain()
+}
+
+// readAgain has Run read the connectors without waiting for its time.
+func (d *Directory) readAgain() {
 	select {
 	case d.changed <- struct{}{}:
 	default:

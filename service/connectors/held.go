@@ -52,6 +52,26 @@ func (d *Directory) held(ctx context.Context, c cluster.ConnectCluster, e entry)
 	return connector, d.explain(err, c.Name, e.name)
 }
 
+// SetLossy says whether a Connect cluster's topics may lack connectors that its workers run.
+// If so, the workers are asked who uses a topic, so that no guard misses one.
+func (d *Directory) SetLossy(name string, lossy bool) {
+	if !lossy {
+		d.lossy.Delete(name)
+	} else if _, known := d.lossy.LoadOrStore(name, true); !known {
+		d.readAgain()
+	}
+}
+
+// MayHaveWritten is false for a source that the workers know to have written to no topic.
+func (d *Directory) MayHaveWritten(ctx context.Context, c cluster.ConnectCluster, name string) bool {
+	client, _, err := d.attach(ctx, c)
+	if err != nil {
+		return true
+	}
+	topics, err := client.Topics(ctx, name)
+	return err != nil || len(topics) > 0
+}
+
 // RewriteConfig has the workers store a connector's config again, as it is.
 func (c *Controller) RewriteConfig(ctx context.Context, connectCluster, name string) error {
 	return c.write(ctx, connectCluster, name, func(client *connect.Client) error { return client.RewriteConfig(ctx, name) })

@@ -1,6 +1,7 @@
 package connectors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -149,32 +150,30 @@ func (d *Directory) inGroup(ctx context.Context, found Location, c cluster.Conne
 	return found, nil
 }
 
-// readStored reads a source's offsets as a worker does: those in its own topic over those in the cluster's.
+// readStored reads a source's offsets as a worker does. For one with a topic of its own, the cluster's topic
+// holds only copies, which workers do not fall back on. Those are shown where its own cannot be read.
 func (d *Directory) readStored(ctx context.Context, found *Location, c cluster.ConnectCluster, e entry) error {
-	if c.OffsetTopic == "" && e.offsets.topic == "" {
-		return fmt.Errorf(unnamedTopic, "offset_topic")
-	}
-	var current, ignored packedmap.View
-	gather := func(l *offsetLog) {
-		current = l.connectors[e.name].View().Over(current)
-		ignored = l.enveloped[e.name].View().Over(ignored)
-	}
-	if c.OffsetTopic != "" {
-		if err := d.offsets.read(ctx, d.kafka, c.OffsetTopic, gather); err != nil {
-			return err
-		}
-	}
 	away, err := d.isAway(ctx, e.offsets.servers)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case e.offsetsHidden || away && e.offsets.topic != "":
-		note(&found.Unknown, "offsets", errors.New("its own offsets topic cannot be read from here; these are the copies in the cluster's, which may be behind"))
-	case e.offsets.topic != "":
-		if err := d.offsets.read(ctx, d.kafka, e.offsets.topic, gather); err != nil && !errors.Is(err, errNoTopic) {
-			return err
-		}
 	}
-	found.packed, found.packedIgnored = current, ignored
-	return nil
+	topic := cmp.Or(e.offsets.topic, c.OffsetTopic)
+	if e.offsetsHidden || away && e.offsets.topic != "" {
+		topic = c.OffsetTopic
+		note(&found.Unknown, "offsets", errors.New("its own offsets topic cannot be read from here; these are the copies in the cluster's, which may be behind"))
+	}
+	if topic == "" && e.offsets.topic == "" {
+		return fmt.Errorf(unnamedTopic, "offset_topic")
+	} else if topic == "" {
+		return nil
+	}
+	gather := func(l *offsetLog) {
+		found.packed = l.connectors[e.name].View()
+		found.packedIgnored = l.enveloped[e.name].View()
+	}
+	err = d.offsets.read(ctx, d.kafka, topic, gather)
+	if topic != c.OffsetTopic && errors.Is(err, errNoTopic) { // its first task makes it
+		return nil
+	}
+	return err
 }

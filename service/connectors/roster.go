@@ -148,10 +148,10 @@ func (d *Directory) fromTopics(ctx context.Context, c cluster.ConnectCluster) (r
 }
 
 // fromEither prefers the topics, which are as current as the workers and do not hang with them.
-// With sampling off, records are read only as the last resort.
+// They are the last resort with sampling off, and while they are known to have lost connectors.
 func (d *Directory) fromEither(ctx context.Context, c cluster.ConnectCluster, track func(entry) bool) (roster, error) {
 	askWorkers := sync.OnceValues(func() (roster, error) { return d.fromWorkers(ctx, c, track) })
-	if !d.settings.Sampling {
+	if _, lossy := d.lossy.Load(c.Name); lossy || !d.settings.Sampling {
 		if live, err := askWorkers(); err == nil {
 			return live, nil
 		}

@@ -64,16 +64,25 @@ func (d *Directory) storedTarget(ctx context.Context, c cluster.ConnectCluster, 
 	if c.ConfigTopic == "" {
 		return "", fmt.Errorf(unnamedTopic, "config_topic")
 	}
+	var exists, recorded bool
 	err = d.configs.read(ctx, d.kafka, c.ConfigTopic, func(l *configLog) {
-		if _, exists := l.connectors[name]; exists {
-			state = l.target(name)
-		}
+		_, exists = l.connectors[name]
+		_, recorded = l.targets[name]
+		state = l.target(name)
 	})
-	if err == nil && state == "" {
-		err = fmt.Errorf("it is not in the topic %s; correct config_topic in the config", c.ConfigTopic)
+	switch {
+	case err != nil:
+		return "", err
+	case !exists:
+		return "", fmt.Errorf("it is not in the topic %s; correct config_topic in the config", c.ConfigTopic)
+	case !recorded:
+		return "", errNoTarget
 	}
-	return state, err
+	return state, nil
 }
+
+// errNoTarget usually means that a connector was never paused. But retention may have taken that record, so its status decides.
+var errNoTarget = errors.New("the config topic has no record of its state")
 
 // shownTarget takes the state that a connector was put in from its status. unread is why the config topic does not give it.
 func shownTarget(name string, status connect.Status, unread error) (string, error) {
@@ -81,6 +90,9 @@ func shownTarget(name string, status connect.Status, unread error) (string, erro
 		if cluster.IsTargetState(instance.State) {
 			return instance.State, nil
 		}
+	}
+	if errors.Is(unread, errNoTarget) {
+		return cluster.ConnectorRunning, nil
 	}
 	return "", unfit(fmt.Sprintf("the status of %s does not tell whether it is meant to run, and %v", problem.Quote(name), unread))
 }

@@ -45,6 +45,7 @@ type Kafka interface {
 	OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error)
 	Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample
 	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record)) (map[int32]int64, bool, error)
+	HasTransactions(ctx context.Context, topic cluster.Topic) (bool, error)
 	LackedRights(ctx context.Context, topic string, operations ...string) ([]string, error)
 	ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error
 	ValidateConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error

@@ -112,15 +112,16 @@ func (inv *Inventory) mayLoseRecordsOf(c cluster.ConnectCluster, entry *Entry) b
 func (inv *Inventory) scanGaps(ctx context.Context, c cluster.ConnectCluster, scan *gapScan) {
 	ctx, cancel := context.WithTimeout(ctx, gapScanTime)
 	defer cancel()
-	switch _, all, err := connectcluster.ReadGaps(ctx, inv.Live.Readers, c); {
+	switch facts, err := connectcluster.ReadGaps(ctx, inv.Live.Readers, c); {
 	case err == nil:
-		scan.found = gapsByTopic(c, all)
+		scan.found = gapsByTopic(c, facts.Gaps)
 	case !inv.hasNoWorkers(ctx, c):
 		scan.found = gaps{lacking: scan.earlier.lacking, failed: true}
 		if !scan.earlier.failed {
 			inv.log.Warn("cannot compare what the workers hold with their topics; trying again", "connect_cluster", c.Name, "error", err)
 		}
 	}
+	inv.Connect.SetLossy(c.Name, len(scan.found.lacking[c.ConfigTopic]) > 0)
 	close(scan.done)
 	if scan.missed.Load() && !reflect.DeepEqual(scan.found, scan.earlier) {
 		inv.reads.request()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource/storage"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/rules"
 	"github.com/topicgate/topicgate/store"
@@ -44,7 +45,22 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 		}
 	}
 	opened = slices.DeleteFunc(lasting, func(f change.Finding) bool { return stillOpen[f.Key()] })
-	return opened, resolved, nil
+	opened, err = o.withoutRebuilds(ctx, snapshot, opened)
+	return opened, resolved, err
+}
+
+// withoutRebuilds holds back the alarm on a policy that a rebuild has borrowed for a moment. Under it
+// nothing expires, and the finding opens after all if the change ends without putting it back.
+func (o *Observer) withoutRebuilds(ctx context.Context, snapshot *inventory.Snapshot, opened []change.Finding) ([]change.Finding, error) {
+	mayBeBorrowed := func(f change.Finding) bool {
+		entry := snapshot.Topic(f.Topic)
+		return f.Code == rules.PolicyLosesData && entry.Class.Kind.IsConnect() && storage.IsTrimmable(entry.Configs)
+	}
+	if !slices.ContainsFunc(opened, mayBeBorrowed) {
+		return opened, nil
+	}
+	inFlux, err := o.store.TopicsInFlux(ctx, o.cluster, snapshot.Position())
+	return slices.DeleteFunc(opened, func(f change.Finding) bool { return mayBeBorrowed(f) && inFlux[f.Topic] }), err
 }
 
 func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {

@@ -9,9 +9,12 @@ import (
 	"github.com/topicgate/topicgate/service/classify"
 )
 
+// PolicyLosesData is the code for a topic that must be compacted, and deletes.
+const PolicyLosesData = "policy-loses-data"
+
 var lossRules = []rule{
 	{check: policyLosesData, Rule: Rule{
-		Code: "policy-loses-data", Severity: change.Critical, Kinds: tableKinds,
+		Code: PolicyLosesData, Severity: change.Critical, Kinds: tableKinds,
 		Summary: "A topic that must be compacted deletes records by age or size.",
 		Why:     "Its owner rebuilds its state from the last record of every key, however old. Connect and Schema Registry also refuse the policy, but only when they next start. A changelog may be compact,delete, that of a store that keeps duplicates delete, and heartbeats only warn.",
 	}},

@@ -33,7 +33,7 @@ var rebuildRules = []rule{
 	listedGuard(statusesRemoved, change.Warning, "The plan empties a status topic.",
 		"Workers write the states anew as they start. Old traces are lost, and a connector's list of topics fills again only as records flow."),
 	listedGuard(offsetsUnrecoverable, change.Warning, "The plan restores a Connect cluster, but some lost offsets can be read nowhere.",
-		"Workers do not give the offset of a source partition whose members the connector orders in its own way, nor of a source with a topic of its own."),
+		"Workers do not give the offset of a source partition whose members the connector orders in its own way, nor of a source with a topic of its own. Exactly-once workers give none."),
 }
 
 func listedGuard(code string, worst change.Severity, summary, why string) rule {
@@ -85,15 +85,22 @@ func JudgeRebuild(action change.Action, strangers []string) (findings []change.F
 
 // JudgeRestore returns the findings on a restore.
 func JudgeRestore(action change.Action) []change.Finding {
-	names := action.Restore.Unrecoverable
-	if len(names) == 0 {
+	var sentences []string
+	if names := action.Restore.Unrecoverable; len(names) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Some lost offsets of the %s are in no topic, and the workers do not give them. "+
+			"The change restores all else, and fails if such a source is not stopped.", named("source", quoteEach(names))))
+	}
+	if action.Restore.ExactlyOnce {
+		sentences = append(sentences, "Exactly-once workers keep no copy of the offsets topic, so a source that has lost only some of its offsets does not show.")
+	}
+	if sentences == nil {
 		return nil
 	}
 	finding := verdict{
 		severity: change.Warning,
-		message: fmt.Sprintf("some lost offsets of the %s are in no topic, and the workers do not give them. The change will restore all else, and then fail.",
-			named("source", quoteEach(names))),
-		remedy: "A source stores an offset again when it next reads a record from that source partition. Make each do so before a worker restarts.",
+		message:  strings.Join(sentences, " "),
+		remedy: "A running source stores an offset again with its next record from that source partition, so make each read one before anything restarts. " +
+			"Otherwise stop it, restore it, and reset its offsets to what it last delivered.",
 	}.finding(offsetsUnrecoverable, "")
 	finding.Resource = action.Resource
 	return []change.Finding{finding}

@@ -32,6 +32,8 @@ type Restore struct {
 	Lost map[string][]string `json:"lost,omitempty"`
 	// Unrecoverable names the sources that have lost offsets which can be read nowhere.
 	Unrecoverable []string `json:"unrecoverable,omitempty"`
+	// ExactlyOnce says that the workers keep no offsets in memory, so more may be lost than shows.
+	ExactlyOnce bool `json:"exactly_once,omitempty"`
 }
 
 // What a topic can lack of a connector.

@@ -70,7 +70,6 @@ func (m *Map) sortedPlain() []entry {
 type View struct {
 	runs  []run
 	plain []entry
-	under *View
 }
 
 // View returns the map as it is now. A nil map is empty.
@@ -79,15 +78,6 @@ func (m *Map) View() View {
 		return View{}
 	}
 	return View{runs: slices.Clone(m.runs), plain: m.sortedPlain()}
-}
-
-// Over returns a view that also has the other's entries, for the keys that this one lacks.
-func (v View) Over(other View) View {
-	if v.under != nil {
-		other = v.under.Over(other)
-	}
-	v.under = &other
-	return v
 }
 
 // Empty reports whether the view has no key.
@@ -115,9 +105,5 @@ func (v View) cursor(first string) cursor {
 		cursors = append(cursors, r.cursor(first))
 	}
 	start, _ := slices.BinarySearchFunc(v.plain, first, func(e entry, key string) int { return strings.Compare(e.key, key) })
-	own := withoutDeleted(merge(append(cursors, sliceCursor(v.plain[start:]))...))
-	if v.under == nil {
-		return own
-	}
-	return merge(v.under.cursor(first), own)
+	return withoutDeleted(merge(append(cursors, sliceCursor(v.plain[start:]))...))
 }

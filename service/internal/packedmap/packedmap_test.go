@@ -27,12 +27,10 @@ func TestViewsAgreeWithPlainMaps(t *testing.T) {
 		return m, want
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		under, want := fill(t)
-		over, wantOver := fill(t)
-		maps.Copy(want, wantOver)
-		view := over.View().Over(under.View())
-		over.Set("later", "1")
-		over.packPlain()
+		m, want := fill(t)
+		view := m.View()
+		m.Set("later", "1")
+		m.packPlain()
 		if view.Empty() != (len(want) == 0) {
 			t.Fatalf("Empty is %v with %d keys", view.Empty(), len(want))
 		}

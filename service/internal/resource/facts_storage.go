@@ -51,6 +51,8 @@ type ConnectClusterFacts struct {
 
 	Connectors []cluster.Connector // as the workers hold them
 	Gaps       []Gap
+	// ExactlyOnce says that the workers run their sources so, and the offsets topic has lost records.
+	ExactlyOnce bool
 	// Denied lists the topics that a restore would write records to, and on which the service lacks the ACL Write.
 	Denied []string
 }
@@ -61,19 +63,28 @@ type Gap struct {
 	Config, State bool
 	// Offsets are those that the workers give.
 	Offsets []cluster.ConnectorOffset
-	// OwnTopic says that the source has an offsets topic of its own. Copies are then its records in the Connect cluster's.
-	OwnTopic bool
-	Copies   []cluster.Record
-	// Unreadable counts the source partitions whose offsets are in neither place.
-	Unreadable int
+	// Copies are for a source with an offsets topic of its own: its records in the Connect cluster's.
+	Copies []cluster.Record
+	// Unreadable says that other offsets are gone, which can be read nowhere.
+	Unreadable bool
+	// Uncached says that the source reads its offsets from the topic at each start, and not from the workers' memory.
+	// That is so with a topic of its own, and with exactly-once workers.
+	Uncached bool
 	// Held counts all the source partitions that the workers know.
 	Held int
 	// OffsetsUnknown says that they do not tell, although the source's topic has lost records.
 	OffsetsUnknown bool
 }
 
-// LacksOffsets reports whether any offset is gone, be it recoverable or not.
-func (g Gap) LacksOffsets() bool { return len(g.Offsets)+len(g.Copies)+g.Unreadable > 0 }
+// Forgotten reports whether not even the source's tasks know its unreadable offsets, since it is stopped.
+func (g Gap) Forgotten() bool {
+	return g.Unreadable && g.Uncached && g.Connector.State == cluster.ConnectorStopped
+}
+
+// LacksOffsets reports whether the workers hold an offset that is gone, be it readable or not.
+func (g Gap) LacksOffsets() bool {
+	return len(g.Offsets)+len(g.Copies) > 0 || g.Unreadable && !g.Forgotten()
+}
 
 // Lost lists what is gone.
 func (g Gap) Lost() (lost []string) {

@@ -49,6 +49,8 @@ type RecordReader interface {
 	// Read visits committed records, each partition in order, from these offsets or the start. visit must copy what it keeps.
 	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record),
 	) (next map[int32]int64, complete bool, err error)
+	// HasTransactions reports whether the topic has been written in a transaction within the last day.
+	HasTransactions(ctx context.Context, topic cluster.Topic) (bool, error)
 	// LackedRights returns those of the ACL operations that the service is denied on a topic, which need not exist.
 	LackedRights(ctx context.Context, topic string, operations ...string) ([]string, error)
 }
@@ -81,6 +83,8 @@ type WorkerReader interface {
 	// A source's OffsetsTopic is empty unless it is known to lie on this Kafka cluster.
 	Held(ctx context.Context, c cluster.ConnectCluster) ([]cluster.Connector, error)
 	HeldOne(ctx context.Context, c cluster.ConnectCluster, name string) (cluster.Connector, error)
+	// MayHaveWritten is false for a source that the workers know to have written to no topic.
+	MayHaveWritten(ctx context.Context, c cluster.ConnectCluster, name string) bool
 }
 
 // BrokerReader asks single brokers and the controller what has become of a write.

@@ -45,7 +45,7 @@ func field(s *resource.State, action change.Action, name string) (*string, error
 
 func replaced(s *resource.State, action change.Action, _ change.Fields) (string, error) {
 	if absent := s.ConnectClusters[action.Ref().Name].Absent; absent != nil {
-		return absent.Detail, nil
+		return absent.Detail, nil //nolint:nilerr // A cluster that is gone is this function's answer, not its failure.
 	}
 	return "", nil
 }

@@ -53,20 +53,28 @@ func parseOffset(record cluster.Record) (connectrecord.Offset, bool) {
 }
 
 // storedOffsets is the source partitions that an offsets topic has a record of. A tombstone counts: that offset was removed on purpose.
-type storedOffsets map[partitionID]struct{}
+type storedOffsets struct {
+	partitions map[partitionID]struct{}
+	connectors map[string]bool
+}
 
 func (s storedOffsets) add(record cluster.Record) {
 	if o, ok := parseOffset(record); ok {
-		s[idOf(o.Connector, o.Partition)] = struct{}{}
+		s.partitions[idOf(o.Connector, o.Partition)] = struct{}{}
+		s.connectors[o.Connector] = true
 	}
 }
 
 // lacks returns those of a source's offsets that the topic has no record of.
 func (s storedOffsets) lacks(connector string, held []cluster.ConnectorOffset) []cluster.ConnectorOffset {
 	return slices.DeleteFunc(slices.Clone(held), func(offset cluster.ConnectorOffset) bool {
-		_, stored := s[idOf(connector, offset.Partition)]
-		return stored
+		return s.has(idOf(connector, offset.Partition))
 	})
+}
+
+func (s storedOffsets) has(id partitionID) bool {
+	_, stored := s.partitions[id]
+	return stored
 }
 
 // isGiven is false where a worker lists a source partition and gives no offset for it. It looks offsets up by
@@ -83,16 +91,18 @@ func stateOf(c cluster.Connector) string {
 		states = append(states, task.State)
 	}
 	for _, state := range states {
-		if state == cluster.ConnectorRunning || state == cluster.ConnectorPaused || state == cluster.ConnectorStopped {
+		if cluster.IsTargetState(state) {
 			return state
 		}
 	}
-	if c.State == "FAILED" {
+	if c.State == cluster.ConnectorFailed {
 		return cluster.ConnectorRunning
 	}
 	return ""
 }
 
-// mustBeLeftAlone reports whether a source's running tasks are the last to know where it stands. With an
-// offsets topic of its own they would read that anew at any restart, and a restore restarts them.
-func mustBeLeftAlone(gap resource.Gap) bool { return gap.OwnTopic && gap.Unreadable > 0 }
+// mustBeLeftAlone reports whether a source's running tasks are the last to know where it stands. A restore could restart
+// them. And with its config back, the next start of the workers would have it begin anew, which is worse than its absence.
+func mustBeLeftAlone(gap resource.Gap) bool {
+	return gap.Uncached && gap.Unreadable && !gap.Forgotten()
+}

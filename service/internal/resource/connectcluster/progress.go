@@ -61,8 +61,10 @@ func diffOf(gap resource.Gap) change.Diff {
 	if gap.OffsetsUnknown {
 		parts = append(parts, "any offsets that turn out to be gone, which the workers do not tell now")
 	}
-	if gap.Unreadable > 0 {
-		parts = append(parts, fields.Count(gap.Unreadable, "offset")+" cannot be recovered")
+	if gap.Forgotten() {
+		parts = append(parts, "offsets are gone for good, so set them before it is resumed")
+	} else if gap.Unreadable {
+		parts = append(parts, "offsets are gone that cannot be read")
 	}
 	return change.Diff{Field: change.ConnectorPrefix + gap.Connector.Name, After: new(strings.Join(parts, "; "))}
 }

@@ -29,7 +29,7 @@ func readOne(ctx context.Context, from resource.Readers, name string, planning b
 	if facts.ConnectCluster, err = from.Workers.ConnectCluster(ctx, name); err != nil || !planning {
 		return facts, err
 	}
-	if facts.Connectors, facts.Gaps, err = ReadGaps(ctx, from, facts.ConnectCluster); err != nil {
+	if facts, err = ReadGaps(ctx, from, facts.ConnectCluster); err != nil {
 		return facts, err
 	}
 	for _, gap := range facts.Gaps {

@@ -14,35 +14,38 @@ import (
 
 // ReadGaps returns the connectors that a Connect cluster's workers hold, and what its topics lack of them.
 // Both are in the order of their names. Its errors are problems.
-func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectCluster) ([]cluster.Connector, []resource.Gap, error) {
+func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectCluster) (facts resource.ConnectClusterFacts, err error) {
+	facts.ConnectCluster = c
 	if why := usable(c); why != nil {
-		return nil, nil, why
+		return facts, why
 	}
-	held, err := from.Workers.Held(ctx, c)
-	if err != nil {
-		return nil, nil, err
+	if facts.Connectors, err = from.Workers.Held(ctx, c); err != nil {
+		return facts, err
 	}
-	var gaps []resource.Gap
 	finder := newGapFinder(from, c)
-	for _, connector := range held {
+	for _, connector := range facts.Connectors {
 		gap, err := finder.find(ctx, connector)
 		if err != nil && !problem.ConnectorNotFound.Is(err) {
-			return nil, nil, err
+			return facts, err
 		}
 		if err == nil && (len(gap.Lost()) > 0 || gap.OffsetsUnknown) {
-			gaps = append(gaps, gap)
+			facts.Gaps = append(facts.Gaps, gap)
 		}
 	}
-	return held, gaps, nil
+	if finder.exactlyOnce != nil && *finder.exactlyOnce {
+		facts.ExactlyOnce, err = finder.wasTrimmed(ctx, c.OffsetTopic)
+	}
+	return facts, err
 }
 
 // gapFinder sets what workers hold against their topics. It reads each topic once, and then only what is new in it.
 type gapFinder struct {
-	from    resource.Readers
-	cluster cluster.ConnectCluster
-	configs storedConfigs
-	offsets map[string]storedOffsets // by topic
-	logs    map[string]*followed
+	from        resource.Readers
+	cluster     cluster.ConnectCluster
+	configs     storedConfigs
+	offsets     map[string]storedOffsets // by topic
+	logs        map[string]*followed
+	exactlyOnce *bool // once it was read
 	// patience is for how long a source's offsets are asked for again. One that has outlasted it is then in silent.
 	patience time.Duration
 	silent   map[string]bool
@@ -68,7 +71,7 @@ func newGapFinder(from resource.Readers, c cluster.ConnectCluster) *gapFinder {
 // find takes a connector as the workers have just given it. They learn everything from the topics,
 // so whatever those lack when they are read afterwards is really gone.
 func (f *gapFinder) find(ctx context.Context, c cluster.Connector) (gap resource.Gap, err error) {
-	gap = resource.Gap{Connector: c, OwnTopic: c.OffsetsTopic != "" && c.OffsetsTopic != f.cluster.OffsetTopic}
+	gap = resource.Gap{Connector: c}
 	if f.markConfigs(&gap) {
 		if err := f.catchUp(ctx, f.cluster.ConfigTopic, f.configs.add); err != nil {
 			return gap, err

@@ -14,20 +14,27 @@ import (
 
 // markOffsets adds to the gap what a source's topic lacks.
 func (f *gapFinder) markOffsets(ctx context.Context, gap *resource.Gap) error {
-	name, topic := gap.Connector.Name, gap.Connector.OffsetsTopic
+	topic := gap.Connector.OffsetsTopic
+	if _, begun := f.offsets[topic]; !begun {
+		f.offsets[topic] = storedOffsets{partitions: map[partitionID]struct{}{}, connectors: map[string]bool{}}
+	}
+	ownTopic := topic != f.cluster.OffsetTopic
+	exactlyOnce, err := f.isExactlyOnce(ctx)
+	gap.Uncached = ownTopic || exactlyOnce
+	switch {
+	case err != nil:
+		return err
+	case exactlyOnce && !ownTopic:
+		return f.markAllGone(ctx, gap)
+	}
+
+	name, stored := gap.Connector.Name, f.offsets[topic]
 	held, told, err := f.heldOffsets(ctx, name)
-	if err != nil {
+	gap.Held = len(held)
+	if err != nil || told && len(stored.lacks(name, held)) == 0 {
 		return err
 	}
-	gap.Held = len(held)
-	if f.offsets[topic] == nil {
-		f.offsets[topic] = storedOffsets{}
-	}
-	stored := f.offsets[topic]
-	if told && len(stored.lacks(name, held)) == 0 {
-		return nil
-	}
-	if !told || gap.OwnTopic {
+	if !told || ownTopic {
 		// A topic that still starts at 0 has lost nothing. A source may have been given its own after it had begun.
 		if trimmed, err := f.wasTrimmed(ctx, topic); err != nil || !trimmed {
 			return err
@@ -38,12 +45,46 @@ func (f *gapFinder) markOffsets(ctx context.Context, gap *resource.Gap) error {
 		return err
 	}
 	lacking := stored.lacks(name, held)
-	if gap.OwnTopic {
+	if ownTopic {
 		return f.findCopies(ctx, gap, lacking)
 	}
 	gap.Offsets = slices.DeleteFunc(slices.Clone(lacking), func(offset cluster.ConnectorOffset) bool { return !isGiven(offset) })
-	gap.Unreadable = len(lacking) - len(gap.Offsets)
+	gap.Unreadable = len(lacking) > len(gap.Offsets)
 	return nil
+}
+
+// isExactlyOnce goes by the config topic, which the leader of exactly-once workers writes in transactions, and at least hourly.
+func (f *gapFinder) isExactlyOnce(ctx context.Context) (bool, error) {
+	if f.exactlyOnce != nil {
+		return *f.exactlyOnce, nil
+	}
+	log, err := f.follow(ctx, f.cluster.ConfigTopic)
+	if err != nil {
+		return false, err
+	}
+	has, err := f.from.Records.HasTransactions(ctx, log.topic)
+	if err != nil {
+		return false, resource.Unreadable(ctx, log.topic.Name, err)
+	}
+	f.exactlyOnce = &has
+	return has, nil
+}
+
+// markAllGone is for exactly-once workers, which answer from the topic and so cannot tell what it lacks.
+// All that shows is a source which has written records, and has no offset left.
+func (f *gapFinder) markAllGone(ctx context.Context, gap *resource.Gap) error {
+	name, topic := gap.Connector.Name, gap.Connector.OffsetsTopic
+	stored := f.offsets[topic]
+	if stored.connectors[name] {
+		return nil
+	}
+	if trimmed, err := f.wasTrimmed(ctx, topic); err != nil || !trimmed {
+		return err
+	}
+	written := f.from.Workers.MayHaveWritten(ctx, f.cluster, name)
+	err := f.catchUp(ctx, topic, stored.add)
+	gap.Unreadable = written && !stored.connectors[name]
+	return err
 }
 
 // heldOffsets is false where running workers do not tell. They may be too old, or take no request about this name.
@@ -82,7 +123,7 @@ func (f *gapFinder) findCopies(ctx context.Context, gap *resource.Gap, lacking [
 		}
 		id := idOf(name, o.Partition)
 		earlier, seen := copies[id]
-		if _, stored := own[id]; !stored && (!seen || earlier.Partition == record.Partition || earlier.Millis < record.Millis) {
+		if !own.has(id) && (!seen || earlier.Partition == record.Partition || earlier.Millis < record.Millis) {
 			record.Key = bytes.Clone(record.Key)
 			record.Value = bytes.Clone(record.Value)
 			copies[id] = record
@@ -90,7 +131,7 @@ func (f *gapFinder) findCopies(ctx context.Context, gap *resource.Gap, lacking [
 	})
 	for _, offset := range lacking {
 		if _, copied := copies[idOf(name, offset.Partition)]; !copied {
-			gap.Unreadable++
+			gap.Unreadable = true
 		}
 	}
 	maps.DeleteFunc(copies, func(_ partitionID, record cluster.Record) bool { return record.Value == nil })

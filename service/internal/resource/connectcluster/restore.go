@@ -55,7 +55,7 @@ func lower(p *resource.Planner, op change.Operation) {
 	for _, name := range facts.Denied {
 		p.Add(problem.KafkaDenied, op, "/connect_cluster", "Topicgate's principal lacks the ACL Write on the topic %s, which this restore takes; grant it, and ask again", name)
 	}
-	restore := &change.Restore{Topics: topicsOf(facts), Lost: map[string][]string{}}
+	restore := &change.Restore{Topics: topicsOf(facts), Lost: map[string][]string{}, ExactlyOnce: facts.ExactlyOnce}
 	losing := false
 	for _, name := range restore.Topics {
 		stored, exists := p.View.Topic(name)
@@ -72,7 +72,7 @@ func lower(p *resource.Planner, op change.Operation) {
 			restore.Lost[gap.Connector.Name] = lost
 		}
 		action.Diff = append(action.Diff, diffOf(gap))
-		if gap.Unreadable > 0 {
+		if gap.Unreadable {
 			restore.Unrecoverable = append(restore.Unrecoverable, gap.Connector.Name)
 		}
 	}

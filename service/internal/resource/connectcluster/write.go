@@ -106,7 +106,7 @@ func (r *restoring) look(ctx context.Context) (gap resource.Gap, err error) {
 		return gap, resource.Failure("the workers no longer have it; unless it was deleted, they have restarted, and it must be created again")
 	case problem.ConnectorNotFound.Is(err):
 		return resource.Gap{}, nil
-	case err == nil && slices.Contains(lost, change.LostOffsets) && gap.Held == 0 && !gap.OffsetsUnknown:
+	case err == nil && slices.Contains(lost, change.LostOffsets) && gap.Held == 0 && !gap.OffsetsUnknown && !gap.Uncached:
 		return gap, resource.Failure("the workers no longer have its offsets; unless those were reset, the workers have restarted")
 	}
 	return gap, err

@@ -8,7 +8,6 @@ import (
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/poll"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 const (
@@ -25,13 +24,12 @@ func (r *restoring) restoreOne(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case gap.OffsetsUnknown && (gap.OwnTopic || len(gap.Lost()) == 0): // with its own topic, a restart could cost it its place
+	case gap.OffsetsUnknown && (gap.Uncached || len(gap.Lost()) == 0): // with its own topic, a restart could cost it its place
 		return errOffsetsUnknown
 	case len(gap.Lost()) == 0:
 		return nil
 	case mustBeLeftAlone(gap):
-		return resource.Failuref("%s of its own topic are in no other, so only its running tasks know where it stands, and it was left alone",
-			fields.Count(gap.Unreadable, "offset"))
+		return resource.Failure("only its running tasks know where it stands, so it was left alone")
 	}
 	if r.progress.Writing == nil {
 		r.progress.Writing = new(diffOf(gap))
@@ -89,8 +87,8 @@ func (r *restoring) verify(ctx context.Context) error {
 			r.cluster.ConfigTopic, r.cluster.OffsetTopic)
 	case gap.OffsetsUnknown:
 		return errOffsetsUnknown
-	case gap.Unreadable > 0:
-		return resource.Failuref("the workers do not give %s of it, which a restart of theirs will lose", fields.Count(gap.Unreadable, "offset"))
+	case gap.Unreadable && !gap.Forgotten():
+		return resource.Failure("the workers do not give all its offsets, which a restart of theirs will lose")
 	}
 	return nil
 }
@@ -145,7 +143,7 @@ func (r *restoring) putBack(ctx context.Context) error {
 		return err
 	}
 	// The state is stored, and the workers follow when they can. The wait keeps their rebalances apart.
-	_, _ = r.await(ctx, showTimeout, func(c cluster.Connector) bool { return c.State == want || c.State == "FAILED" })
+	_, _ = r.await(ctx, showTimeout, func(c cluster.Connector) bool { return c.State == want || c.State == cluster.ConnectorFailed })
 	r.step.Saved.ConnectorState = ""
 	r.progress.saveIn(&r.step)
 	return r.run.Intend(ctx, r.step)

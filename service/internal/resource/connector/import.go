@@ -27,9 +27,7 @@ var importStep = sourceStep(change.OffsetsImported, "import the offsets of", fun
 
 func checkImport(f *resource.Faults, op change.Operation) (change.Operation, bool) {
 	before := len(*f)
-	f.Require(op, "connect_cluster", op.ConnectCluster)
-	f.Require(op, "connector", op.Connector)
-	f.CheckLength(op, "/connector", "the name", op.ConnectCluster+op.Connector, resource.MaxGroupName)
+	checkNames(f, op)
 	switch {
 	case len(*f) > before:
 	case len(op.Records) == 0:

@@ -1,12 +1,11 @@
 package connector
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/connectrecord"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/offsets"
 )
@@ -25,7 +24,7 @@ func flatten(connectorType string, all []cluster.ConnectorOffset) change.Fields 
 	flat := change.Fields{}
 	for _, offset := range all {
 		if connectorType != cluster.SinkConnector {
-			flat[sourceField(offset)] = canonical(offset.Offset)
+			flat[sourceField(offset)] = connectrecord.Canonical(offset.Offset)
 		} else if partition, position, ok := offset.OfSink(); ok {
 			flat[change.OffsetField(partition)] = change.Number(position)
 		}
@@ -33,23 +32,8 @@ func flatten(connectorType string, all []cluster.ConnectorOffset) change.Fields 
 	return flat
 }
 
-// canonical writes JSON with its members in order and every digit of its numbers; nil for null.
-func canonical(data json.RawMessage) *string {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var value any
-	if decoder.Decode(&value) != nil || value == nil {
-		return nil
-	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was just decoded
-	return new(string(bytes.TrimSpace(out.Bytes())))
-}
-
 func sourceField(offset cluster.ConnectorOffset) string {
-	if partition := canonical(offset.Partition); partition != nil {
+	if partition := connectrecord.Canonical(offset.Partition); partition != nil {
 		return change.OffsetPrefix + *partition
 	}
 	return change.OffsetPrefix + "null"

@@ -45,9 +45,7 @@ var resetStep = resource.Step{
 
 func checkReset(f *resource.Faults, op change.Operation) (change.Operation, bool) {
 	before := len(*f)
-	f.Require(op, "connect_cluster", op.ConnectCluster)
-	f.Require(op, "connector", op.Connector)
-	f.CheckLength(op, "/connector", "the name", op.ConnectCluster+op.Connector, resource.MaxGroupName)
+	checkNames(f, op)
 	if op.Topic != "" {
 		f.CheckTopicName(op)
 	}

@@ -3,6 +3,7 @@ package connector
 import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/connectrecord"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/offsets"
 	"github.com/topicgate/topicgate/service/rules"
@@ -28,8 +29,8 @@ func judgeResets(before resource.Facts, s *resource.State, actions []change.Acti
 func byPartition(all []cluster.ConnectorOffset) rules.SourceOffsets {
 	found := make(rules.SourceOffsets, len(all))
 	for _, offset := range all {
-		if partition := canonical(offset.Partition); partition != nil {
-			found[*partition] = canonical(offset.Offset)
+		if partition := connectrecord.Canonical(offset.Partition); partition != nil {
+			found[*partition] = connectrecord.Canonical(offset.Offset)
 		}
 	}
 	return found

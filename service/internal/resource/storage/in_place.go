@@ -8,6 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
@@ -74,6 +75,23 @@ func borrowing(action change.Action) cluster.ConfigEdit {
 func puttingBack(action change.Action) cluster.ConfigEdit {
 	set, remove := action.Expect.Under(change.ConfigPrefix)
 	return cluster.ConfigEdit{Topic: action.Topic, Set: set, Remove: remove}
+}
+
+// IsTrimmable reports whether a topic has the configs that a rebuild gives it while it works.
+func IsTrimmable(configs cluster.Configs) bool {
+	return shows(configs, cluster.ConfigEdit{Set: trimmable})
+}
+
+func shows(configs cluster.Configs, edit cluster.ConfigEdit) bool {
+	for key, want := range edit.Set {
+		if have, set := configs.Overrides[key]; !set || !topicconfig.Equal(key, have, want) {
+			return false
+		}
+	}
+	return configs.Unknown == "" && !slices.ContainsFunc(edit.Remove, func(key string) bool {
+		_, set := configs.Overrides[key]
+		return set
+	})
 }
 
 func abandonedInPlace(step *change.Step, action change.Action) string {

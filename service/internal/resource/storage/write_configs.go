@@ -6,7 +6,6 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
-	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/service/internal/poll"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
@@ -36,18 +35,6 @@ func (a *attempt) everyBrokerShows(ctx context.Context, edit cluster.ConfigEdit)
 		topic, _ := view.View.Topic(edit.Topic)
 		return !shows(topic.Configs, edit)
 	}), err
-}
-
-func shows(configs cluster.Configs, edit cluster.ConfigEdit) bool {
-	for key, want := range edit.Set {
-		if have, set := configs.Overrides[key]; !set || !topicconfig.Equal(key, have, want) {
-			return false
-		}
-	}
-	return configs.Unknown == "" && !slices.ContainsFunc(edit.Remove, func(key string) bool {
-		_, set := configs.Overrides[key]
-		return set
-	})
 }
 
 // putBack gives the topic the configs that it had. It waits where Kafka refuses that, since no worker could start.
