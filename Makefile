@@ -33,7 +33,7 @@ dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
 	@set -e; rm -rf dist; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=topicgate_$(VERSION)_$${os}_$$arch; echo "$$name"; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(GO_FLAGS) -o "dist/$$name/topicgate" ./cmd/server; \
-		tar -cf - README.md deploy docs/*.md docs/examples docs/images docs/openapi.json | tar -xf - -C "dist/$$name"; \
+		tar -cf - README.md deploy docs/*.md docs/runbooks docs/examples docs/images docs/openapi.json | tar -xf - -C "dist/$$name"; \
 		tar -czf "dist/$$name.tar.gz" -C dist "$$name"; rm -r "dist/$$name"; \
 	done; cd dist; shasum -a 256 *.tar.gz > SHA256SUMS
 
