@@ -51,7 +51,7 @@ func testRebuildsTakeTheirACLs(t *testing.T, b *broker) {
 	writer, rescuer := b.serve(t, b.as("writer")+known), b.serve(t, b.as("rescuer")+known)
 	writer.Requester.Request(inPlace).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL Write on the topic "+offsets)
 	b.serve(t, b.as("no_topic_Delete")+known).Requester.Request(inPlace).Problem(http.StatusForbidden, "kafka-denied", "ACL Delete and Write")
-	b.serve(t, b.as("no_group_Describe")+known).Requester.Request(copyTo("x")).Problem(http.StatusForbidden, "kafka-denied")
+	b.serve(t, b.as("no_group_Describe")+known).Requester.Request(copyTo(configs+"-2")).Problem(http.StatusForbidden, "kafka-denied", "ACL")
 	rescuer.Requester.Request(copyTo("elsewhere")).Problem(http.StatusForbidden, "kafka-denied", "lacks the ACL Write on the topic elsewhere")
 	rescuer.Apply(inPlace, copyTo(configs+"-2"))
 }

@@ -71,14 +71,19 @@ func readWorkers(ctx context.Context, from resource.Readers, topic string, group
 		return workers, nil
 	}
 	found, err := from.Groups.Groups(ctx, names)
+	if err != nil && !cluster.IsDenied(err) {
+		return workers, err
+	}
 	for _, name := range names {
 		group := cluster.Group{Name: name, State: "Dead"} // Kafka soon forgets a group of workers that has no members
 		if i := slices.IndexFunc(found, func(g cluster.Group) bool { return g.Name == name }); i >= 0 {
 			group = found[i]
+		} else if err != nil {
+			group.Unknown = "Topicgate's principal lacks the ACL Describe on it (GROUP_AUTHORIZATION_FAILED)"
 		}
 		workers.Groups = append(workers.Groups, group)
 	}
-	return workers, err
+	return workers, nil
 }
 
 // readDenied asks for the rights that Kafka cannot validate a write for.
