@@ -1,10 +1,8 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -56,25 +54,13 @@ func newRescueRig(t *testing.T, kafka *apitest.Kafka, servers *testenv.Cluster, 
 }
 
 // rest calls the worker until it answers with a success, or with a 404.
-func (r *rescueRig) rest(method, path string, body any) (answer string) {
+func (r *rescueRig) rest(method, path string, body any) string {
 	r.t.Helper()
 	var sent []byte
 	if body != nil {
 		sent, _ = json.Marshal(body)
 	}
-	testenv.Eventually(r.t, "Connect to take "+method+" "+path, func() bool {
-		request, _ := http.NewRequestWithContext(r.t.Context(), method, r.worker.URL+"/connectors"+path, bytes.NewReader(sent))
-		request.Header.Set("Content-Type", "application/json")
-		reply, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return false
-		}
-		defer reply.Body.Close()
-		text, err := io.ReadAll(reply.Body)
-		answer = string(text)
-		return err == nil && (reply.StatusCode < 300 || reply.StatusCode == http.StatusNotFound)
-	})
-	return answer
+	return callUntilTaken(r.t, method, r.worker.URL+"/connectors"+path, sent, true)
 }
 
 // addSources starts these sources, and returns once each has delivered a line. A name says what is special about its source.

@@ -106,10 +106,16 @@ func (r *resetRig) sent(write string) int {
 }
 
 // ask calls a route of the connector on the worker itself, until it succeeds.
-func (r *resetRig) ask(method, route string, body []byte) (answer string) {
+func (r *resetRig) ask(method, route string, body []byte) string {
 	r.t.Helper()
-	testenv.Eventually(r.t, "Connect to take "+method+" "+route, func() bool {
-		request, _ := http.NewRequestWithContext(context.Background(), method, r.worker.URL+"/connectors/"+r.name+route, bytes.NewReader(body))
+	return callUntilTaken(r.t, method, r.worker.URL+"/connectors/"+r.name+route, body, method == http.MethodDelete)
+}
+
+// callUntilTaken outlasts a worker's start and its rebalances. It also works while a test cleans up.
+func callUntilTaken(t testing.TB, method, url string, body []byte, mayBeAbsent bool) (answer string) {
+	t.Helper()
+	testenv.Eventually(t, "Connect to take "+method+" "+url, func() bool {
+		request, _ := http.NewRequestWithContext(context.Background(), method, url, bytes.NewReader(body))
 		request.Header.Set("Content-Type", "application/json")
 		reply, err := http.DefaultClient.Do(request)
 		if err != nil {
@@ -118,7 +124,7 @@ func (r *resetRig) ask(method, route string, body []byte) (answer string) {
 		defer reply.Body.Close()
 		text, err := io.ReadAll(reply.Body)
 		answer = string(text)
-		return err == nil && (reply.StatusCode < 300 || method == http.MethodDelete && reply.StatusCode == http.StatusNotFound)
+		return err == nil && (reply.StatusCode < 300 || mayBeAbsent && reply.StatusCode == http.StatusNotFound)
 	})
 	return answer
 }
