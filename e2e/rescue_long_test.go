@@ -62,19 +62,26 @@ func TestARestoreCostsNoExactlyOnceSourceItsPlace(t *testing.T) {
 	c := r.Requester.Request(restoreEtl).Change(202)
 	apitest.Contains(t, findingWith(t, c.Findings, "offsets-unrecoverable").Message, `"idle", "stopped"`, "Exactly-once")
 	apitest.Contains(t, fmt.Sprint(diffInBrief(c.Steps[len(c.Steps)-1].Diff)), "STOPPED; offsets are gone for good")
-	r.Approver.Approve(c).Problem(409, "change-failed", `"idle" is not restored`, "left alone", "restored 5 connectors")
+	r.Approver.Approve(c).Problem(409, "change-failed", `"idle" is not restored`, "left alone", `"file" is not restored`, "expired unseen", "restored 2 connectors")
 	apitest.Equal(t, "what the worker gives", r.rest(http.MethodGet, "/idle/offsets", nil), `{"offsets":[]}`)
-	r.awaitLacking(r.config, `connector "idle".`)
+	r.awaitLacking(r.config, `"file", "idle", "members", "paused".`)
 
-	// The plan's advice: a new record for the one that runs, and a reset for the one that is stopped.
+	// The advice: a new record for the one that was left alone, a stop for each that has tasks, and a reset for the one that is stopped.
 	r.feed()
-	r.Apply(restoreEtl)
+	r.Approver.Approve(r.Requester.Request(restoreEtl).Change(202)).Problem(409, "change-failed", "stop and resume it")
+	for _, name := range []string{"file", "idle", "members", "paused"} {
+		state := r.states[name]
+		r.putIn(name, "STOPPED")
+		r.putIn(name, state)
+	}
+	apitest.Equal(t, "asking again", dryRunOf(r.Service, restoreEtl).State, "unchanged")
 	partition := object{"z": "<café & 😀>", "m": 7, "a": r.topicOf("stopped")}
 	r.Apply(object{
 		"op": "reset_connector_offsets", "connect_cluster": "etl", "connector": "stopped",
 		"source_offsets": []object{{"partition": partition, "offset": object{"lines": 1}}},
 	})
 	apitest.Equal(t, "findings", r.Viewer.Findings("fresh&code=records-gone&topic="+r.offsets), nil)
+	apitest.Equal(t, "findings on the configs", r.Viewer.Findings("code=records-gone&topic="+r.config), nil)
 	r.worker.Stop()
 	r.surviveRestarts()
 	r.requireNoPassword()

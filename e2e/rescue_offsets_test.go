@@ -219,7 +219,7 @@ func TestARebuildThatMakesNoSenseIsRefused(t *testing.T) {
 
 func TestAnUnfinishedCopyOfConfigsIsNotFollowed(t *testing.T) {
 	s := newSplitScene(t)
-	config, first, second := s.kafka.Prefix+"configs", s.kafka.Prefix+"a-copy", s.kafka.Prefix+"b-copy"
+	config, first, second := s.kafka.Prefix+"configs", s.kafka.Prefix+"configs-rebuilt", s.kafka.Prefix+"configs-rebuilt-2"
 	s.kafka.Create(config, 2, 1, configs{"cleanup.policy": "compact"})
 	s.Apply(object{"op": "update", "topic": config, "kind": "connect-configs", "connect_group": s.group, "owner": "data"})
 	const settings = `{"properties":{"password":"` + rescuePassword + `"}}`
@@ -245,7 +245,13 @@ func TestAnUnfinishedCopyOfConfigsIsNotFollowed(t *testing.T) {
 	apitest.Contains(t, *s.approveAndAbandon(c, "append to "+first, false, false).Detail, "Point no worker at "+first)
 	apitest.Equal(t, "after the first", followed(), config)
 
+	apitest.Equal(t, "the fix's name", s.Viewer.AwaitFinding("partition-count-refused", config).Fix[0].To, second)
+
+	// Workers may have run on a finished copy, so no other takes its place.
+	rival := request(config + "-rival")
 	s.Admin.Approve(request(second)).Want(200)
+	s.Admin.Approve(rival).Problem(409, "change-failed", "already copied to "+second)
+	s.Requester.Request(withField(rebuild(config), "to", config+"-late")).Problem(422, "invalid-request", "already copied to "+second)
 	apitest.Equal(t, "after the second", followed(), second)
 	apitest.Equal(t, "its owner", *s.Viewer.Topic(second).Owner, "data")
 	keys := wire.Each(readRecords(t, s.kafka, second), func(record cluster.Record) string { return string(record.Key) })

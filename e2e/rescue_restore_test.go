@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -50,11 +51,6 @@ func testRestore(t *testing.T, killed bool) {
 		end, _ := r.approveAndKill(c)
 		end.Want(200)
 	} else {
-		r.hook(func(write string, forward func()) bool {
-			apitest.Lacks(t, write, "busy/stop")
-			forward()
-			return true
-		})
 		r.Approver.Approve(c).Want(200)
 	}
 	*planned[3].After, _, _ = strings.Cut(*planned[3].After, "; any offsets")
@@ -71,6 +67,29 @@ func testRestore(t *testing.T, killed bool) {
 	r.surviveRestarts()
 	apitest.Contains(t, r.rest(http.MethodGet, "/file/config", nil), rescuePassword)
 	r.requireNoPassword()
+}
+
+// A worker that joins knows only what the topic holds, and is given tasks that another has made.
+func TestWorkersCanRestartOneByOneAfterARestore(t *testing.T) {
+	t.Parallel()
+	kafka := apitest.Real(t)
+	r := newRescueRig(t, kafka, testenv.Kafka(t), false)
+	r.addSources("a", "b", "c")
+	expire(t, kafka, r.config)
+
+	// Storing a config again does not store its tasks'.
+	r.rest(http.MethodPatch, "/a/config", object{})
+	r.awaitLacking(r.config, `"a", "b", "c".`)
+	c := r.Apply(restoreEtl)
+	apitest.Equal(t, "the plan", diffInBrief(c.Steps[1].Diff), []string{"connectors.a null its tasks' configs", "connectors.b null its config", "connectors.c null its config"})
+	r.requireStates()
+
+	properties := maps.Clone(r.worker.Properties)
+	delete(properties, "listeners")
+	joined := testenv.StartConnect(t, testenv.Kafka(t), properties)
+	joined.WaitForLog(t, "Source task finished initialization and start")
+	r.requireStates()
+	r.feed()
 }
 
 // Workers give no offset for these two sources, and the worker here lacks the route that rewrites a config.

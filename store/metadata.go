@@ -47,6 +47,7 @@ func (n Notes) over(earlier Notes) Notes {
 	m, was := &n.Metadata, earlier.Metadata
 	m.Owner = cmp.Or(m.Owner, was.Owner)
 	m.Description = cmp.Or(m.Description, was.Description)
+	m.Trimmed = cmp.Or(m.Trimmed, was.Trimmed)
 	if m.Kind == "" {
 		m.Kind, m.ConnectGroup, m.Replaces = was.Kind, was.ConnectGroup, was.Replaces
 	}

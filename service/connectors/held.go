@@ -62,14 +62,14 @@ func (d *Directory) SetLossy(name string, lossy bool) {
 	}
 }
 
-// MayHaveWritten is false for a source that the workers know to have written to no topic.
-func (d *Directory) MayHaveWritten(ctx context.Context, c cluster.ConnectCluster, name string) bool {
+// HasWritten reports whether a source has written to any topic, by the workers' topic tracking, which may be off.
+func (d *Directory) HasWritten(ctx context.Context, c cluster.ConnectCluster, name string) (written, known bool) {
 	client, _, err := d.attach(ctx, c)
 	if err != nil {
-		return true
+		return false, false
 	}
 	topics, err := client.Topics(ctx, name)
-	return err != nil || len(topics) > 0
+	return len(topics) > 0, err == nil
 }
 
 // RewriteConfig has the workers store a connector's config again, as it is.

@@ -83,7 +83,7 @@ func canRestore(c cluster.ConnectCluster) bool {
 	return c.HasURL && c.ConfigTopic != "" && c.OffsetTopic != ""
 }
 
-// movedStarts describes those of a Connect cluster's config and offsets topics that no longer start at 0.
+// movedStarts describes those of a Connect cluster's config and offsets topics that have lost records other than by a rebuild.
 func (inv *Inventory) movedStarts(c cluster.ConnectCluster, storage []*Entry) (moved string, known bool) {
 	for _, entry := range storage {
 		if !inv.mayLoseRecordsOf(c, entry) {
@@ -93,7 +93,11 @@ func (inv *Inventory) movedStarts(c cluster.ConnectCluster, storage []*Entry) (m
 		if !known {
 			return "", false
 		}
-		if slices.ContainsFunc(starts, func(start int64) bool { return start > 0 }) {
+		var gone int64
+		for _, start := range starts {
+			gone += start
+		}
+		if gone > entry.Metadata.Trimmed {
 			moved += fmt.Sprintln(entry.ID, starts)
 		}
 	}
@@ -131,7 +135,7 @@ func (inv *Inventory) scanGaps(ctx context.Context, c cluster.ConnectCluster, sc
 func gapsByTopic(c cluster.ConnectCluster, all []resource.Gap) gaps {
 	found := gaps{lacking: map[string][]string{}}
 	for _, gap := range all {
-		if gap.Config || gap.State {
+		if gap.Config || gap.State || gap.Tasks {
 			found.lacking[c.ConfigTopic] = append(found.lacking[c.ConfigTopic], gap.Connector.Name)
 		}
 		if topic := gap.Connector.OffsetsTopic; gap.LacksOffsets() {
@@ -164,6 +168,7 @@ func (inv *Inventory) addGaps(ctx context.Context, entry *Entry) {
 			storage.Restorable = c.Name
 		}
 		storage.Lacking = append(storage.Lacking, lacking...)
+		storage.Unsaved = storage.Unsaved || len(lacking) > 0 || owns && len(found.lacking) > 0
 		if owns && (found.failed || found.partial && entry.Class.Kind == cluster.ConnectOffsets) {
 			storage.LackingUnknown = true
 		}

@@ -97,3 +97,12 @@ func (r workerReader) ConnectCluster(ctx context.Context, name string) (cluster.
 	}
 	return r.Cluster(name)
 }
+
+// ReplacedBy waits for the snapshot too, which then shows the copies that any replica has finished.
+func (r workerReader) ReplacedBy(ctx context.Context, topic string) (string, error) {
+	snapshot, err := r.inv.Current(ctx)
+	if err != nil {
+		return "", err
+	}
+	return connectors.Replacements(topicsOf(only(snapshot.Topics, cluster.Kind.IsConnect)))[topic], nil
+}

@@ -43,8 +43,9 @@ func (inv *Inventory) readStorage(ctx context.Context, entries, all []*Entry) {
 	topics := topicsOf(all)
 	inv.Connect.SetStorageTopics(topics)
 	replacements := connectors.Replacements(topics)
+	names := cluster.Names(topics)
 	for _, entry := range entries {
-		entry.Storage = &rules.Storage{ReplacedBy: replacements[entry.Name]}
+		entry.Storage = &rules.Storage{ReplacedBy: replacements[entry.Name], Others: names}
 	}
 	inv.startGapScans(ctx, all)
 	for _, entry := range entries {

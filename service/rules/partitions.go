@@ -32,7 +32,7 @@ func partitionCountRefused(s Subject, _ Env) verdict {
 	v := verdict{
 		severity: change.Critical, harm: [3]int64{int64(n)},
 		message: fmt.Sprintf("the topic has %d partitions and must have exactly 1. %s", n, about.refusal),
-		remedy:  "Kafka cannot remove partitions. " + about.rebuild,
+		remedy:  restoreFirst(s) + "Kafka cannot remove partitions. " + about.rebuild,
 		instead: "Ask for exactly 1 partition.",
 	}
 	if s.Class.Kind == cluster.ConnectConfigs {

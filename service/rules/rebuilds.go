@@ -16,6 +16,7 @@ const (
 	configsNeverRan      = "configs-never-ran"
 	statusesRemoved      = "statuses-removed"
 	offsetsUnrecoverable = "offsets-unrecoverable"
+	sourcesUnstoppable   = "sources-unstoppable"
 )
 
 // rebuildRules lists the codes for plans that repair Connect's storage.
@@ -34,6 +35,8 @@ var rebuildRules = []rule{
 		"Workers write the states anew as they start. Old traces are lost, and a connector's list of topics fills again only as records flow."),
 	listedGuard(offsetsUnrecoverable, change.Warning, "The plan restores a Connect cluster, but some lost offsets can be read nowhere.",
 		"Workers do not give the offset of a source partition whose members the connector orders in its own way, nor of a source with a topic of its own. Exactly-once workers give none."),
+	listedGuard(sourcesUnstoppable, change.Warning, "The plan restores a Connect cluster whose config topic has grown, and cannot write back its offsets.",
+		"That takes stopping the source. Workers that ran while the topic grew may write the stop to a partition that they never read."),
 }
 
 func listedGuard(code string, worst change.Severity, summary, why string) rule {
@@ -84,7 +87,18 @@ func JudgeRebuild(action change.Action, strangers []string) (findings []change.F
 }
 
 // JudgeRestore returns the findings on a restore.
-func JudgeRestore(action change.Action) []change.Finding {
+func JudgeRestore(action change.Action) (findings []change.Finding) {
+	add := func(code, message, remedy string) {
+		finding := verdict{severity: change.Warning, message: message, remedy: remedy}.finding(code, "")
+		finding.Resource = action.Resource
+		findings = append(findings, finding)
+	}
+	if names := action.Restore.Unstoppable; len(names) > 0 {
+		add(sourcesUnstoppable,
+			fmt.Sprintf("the config topic has grown, so the %s cannot be stopped. The change restores configs and states, but not those offsets, and then fails.",
+				named("source", quoteEach(names))),
+			"Save those offsets while the workers run. Import them once the workers are down, before any starts on the new config topic.")
+	}
 	var sentences []string
 	if names := action.Restore.Unrecoverable; len(names) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Some lost offsets of the %s are in no topic, and the workers do not give them. "+
@@ -93,17 +107,12 @@ func JudgeRestore(action change.Action) []change.Finding {
 	if action.Restore.ExactlyOnce {
 		sentences = append(sentences, "Exactly-once workers keep no copy of the offsets topic, so a source that has lost only some of its offsets does not show.")
 	}
-	if sentences == nil {
-		return nil
+	if sentences != nil {
+		add(offsetsUnrecoverable, strings.Join(sentences, " "),
+			"A running source stores an offset again with its next record from that source partition, so make each read one before anything restarts. "+
+				"Otherwise stop it, restore it, and reset its offsets to what it last delivered.")
 	}
-	finding := verdict{
-		severity: change.Warning,
-		message:  strings.Join(sentences, " "),
-		remedy: "A running source stores an offset again with its next record from that source partition, so make each read one before anything restarts. " +
-			"Otherwise stop it, restore it, and reset its offsets to what it last delivered.",
-	}.finding(offsetsUnrecoverable, "")
-	finding.Resource = action.Resource
-	return []change.Finding{finding}
+	return findings
 }
 
 func quoteEach(names []string) []string {

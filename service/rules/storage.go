@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -19,6 +20,10 @@ type Storage struct {
 	Lacking []string
 	// LackingUnknown says that they may hold more.
 	LackingUnknown bool
+	// Unsaved says that the workers hold something which this or another of their topics lacks.
+	Unsaved bool
+	// Others lists the names of Connect's topics on the cluster, an unfinished copy among them.
+	Others []string
 }
 
 func (s Subject) storage() Storage {
@@ -49,7 +54,7 @@ var storageRules = []rule{
 func offsetKeysSplit(s Subject, _ Env) verdict {
 	v := verdict{
 		severity: change.Error,
-		remedy:   "Stop every worker, and rebuild the topic in place with rebuild_storage. Its plan shows which offset wins for each key.",
+		remedy:   restoreFirst(s) + "Stop every worker, and rebuild the topic in place with rebuild_storage. Its plan shows which offset wins for each key.",
 		fix:      rebuildFix(s),
 	}
 	switch away := s.storage().AwayKeys; {
@@ -95,10 +100,28 @@ func storageReplaced(s Subject, _ Env) verdict {
 func rebuildFix(s Subject) *change.Operation {
 	fix := &change.Operation{Op: change.OpRebuildStorage, Topic: s.Name}
 	if s.Class.Kind == cluster.ConnectConfigs {
-		const suffix = "-rebuilt"
-		fix.To = s.Name[:min(len(s.Name), cluster.MaxNameLength-len(suffix))] + suffix
+		fix.To = copyName(s)
 	}
 	return fix
+}
+
+func copyName(s Subject) string {
+	suffix := "-rebuilt"
+	for n := 2; ; n++ {
+		name := s.Name[:min(len(s.Name), cluster.MaxNameLength-len(suffix))] + suffix
+		if !slices.Contains(s.storage().Others, name) {
+			return name
+		}
+		suffix = fmt.Sprintf("-rebuilt-%d", n)
+	}
+}
+
+// restoreFirst goes before any advice to stop the workers.
+func restoreFirst(s Subject) string {
+	if !s.storage().Unsaved {
+		return ""
+	}
+	return "First see to the finding records-gone, since the workers hold the last copy of something. Only then go on. "
 }
 
 // storageGone is records-gone for a topic of Connect's. gone is what the topic's offsets and policy alone come to.

@@ -32,6 +32,8 @@ type Restore struct {
 	Lost map[string][]string `json:"lost,omitempty"`
 	// Unrecoverable names the sources that have lost offsets which can be read nowhere.
 	Unrecoverable []string `json:"unrecoverable,omitempty"`
+	// Unstoppable names the sources whose offsets cannot be written back, since the config topic has grown.
+	Unstoppable []string `json:"unstoppable,omitempty"`
 	// ExactlyOnce says that the workers keep no offsets in memory, so more may be lost than shows.
 	ExactlyOnce bool `json:"exactly_once,omitempty"`
 }

@@ -27,6 +27,8 @@ type Metadata struct {
 	ConnectGroup string `json:"connect_group,omitempty"`
 	// Replaces names the config topic of which this one is a finished copy.
 	Replaces string `json:"replaces,omitempty"`
+	// Trimmed is the sum of the offsets at which a rebuild left its partitions starting. Up to there, nothing has expired.
+	Trimmed int64 `json:"trimmed,omitempty"`
 }
 
 // TidyOwner makes equal what looks equal: accents are composed, and any run of space is one space.

@@ -20,6 +20,8 @@ type StorageFacts struct {
 	// The rest is read for planning only.
 
 	Class cluster.Class
+	// ReplacedBy names the finished copy of a config topic.
+	ReplacedBy string
 	// Denied holds the ACL operations that a rebuild takes and the service lacks, by topic.
 	Denied map[string][]string
 	// Survey is nil if the records were not read, since something else rules a rebuild out.
@@ -53,6 +55,8 @@ type ConnectClusterFacts struct {
 	Gaps       []Gap
 	// ExactlyOnce says that the workers run their sources so, and the offsets topic has lost records.
 	ExactlyOnce bool
+	// ConfigsGrown says that the config topic has several partitions, so the workers may not act on what they write to it.
+	ConfigsGrown bool
 	// Denied lists the topics that a restore would write records to, and on which the service lacks the ACL Write.
 	Denied []string
 }
@@ -61,6 +65,8 @@ type ConnectClusterFacts struct {
 type Gap struct {
 	Connector     cluster.Connector
 	Config, State bool
+	// Tasks says that the configs of its tasks are gone.
+	Tasks bool
 	// Offsets are those that the workers give.
 	Offsets []cluster.ConnectorOffset
 	// Copies are for a source with an offsets topic of its own: its records in the Connect cluster's.
@@ -74,6 +80,8 @@ type Gap struct {
 	Held int
 	// OffsetsUnknown says that they do not tell, although the source's topic has lost records.
 	OffsetsUnknown bool
+	// Unchecked says that offsets could be gone without a sign: they lie elsewhere, or exactly-once workers wrote them.
+	Unchecked bool
 }
 
 // Forgotten reports whether not even the source's tasks know its unreadable offsets, since it is stopped.
@@ -88,7 +96,7 @@ func (g Gap) LacksOffsets() bool {
 
 // Lost lists what is gone.
 func (g Gap) Lost() (lost []string) {
-	if g.Config {
+	if g.Config || g.Tasks {
 		lost = append(lost, change.LostConfig)
 	}
 	if g.State {

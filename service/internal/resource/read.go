@@ -83,8 +83,10 @@ type WorkerReader interface {
 	// A source's OffsetsTopic is empty unless it is known to lie on this Kafka cluster.
 	Held(ctx context.Context, c cluster.ConnectCluster) ([]cluster.Connector, error)
 	HeldOne(ctx context.Context, c cluster.ConnectCluster, name string) (cluster.Connector, error)
-	// MayHaveWritten is false for a source that the workers know to have written to no topic.
-	MayHaveWritten(ctx context.Context, c cluster.ConnectCluster, name string) bool
+	// HasWritten reports whether a source has written to any topic, by the workers' topic tracking, which may be off.
+	HasWritten(ctx context.Context, c cluster.ConnectCluster, name string) (written, known bool)
+	// ReplacedBy names the finished copy of a config topic, if it has one.
+	ReplacedBy(ctx context.Context, topic string) (string, error)
 }
 
 // BrokerReader asks single brokers and the controller what has become of a write.

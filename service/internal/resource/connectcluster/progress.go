@@ -18,6 +18,10 @@ type progress struct {
 	Current string `json:"current,omitempty"`
 	// Writing is what Current lacked when its first write was sent.
 	Writing *change.Diff `json:"writing,omitempty"`
+	// NeedsCopies says that Current was stopped for offsets that its own topic lacks. It must not be resumed without them.
+	NeedsCopies bool `json:"needs_copies,omitempty"`
+	// LeftStopped words each source that was therefore not put back.
+	LeftStopped []string `json:"left_stopped,omitempty"`
 	// Finished says that Current needs nothing more than its state.
 	Finished bool          `json:"finished,omitempty"`
 	Written  []change.Diff `json:"written,omitempty"`
@@ -45,6 +49,8 @@ func diffOf(gap resource.Gap) change.Diff {
 	var parts []string
 	if gap.Config {
 		parts = append(parts, "its config")
+	} else if gap.Tasks && !gap.Unchecked {
+		parts = append(parts, "its tasks' configs")
 	}
 	if gap.State {
 		parts = append(parts, "its state, "+stateOf(gap.Connector))
@@ -57,6 +63,8 @@ func diffOf(gap resource.Gap) change.Diff {
 	}
 	if mustBeLeftAlone(gap) {
 		parts = []string{"nothing"}
+	} else if gap.Tasks && gap.Unchecked {
+		parts = append(parts, "not its tasks' configs, which take a stop that you must judge")
 	}
 	if gap.OffsetsUnknown {
 		parts = append(parts, "any offsets that turn out to be gone, which the workers do not tell now")
@@ -69,10 +77,14 @@ func diffOf(gap resource.Gap) change.Diff {
 	return change.Diff{Field: change.ConnectorPrefix + gap.Connector.Name, After: new(strings.Join(parts, "; "))}
 }
 
+func leftStopped(name, state string) string {
+	return fmt.Sprintf("%s would begin anew if it were resumed, so restore it first, and only then put it back in the state %s", problem.Quote(name), state)
+}
+
 func abandoned(step *change.Step, _ change.Action) string {
 	p := progressOf(*step)
 	left := fields.Count(len(p.Written), "connector") + " had been restored"
-	if state := step.Saved.ConnectorState; state != "" {
+	if state := step.Saved.ConnectorState; state != "" && !p.NeedsCopies {
 		left += fmt.Sprintf(", and %s may be left stopped; it was %s, so put it back in that state first", problem.Quote(p.Current), state)
 	}
 	return left
@@ -82,5 +94,11 @@ func afterwards(c change.Change, _ change.Action, step change.Step) string {
 	if step.State == change.StepApplied || c.State != change.Applying {
 		return ""
 	}
-	return "Restart no worker while a records-gone finding names a connector. Once the cause is mended, the same request does the rest"
+	p := progressOf(step)
+	advice := p.LeftStopped
+	if p.NeedsCopies {
+		advice = append(advice, leftStopped(p.Current, step.Saved.ConnectorState))
+	}
+	advice = append(advice, "Restart no worker while a records-gone finding names a connector. Once the cause is mended, the same request does the rest")
+	return strings.Join(advice, ". ")
 }

@@ -3,8 +3,6 @@ package connectcluster
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -32,6 +30,7 @@ func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectClust
 			facts.Gaps = append(facts.Gaps, gap)
 		}
 	}
+	facts.ConfigsGrown = finder.configsHaveGrown()
 	if finder.exactlyOnce != nil && *finder.exactlyOnce {
 		facts.ExactlyOnce, err = finder.wasTrimmed(ctx, c.OffsetTopic)
 	}
@@ -61,7 +60,7 @@ func newGapFinder(from resource.Readers, c cluster.ConnectCluster) *gapFinder {
 	return &gapFinder{
 		from:    from,
 		cluster: c,
-		configs: storedConfigs{connectors: map[string]bool{}, states: map[string]string{}},
+		configs: newStoredConfigs(),
 		offsets: map[string]storedOffsets{},
 		logs:    map[string]*followed{},
 		silent:  map[string]bool{},
@@ -78,7 +77,11 @@ func (f *gapFinder) find(ctx context.Context, c cluster.Connector) (gap resource
 		}
 		f.markConfigs(&gap)
 	}
+	if gap.Tasks, err = f.lacksTasks(ctx, c); err != nil {
+		return gap, err
+	}
 	if c.OffsetsTopic == "" {
+		gap.Unchecked = c.Type != cluster.SinkConnector
 		return gap, nil
 	}
 	return gap, f.markOffsets(ctx, &gap)
@@ -94,6 +97,29 @@ func (f *gapFinder) markConfigs(gap *resource.Gap) bool {
 	return gap.Config || gap.State
 }
 
+// lacksTasks reports whether a worker that joined now would be given tasks of which it finds no config.
+// Workers that all start anew make those again, and so it will be for a config topic that has grown.
+func (f *gapFinder) lacksTasks(ctx context.Context, c cluster.Connector) (bool, error) {
+	if len(c.Tasks) == 0 || f.configs.committed[c.Name] {
+		return false, nil
+	}
+	if err := f.catchUp(ctx, f.cluster.ConfigTopic, f.configs.add); err != nil {
+		return false, err
+	}
+	exists, recorded := f.configs.connectors[c.Name]
+	if f.configs.committed[c.Name] || recorded && !exists || f.configsHaveGrown() {
+		return false, nil
+	}
+	return f.wasTrimmed(ctx, f.cluster.ConfigTopic)
+}
+
+// configsHaveGrown is false until the config topic was read.
+func (f *gapFinder) configsHaveGrown() bool {
+	log := f.logs[f.cluster.ConfigTopic]
+	return log != nil && len(log.topic.Partitions) > 1
+}
+
+// wasTrimmed reports whether the topic has lost records other than by a rebuild.
 func (f *gapFinder) wasTrimmed(ctx context.Context, name string) (bool, error) {
 	log, err := f.follow(ctx, name)
 	if err != nil {
@@ -103,7 +129,11 @@ func (f *gapFinder) wasTrimmed(ctx context.Context, name string) (bool, error) {
 	if err != nil {
 		return false, resource.Unreadable(ctx, name, err)
 	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(ranges)), func(r cluster.Range) bool { return r.Start.Value > 0 }), nil
+	var starts int64
+	for _, partition := range ranges {
+		starts += partition.Start.Value
+	}
+	return starts > log.topic.Metadata.Trimmed, nil
 }
 
 func (f *gapFinder) catchUp(ctx context.Context, name string, add func(cluster.Record)) error {

@@ -16,7 +16,7 @@ import (
 func (f *gapFinder) markOffsets(ctx context.Context, gap *resource.Gap) error {
 	topic := gap.Connector.OffsetsTopic
 	if _, begun := f.offsets[topic]; !begun {
-		f.offsets[topic] = storedOffsets{partitions: map[partitionID]struct{}{}, connectors: map[string]bool{}}
+		f.offsets[topic] = storedOffsets{}
 	}
 	ownTopic := topic != f.cluster.OffsetTopic
 	exactlyOnce, err := f.isExactlyOnce(ctx)
@@ -35,7 +35,7 @@ func (f *gapFinder) markOffsets(ctx context.Context, gap *resource.Gap) error {
 		return err
 	}
 	if !told || ownTopic {
-		// A topic that still starts at 0 has lost nothing. A source may have been given its own after it had begun.
+		// A source may have been given its own topic after it had begun, and then nothing is lost.
 		if trimmed, err := f.wasTrimmed(ctx, topic); err != nil || !trimmed {
 			return err
 		}
@@ -75,16 +75,53 @@ func (f *gapFinder) isExactlyOnce(ctx context.Context) (bool, error) {
 func (f *gapFinder) markAllGone(ctx context.Context, gap *resource.Gap) error {
 	name, topic := gap.Connector.Name, gap.Connector.OffsetsTopic
 	stored := f.offsets[topic]
-	if stored.connectors[name] {
-		return nil
-	}
 	if trimmed, err := f.wasTrimmed(ctx, topic); err != nil || !trimmed {
 		return err
 	}
-	written := f.from.Workers.MayHaveWritten(ctx, f.cluster, name)
-	err := f.catchUp(ctx, topic, stored.add)
-	gap.Unreadable = written && !stored.connectors[name]
-	return err
+	gap.Unchecked = true
+	if stored.hasAny(name) {
+		return nil
+	}
+	written, known := f.from.Workers.HasWritten(ctx, f.cluster, name)
+	if err := f.catchUp(ctx, topic, stored.add); err != nil || stored.hasAny(name) {
+		return err
+	}
+	// A stopped source has nothing left to lose, so doubt need not keep its config from being restored.
+	gap.OffsetsUnknown = !known && gap.Connector.State != cluster.ConnectorStopped
+	gap.Unreadable = written || !known && !gap.OffsetsUnknown
+	return nil
+}
+
+// holdsOlderOffsets reports whether the workers would start a source from other offsets than its topic has.
+// That is so once the topic has grown under them: they write to the new partitions, and never read those.
+func (f *gapFinder) holdsOlderOffsets(ctx context.Context, c cluster.Connector) (bool, error) {
+	stored := f.offsets[c.OffsetsTopic]
+	if err := f.catchUp(ctx, c.OffsetsTopic, stored.add); err != nil {
+		return false, err
+	}
+	before := maps.Clone(stored[c.Name])
+	held, told, err := f.heldOffsets(ctx, c.Name)
+	if err != nil || !told {
+		return false, err
+	}
+	// The source may have committed meanwhile.
+	if err := f.catchUp(ctx, c.OffsetsTopic, stored.add); err != nil {
+		return false, err
+	}
+	for _, offset := range held {
+		id := idOf(offset.Partition)
+		was, wasStored := before[id]
+		delete(before, id)
+		if value := idOf(offset.Offset); wasStored && isGiven(offset) && value != was.value && value != stored[c.Name][id].value {
+			return true, nil
+		}
+	}
+	for _, unknown := range before {
+		if !unknown.removed {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // heldOffsets is false where running workers do not tell. They may be too old, or take no request about this name.
@@ -115,26 +152,26 @@ func (f *gapFinder) findCopies(ctx context.Context, gap *resource.Gap, lacking [
 	if err != nil {
 		return err
 	}
-	copies := map[partitionID]cluster.Record{}
+	copies := map[jsonID]cluster.Record{}
 	_, err = resource.ReadEach(ctx, f.from.Records, shared.topic, nil, func(record cluster.Record) {
 		o, ok := parseOffset(record)
 		if !ok || o.Connector != name {
 			return
 		}
-		id := idOf(name, o.Partition)
+		id := idOf(o.Partition)
 		earlier, seen := copies[id]
-		if !own.has(id) && (!seen || earlier.Partition == record.Partition || earlier.Millis < record.Millis) {
+		if !own.has(name, id) && (!seen || earlier.Partition == record.Partition || earlier.Millis < record.Millis) {
 			record.Key = bytes.Clone(record.Key)
 			record.Value = bytes.Clone(record.Value)
 			copies[id] = record
 		}
 	})
 	for _, offset := range lacking {
-		if _, copied := copies[idOf(name, offset.Partition)]; !copied {
+		if _, copied := copies[idOf(offset.Partition)]; !copied {
 			gap.Unreadable = true
 		}
 	}
-	maps.DeleteFunc(copies, func(_ partitionID, record cluster.Record) bool { return record.Value == nil })
+	maps.DeleteFunc(copies, func(_ jsonID, record cluster.Record) bool { return record.Value == nil })
 	gap.Copies = slices.SortedFunc(maps.Values(copies), func(a, b cluster.Record) int { return bytes.Compare(a.Key, b.Key) })
 	return err
 }

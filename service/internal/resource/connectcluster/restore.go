@@ -75,6 +75,9 @@ func lower(p *resource.Planner, op change.Operation) {
 		if gap.Unreadable {
 			restore.Unrecoverable = append(restore.Unrecoverable, gap.Connector.Name)
 		}
+		if facts.ConfigsGrown && len(gap.Offsets)+len(gap.Copies) > 0 && gap.Connector.State != cluster.ConnectorStopped {
+			restore.Unstoppable = append(restore.Unstoppable, gap.Connector.Name)
+		}
 	}
 	if len(facts.Gaps) > 0 || losing && len(facts.Connectors) > 0 {
 		p.Emit(action, change.FieldConfigTopic, change.FieldOffsetTopic)

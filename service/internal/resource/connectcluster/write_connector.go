@@ -15,10 +15,17 @@ const (
 	showTimeout = 15 * time.Second // for the workers, or their topics, to show a write
 )
 
-const errOffsetsUnknown = resource.Failure("the workers do not give its offsets, so it is unknown whether any are gone; their log may have the reason")
+const (
+	errOffsetsUnknown = resource.Failure("the workers do not give its offsets, so it is unknown whether any are gone; their log may have the reason")
+	errConfigsGrown   = resource.Failure("it cannot be stopped, since the config topic has grown; save its offsets, and import them once the workers are down")
+	errOlderOffsets   = resource.Failure("a stop would set it back, since the offsets topic has grown under the workers; save its offsets, and rebuild that topic")
+	errUnchecked      = resource.Failure("only a stop stores its tasks' configs again, and that could cost it an offset which has expired unseen; " +
+		"check its offsets, and then stop and resume it")
+)
 
-// restoreOne writes back what the topics lack of the current connector. The order matters. Its offsets come
-// before its config, since a new config restarts it. Its state does too, or a restart of the workers in between would start it.
+// restoreOne writes back what the topics lack of the current connector. The order matters. Its offsets come before its
+// config, which without them would have it begin anew. Its state does too, or a restart of the workers in between would
+// start it. Its tasks come last, since workers ignore those that they read before the config.
 func (r *restoring) restoreOne(ctx context.Context) error {
 	gap, err := r.look(ctx)
 	switch {
@@ -36,7 +43,7 @@ func (r *restoring) restoreOne(ctx context.Context) error {
 	}
 	var failure error // of its offsets, which does not keep its config from being saved
 	if len(gap.Offsets)+len(gap.Copies) > 0 {
-		failure = r.restoreOffsets(ctx, gap.Connector)
+		failure = r.restoreOffsets(ctx, gap)
 		if failure != nil && !resource.IsFailure(failure) {
 			return failure
 		}
@@ -47,7 +54,24 @@ func (r *restoring) restoreOne(ctx context.Context) error {
 	if failure != nil {
 		return failure
 	}
+	if err := r.restoreTasks(ctx); err != nil {
+		return err
+	}
 	return r.verify(ctx)
+}
+
+// restoreTasks stops the connector, since workers store its tasks' configs only when those change. It gets them anew as it is put back.
+func (r *restoring) restoreTasks(ctx context.Context) error {
+	gap, err := r.look(ctx)
+	switch {
+	case err != nil || !gap.Tasks:
+		return err
+	case gap.OffsetsUnknown:
+		return errOffsetsUnknown
+	case gap.Unchecked:
+		return errUnchecked
+	}
+	return r.stop(ctx, gap)
 }
 
 func (r *restoring) restoreConfig(ctx context.Context) error {
@@ -77,7 +101,7 @@ func (r *restoring) verify(ctx context.Context) error {
 	var gap resource.Gap
 	shown, err := poll.Until(ctx, showTimeout, func() (shown bool, err error) {
 		gap, err = r.look(ctx)
-		return !gap.Config && !gap.State && len(gap.Offsets)+len(gap.Copies) == 0, err
+		return !gap.Config && !gap.State && !gap.Tasks && len(gap.Offsets)+len(gap.Copies) == 0, err
 	})
 	switch {
 	case err != nil:
@@ -106,58 +130,4 @@ func (r *restoring) targetState(ctx context.Context, c cluster.Connector) (state
 		return "", resource.Failure("its status does not tell whether it is meant to run")
 	}
 	return state, err
-}
-
-// stop returns once nothing of the connector can commit any more. Its state is saved first, to be put back.
-func (r *restoring) stop(ctx context.Context, c cluster.Connector) error {
-	if r.step.Saved.ConnectorState == "" {
-		state, err := r.targetState(ctx, c)
-		if err != nil {
-			return err
-		}
-		r.step.Saved.ConnectorState = state
-	}
-	if err := r.setState(ctx, cluster.ConnectorStopped); err != nil {
-		return err
-	}
-	stopped, err := r.await(ctx, stopTimeout, func(c cluster.Connector) bool { return c.State == cluster.ConnectorStopped && len(c.Tasks) == 0 })
-	if !stopped && (err == nil || problem.ConnectorNotFound.Is(err)) {
-		return resource.Failuref("it did not stop within %s", stopTimeout)
-	}
-	return err
-}
-
-// putBack gives the current connector the state that it had, if it was stopped. Nothing goes on before that is done.
-func (r *restoring) putBack(ctx context.Context) error {
-	want, name := r.step.Saved.ConnectorState, r.progress.Current
-	if want == "" {
-		return nil
-	}
-	if err := r.setState(ctx, want); resource.IsFailure(err) {
-		// Whatever refuses this may have refused the stop too, and then there is nothing to put back.
-		held, readErr := r.run.Readers().Workers.HeldOne(ctx, r.cluster, name)
-		if !problem.ConnectorNotFound.Is(readErr) && (readErr != nil || stateOf(held) != want) {
-			return problem.ConnectUnavailable.New("%s cannot be put back in the state %s: %s; mend that, or set the state through Connect", problem.Quote(name), want, err)
-		}
-	} else if err != nil {
-		return err
-	}
-	// The state is stored, and the workers follow when they can. The wait keeps their rebalances apart.
-	_, _ = r.await(ctx, showTimeout, func(c cluster.Connector) bool { return c.State == want || c.State == cluster.ConnectorFailed })
-	r.step.Saved.ConnectorState = ""
-	r.progress.saveIn(&r.step)
-	return r.run.Intend(ctx, r.step)
-}
-
-func (r *restoring) setState(ctx context.Context, state string) error {
-	return r.ask(ctx, "set its state to "+state, func(ctx context.Context, to resource.Writers) error {
-		return to.Connectors.SetState(ctx, r.cluster.Name, r.progress.Current, state)
-	})
-}
-
-func (r *restoring) await(ctx context.Context, patience time.Duration, is func(cluster.Connector) bool) (bool, error) {
-	return poll.Until(ctx, patience, func() (bool, error) {
-		c, err := r.run.Readers().Workers.HeldOne(ctx, r.cluster, r.progress.Current)
-		return err == nil && is(c), err
-	})
 }

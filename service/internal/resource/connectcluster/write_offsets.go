@@ -18,8 +18,8 @@ const (
 )
 
 // restoreOffsets reads a source's offsets once it has stopped, so that none is written over a later one.
-func (r *restoring) restoreOffsets(ctx context.Context, c cluster.Connector) error {
-	if err := r.stop(ctx, c); err != nil {
+func (r *restoring) restoreOffsets(ctx context.Context, before resource.Gap) error {
+	if err := r.stop(ctx, before); err != nil {
 		return err
 	}
 	gap, err := r.look(ctx)
@@ -32,7 +32,7 @@ func (r *restoring) restoreOffsets(ctx context.Context, c cluster.Connector) err
 		}
 	}
 	for copies := range slices.Chunk(gap.Copies, offsetsAtOnce) {
-		if err := r.appendCopies(ctx, c.OffsetsTopic, copies); err != nil {
+		if err := r.appendCopies(ctx, before.Connector.OffsetsTopic, copies); err != nil {
 			return err
 		}
 	}

@@ -39,6 +39,10 @@ func lowerCopy(p *resource.Planner, op change.Operation, original cluster.Topic,
 		p.Invalid(op, "/topic", "%s has one partition, as it must, so there is nothing to rebuild; if records have expired from it, use restore_storage", op.Topic)
 		return
 	}
+	if earlier := p.Storage[op.Topic].ReplacedBy; earlier != "" {
+		p.Invalid(op, "/topic", "%s", alreadyCopied(op.Topic, earlier))
+		return
+	}
 	if !p.Readable(create) {
 		return
 	}
@@ -53,6 +57,11 @@ func lowerCopy(p *resource.Planner, op change.Operation, original cluster.Topic,
 		action.Rebuild.To = op.To
 		p.Emit(action, reliesOn...)
 	}
+}
+
+// alreadyCopied says why there is no second copy: it would lack whatever workers have written to the first.
+func alreadyCopied(original, earlier string) string {
+	return fmt.Sprintf("%s was already copied to %s; point the workers at that, or delete it if none has ever run on it", original, earlier)
 }
 
 // newConfigTopic takes from the original whose it is and what its records need. Its other settings may be flaws.

@@ -36,6 +36,9 @@ func readToPlan(ctx context.Context, from resource.Readers, need resource.Storag
 	if err != nil || !exists || !topic.Class.Kind.IsConnect() {
 		return facts, err
 	}
+	if facts.ReplacedBy, err = from.Workers.ReplacedBy(ctx, need.Topic); err != nil {
+		return facts, err
+	}
 	if topic.Class.Application != "" {
 		need.Groups = append(slices.Clone(need.Groups), topic.Class.Application)
 	}

@@ -38,6 +38,13 @@ func (a *attempt) copyConfigs(ctx context.Context) (to cluster.Topic, err error)
 	if err := a.requireRest(ctx, ends); err != nil {
 		return to, err
 	}
+	earlier, err := a.run.Readers().Workers.ReplacedBy(ctx, a.action.Topic)
+	if err != nil {
+		return to, err
+	}
+	if earlier != "" {
+		return to, resource.Failure(alreadyCopied(a.action.Topic, earlier))
+	}
 	wanted, err := a.plannedConfigs(ctx)
 	if err != nil {
 		return to, err

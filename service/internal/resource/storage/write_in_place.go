@@ -39,7 +39,27 @@ func carryInPlace(ctx context.Context, run resource.Run, steps []change.Step) er
 	if err := a.putBack(ctx); err != nil {
 		return err
 	}
-	return a.conclude(ctx, resource.Result{})
+	result, err := a.noteTrim(ctx)
+	if err != nil {
+		return err
+	}
+	return a.conclude(ctx, result)
+}
+
+// noteTrim records how far a rebuilt offsets topic was trimmed, so that nobody takes that for the work of retention.
+func (a *attempt) noteTrim(ctx context.Context) (result resource.Result, err error) {
+	if a.action.Kind != change.RebuildOffsets || a.step.Saved.Outcome != change.StepApplied {
+		return result, nil
+	}
+	topic, _, err := a.run.Readers().Records.Classified(ctx, a.action.Topic)
+	if err != nil || topic.ID != a.action.Expect.Text(change.FieldID) {
+		return result, err
+	}
+	topic.Metadata.Trimmed = 0
+	for _, end := range pinnedEnds(a.action) {
+		topic.Metadata.Trimmed += end
+	}
+	return resource.Result{Metadata: map[string]cluster.Metadata{topic.ID: topic.Metadata}}, nil
 }
 
 // watchRest looks for a while, since a worker that is starting or cut off is in no group.
