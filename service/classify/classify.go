@@ -109,7 +109,8 @@ func (c *Classifier) infer(t cluster.Topic) cluster.Class {
 	}
 }
 
-// proven is what the topic's records show or once showed. Later records that fit nothing do not undo it.
+// proven is what the topic's records show or once showed. Later records that fit nothing do not undo it,
+// except for heartbeats, which have fewer guards than an application's records.
 func (c *Classifier) proven(id string) cluster.Class {
 	kind, earlier := c.clues.Content[id], c.clues.Remembered[id]
 	// Streams finds a changelog by its name, so a copy of its records elsewhere is not one.
@@ -117,6 +118,9 @@ func (c *Classifier) proven(id string) cluster.Class {
 		return cluster.Class{Kind: kind, Evidence: cluster.ByContent}
 	}
 	if IsTied(earlier) { // the application's group has the last word on that
+		return cluster.Class{}
+	}
+	if earlier.Kind == cluster.DebeziumHeartbeat && kind == cluster.Application {
 		return cluster.Class{}
 	}
 	return earlier

@@ -47,6 +47,10 @@ func Content(records []cluster.Record) cluster.Kind {
 				strays++
 			}
 		}
+		// A transform can route a quiet table's rows into the topic of heartbeats, whose kind would lift their guards.
+		if format.kind == cluster.DebeziumHeartbeat && strays > 0 {
+			continue
+		}
 		if counts[telling] > 0 && counts[telling]+counts[plausible] >= strays*fitsPerStray {
 			return format.kind
 		}

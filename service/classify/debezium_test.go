@@ -16,6 +16,7 @@ const (
 
 func TestDebeziumsRecords(t *testing.T) {
 	const snapshot = `{"type":"execute-snapshot","data":{"data-collections":["public.orders"]}}`
+	beat := text(heartbeatKey, heartbeatValue)
 	pause := text("shop", `{"type":"pause-snapshot","data":{}}`)
 	for name, c := range map[string]struct {
 		records records
@@ -24,6 +25,7 @@ func TestDebeziumsRecords(t *testing.T) {
 		"a heartbeat":                {records{text(heartbeatKey, heartbeatValue)}, cluster.DebeziumHeartbeat},
 		"one without schemas":        {records{text(`{"serverName":"shop"}`, `{"ts_ms":1}`)}, cluster.DebeziumHeartbeat},
 		"one with a string key":      {records{text(`Struct{serverName=shop}`, `{"ts_ms":1}`)}, cluster.DebeziumHeartbeat},
+		"a row among heartbeats":     {records{beat, beat, beat, text(`{"id":1}`, `{"op":"c"}`)}, cluster.Application},
 		"an application's heartbeat": {records{text(`{"serverName":"web-1"}`, `{"ts_ms":1,"load":3}`)}, cluster.Application},
 		"a time under another key":   {records{text(`{"id":1}`, `{"ts_ms":1}`)}, cluster.Application},
 		"a transaction's start":      {records{text(`{"id":"7:1"}`, `{"status":"BEGIN","id":"7:1","ts_ms":1}`)}, cluster.Application},
@@ -71,6 +73,16 @@ func TestDebeziumsTopics(t *testing.T) {
 		}
 		if got := New(clues).Class(cluster.Topic{Name: c.name, ID: "id"}); got != c.want {
 			t.Errorf("%s with %q: got %+v, want %+v", c.name, c.content, got, c.want)
+		}
+	}
+}
+
+func TestATopicOfHeartbeatsThatGetsOtherRecordsIsAnApplications(t *testing.T) {
+	heartbeats := cluster.Class{Kind: cluster.DebeziumHeartbeat, Evidence: cluster.ByContent}
+	for content, want := range map[cluster.Kind]cluster.Class{"": heartbeats, cluster.Application: application} {
+		clues := Clues{Content: map[string]cluster.Kind{"id": content}, Remembered: map[string]cluster.Class{"id": heartbeats}}
+		if got := New(clues).Class(cluster.Topic{Name: "all-changes", ID: "id"}); got != want {
+			t.Errorf("with %q: got %+v, want %+v", content, got, want)
 		}
 	}
 }

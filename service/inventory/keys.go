@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 // The budget for checking the keys of one plan's topics.
@@ -22,7 +23,7 @@ const (
 )
 
 func (p planTopics) Keys(ctx context.Context, topics []cluster.Topic) map[string]cluster.Keys {
-	topics = slices.DeleteFunc(topics, func(t cluster.Topic) bool { return t.Class.SurelySpecial() })
+	topics = slices.DeleteFunc(topics, func(t cluster.Topic) bool { return !rules.NeedsKeys(t.Class) })
 	if len(topics) == 0 {
 		return nil
 	}

@@ -24,9 +24,14 @@ var keyRules = []rule{
 	}},
 }
 
-// keysMatter is false for a topic that is known to be special: its kind's own rules say whether it may be compacted.
+// NeedsKeys reports whether a topic's records must be checked for keys before it is compacted. For one that is known to be
+// special, its kind's own rules decide. But no rule guards heartbeats, and a transform can route a table's rows into their topic.
+func NeedsKeys(class cluster.Class) bool {
+	return !class.SurelySpecial() || class.Kind == cluster.DebeziumHeartbeat
+}
+
 func keysMatter(t Transition) bool {
-	return t.Keys != nil && t.updates() && !t.Before.Class.SurelySpecial()
+	return t.Keys != nil && t.updates() && NeedsKeys(t.Before.Class)
 }
 
 func keylessRecords(t Transition, _ Env) verdict {
