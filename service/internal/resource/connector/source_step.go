@@ -182,11 +182,11 @@ func undoRecords(undo *resource.Undo, action change.Action, _ change.Step) {
 	}
 	op := &undo.Operations[last]
 	for _, name := range action.Target.Names() {
-		op.Records = append(op.Records, change.OffsetRecord{
-			Topic: action.Topic,
-			Key:   strings.TrimPrefix(name, recordPrefix),
-			Value: action.Expect[name],
-		})
+		record := change.OffsetRecord{Topic: action.Topic, Key: strings.TrimPrefix(name, recordPrefix)}
+		if action.Expect.Text(name) != notAnOffset {
+			record.Value = action.Expect[name]
+		}
+		op.Records = append(op.Records, record)
 	}
 }
 

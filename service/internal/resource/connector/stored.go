@@ -2,6 +2,7 @@ package connector
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -40,14 +41,25 @@ func (t offsetsTopic) add(record cluster.Record) {
 	stored := keys[string(record.Key)]
 	if record.Partition == connectrecord.Home(record.Key, len(t.topic.Partitions)) {
 		stored.Next = record.Offset + 1
-		stored.Value = nil
-		if record.Value != nil {
-			stored.Value = new(string(record.Value))
-		}
+		stored.Value = storedValue(record.Value)
 	} else {
 		stored.Away = true
 	}
 	keys[string(record.Key)] = stored
+}
+
+// notAnOffset stands for a value that no worker wrote, such as the empty one that a producer leaves in place of a tombstone.
+// Its own bytes may be anything, so a plan can neither hold nor show them.
+const notAnOffset = "(not an offset)"
+
+func storedValue(value []byte) *string {
+	switch {
+	case value == nil:
+		return nil
+	case !utf8.Valid(value) || !isFlatObject(value):
+		return new(notAnOffset)
+	}
+	return new(string(value))
 }
 
 // topicsOf lists the topics that may hold a source's offsets: its own first.
