@@ -20,6 +20,18 @@ func (d *Directory) Sources(ctx context.Context, connectCluster string, names []
 	if err != nil {
 		return nil, err
 	}
+	sources, err := d.sourcesIn(ctx, c, names)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.markShared(ctx, c, sources); err != nil {
+		return nil, err
+	}
+	return sources, nil
+}
+
+// sourcesIn is Sources without regard to other Connect clusters.
+func (d *Directory) sourcesIn(ctx context.Context, c cluster.ConnectCluster, names []string) (_ map[string]cluster.SourceStanding, err error) {
 	var silentGroup string
 	reported, workersErr := d.reportedByWorkers(ctx, c, names)
 	stored, configErr := d.storedConfigs(ctx, c, names)
@@ -31,7 +43,7 @@ func (d *Directory) Sources(ctx context.Context, connectCluster string, names []
 		return nil, d.unreadable(ctx, c, workersErr, configErr)
 	case configErr != nil && c.ConfigTopic != "" && !cluster.IsDenied(configErr):
 		// The workers must do alone where that topic is never to be read, but not while it is only away.
-		return nil, d.explain(kafkaError{configErr}, connectCluster, "")
+		return nil, d.explain(kafkaError{configErr}, c.Name, "")
 	case workersErr != nil:
 		if reported, err = d.reportedInTopic(ctx, c, names); err != nil {
 			return nil, d.unreadable(ctx, c, workersErr, err)
@@ -44,9 +56,12 @@ func (d *Directory) Sources(ctx context.Context, connectCluster string, names []
 	for _, name := range names {
 		source, err := d.sourceOf(ctx, c, reported[name], stored[name])
 		if err != nil {
-			return nil, d.explain(err, connectCluster, name)
+			return nil, d.explain(err, c.Name, name)
 		}
 		source.SilentGroup = silentGroup
+		if workersErr != nil && !source.Exists {
+			source.AbsentFrom = c.ConfigTopic
+		}
 		sources[name] = source
 	}
 	return sources, nil

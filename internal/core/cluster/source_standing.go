@@ -4,6 +4,10 @@ package cluster
 // No connector need have the name.
 type SourceStanding struct {
 	Exists bool
+	// AbsentFrom is the config topic, if no worker has said that the connector does not exist and only that topic lacks it.
+	AbsentFrom string
+	// MayExist says that AbsentFrom has lost records, so that workers may still run the connector from memory.
+	MayExist bool
 	// Type is that of the connector, or of the last one with this name. It is empty if there is no trace of one.
 	Type string
 	// Stopped says that it is meant to be stopped, has said that it is, and has no tasks.
@@ -16,6 +20,8 @@ type SourceStanding struct {
 	OwnTopic     string // its offsets.storage.topic, if that is another
 	// Hidden says why its offsets may lie where they cannot be seen, or is empty.
 	Hidden string
+	// SharedWith is another Connect cluster whose connector of this name keeps its offsets in one of those topics, and needs them left alone.
+	SharedWith string
 
 	// SilentGroup is the workers' group if no worker answers. They are down if that has no members.
 	SilentGroup string

@@ -107,7 +107,7 @@ func judgeRecords(s *resource.State, actions []change.Action) (findings []change
 		}
 		facts := s.Sources[keyOf(ref)]
 		write.Topics = topicNames(facts)
-		write.WorkersDown = facts.Exists && !facts.Stopped
+		write.WorkersDown = (facts.Exists || facts.MayExist) && !facts.Stopped
 		if action.Kind == change.ImportOffsets {
 			write.NotCreated = !facts.Exists
 			write.Replaced = max(write.Replaced, countReplaced(action))

@@ -68,6 +68,9 @@ func readSources(ctx context.Context, from resource.Readers, sources map[change.
 		}
 		topics[name] = topic
 	}
+	if err := doubtAbsences(ctx, from, sources); err != nil {
+		return nil, err
+	}
 	down, err := emptyGroups(ctx, from, sources)
 	if err != nil {
 		return nil, err
@@ -79,6 +82,34 @@ func readSources(ctx context.Context, from resource.Readers, sources map[change.
 		all[key] = facts
 	}
 	return all, nil
+}
+
+// doubtAbsences sets MayExist on the sources that are only missing from a config topic which has lost records.
+func doubtAbsences(ctx context.Context, from resource.Readers, sources map[change.ConnectorRef]cluster.SourceStanding) (err error) {
+	trimmed := map[string]bool{"": false}
+	for key, source := range sources {
+		if _, known := trimmed[source.AbsentFrom]; !known {
+			trimmed[source.AbsentFrom], err = isTrimmed(ctx, from, source.AbsentFrom)
+			if err != nil {
+				return err
+			}
+		}
+		source.MayExist = trimmed[source.AbsentFrom]
+		sources[key] = source
+	}
+	return nil
+}
+
+// isTrimmed reports whether a topic is not known to start at its first record.
+func isTrimmed(ctx context.Context, from resource.Readers, name string) (bool, error) {
+	topic, exists, err := from.Records.Classified(ctx, name)
+	if err != nil || !exists {
+		return false, err
+	}
+	logs, err := from.Topics.Offsets(ctx, []cluster.Topic{topic})
+	return slices.ContainsFunc(topic.Partitions, func(p cluster.Partition) bool {
+		return logs[cluster.TopicPartition{Topic: name, Partition: p.ID}].Start != cluster.Known(0)
+	}), err
 }
 
 // emptyGroups returns the groups without members among those of workers that do not answer.

@@ -147,6 +147,12 @@ func whyNotWrite(facts resource.SourceFacts, action change.Action) string {
 		return facts.Refusal
 	case facts.Exists && facts.Type == cluster.SinkConnector:
 		return fmt.Sprintf("%s is a sink, whose offsets are in its consumer group and in no offsets topic; leave it out, or use reset_connector_offsets", name)
+	case facts.SharedWith != "":
+		return fmt.Sprintf("the Connect cluster %s has a connector %s that reads these same offsets; change them through that Connect cluster, or delete the connector there first",
+			facts.SharedWith, name)
+	case !isIdle(facts) && facts.MayExist:
+		return fmt.Sprintf("%s is not in %s, but that topic has lost records, so the workers may still run it; "+
+			"give the Connect cluster a url at which they answer, and ask again", name, facts.AbsentFrom)
 	case !isIdle(facts) && facts.Unaddressable:
 		return fmt.Sprintf("%s may be at work, and its workers take no request to stop it; stop every worker, and ask again once they have left their group", name)
 	case !isIdle(facts):

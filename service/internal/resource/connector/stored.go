@@ -116,5 +116,5 @@ func isOutOfReach(source cluster.SourceStanding) bool {
 
 // isIdle reports whether nothing can be reading or committing the source's offsets. A paused task has read them already.
 func isIdle(facts resource.SourceFacts) bool {
-	return !facts.Exists || facts.Stopped || facts.WorkersDown
+	return !facts.Exists && !facts.MayExist || facts.Stopped || facts.WorkersDown
 }

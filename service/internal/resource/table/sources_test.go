@@ -91,12 +91,14 @@ func faultsOf(facts resource.Facts, op change.Operation) []problem.Fault {
 
 func TestWhatRefusesAWriteToASourcesTopicsAlsoMakesItStale(t *testing.T) {
 	for phrase, edit := range map[string]func(*resource.SourceFacts){
-		"is not stopped":    func(s *resource.SourceFacts) { s.Stopped = false },
-		"stop every worker": func(s *resource.SourceFacts) { s.Stopped, s.Unaddressable = false, true },
-		"is a sink":         func(s *resource.SourceFacts) { s.Type = cluster.SinkConnector },
-		"a placeholder":     func(s *resource.SourceFacts) { s.Hidden = "it is a placeholder" },
-		"no such topic":     func(s *resource.SourceFacts) { s.Refusal = "no such topic" },
-		"rebuild_storage":   func(s *resource.SourceFacts) { s.Topics[0].Keys[stoppedKey] = resource.StoredKey{Away: true} },
+		"is not stopped":        func(s *resource.SourceFacts) { s.Stopped = false },
+		"stop every worker":     func(s *resource.SourceFacts) { s.Stopped, s.Unaddressable = false, true },
+		"is a sink":             func(s *resource.SourceFacts) { s.Type = cluster.SinkConnector },
+		"a placeholder":         func(s *resource.SourceFacts) { s.Hidden = "it is a placeholder" },
+		"may still run it":      func(s *resource.SourceFacts) { s.Exists, s.Stopped, s.MayExist = false, false, true },
+		"green has a connector": func(s *resource.SourceFacts) { s.SharedWith = "green" },
+		"no such topic":         func(s *resource.SourceFacts) { s.Refusal = "no such topic" },
+		"rebuild_storage":       func(s *resource.SourceFacts) { s.Topics[0].Keys[stoppedKey] = resource.StoredKey{Away: true} },
 	} {
 		facts := world()
 		source := facts.Sources[stoppedSource]
