@@ -13,6 +13,7 @@ const (
 	importOldEntries    = "import-old-entries"
 	importBeforeCreate  = "import-before-create"
 	importReplaces      = "import-replaces-offsets"
+	importKeyUnread     = "import-key-unread"
 	workersTakenForDown = "workers-taken-for-down"
 )
 
@@ -36,7 +37,12 @@ var importRules = []rule{
 	{Rule: Rule{
 		Code: importReplaces, Severity: change.Warning, Guard: true,
 		Summary: "The plan imports offsets over those that a connector already has.",
-		Why:     "If the connector has run since the imported offsets were saved, it delivers those records again.",
+		Why:     "If the connector has run since the imported offsets were saved, it delivers those records again. If they are ahead of its own, it skips those between.",
+	}},
+	{Rule: Rule{
+		Code: importKeyUnread, Severity: change.Warning, Guard: true,
+		Summary: "The plan imports an offset under a key that no worker looks up.",
+		Why:     "A worker finds an offset by the exact bytes of its key, and writes that JSON without spaces. With any, the import is applied and the connector ignores it.",
 	}},
 	{Rule: Rule{
 		Code: workersTakenForDown, Severity: change.Warning, Guard: true,
@@ -51,6 +57,9 @@ type OffsetsWrite struct {
 	NotCreated  bool // it imports for a connector that does not exist
 	Replaced    int  // how many offsets it imports over
 	WorkersDown bool // only that keeps the connector from running
+	// Have and Target are the offsets that an import changes, before and after.
+	Have, Target SourceOffsets
+	SpacedKeys   []string // those of its keys that have white space between their parts
 }
 
 // JudgeOffsetsWrite warns of what could make a source skip or repeat records after the write.
@@ -69,15 +78,22 @@ func JudgeOffsetsWrite(connector change.Ref, write OffsetsWrite) (findings []cha
 	}
 	if write.Replaced > 0 {
 		warn(importReplaces,
-			fmt.Sprintf("the import replaces %s that %s already has. If those are newer, it will deliver records again.", count(write.Replaced, "offset"), name),
+			fmt.Sprintf("the import replaces %s that %s already has. Where that moves it back it may deliver records again, and where it moves it on it skips some.",
+				count(write.Replaced, "offset"), name),
 			"Compare the offsets before and after in the plan.")
+	}
+	if len(write.SpacedKeys) > 0 {
+		warn(importKeyUnread,
+			fmt.Sprintf("%s will not find %s, such as the one under %s: workers write a key without spaces, and look it up by its bytes.",
+				name, count(len(write.SpacedKeys), "offset"), problem.Quote(write.SpacedKeys[0])),
+			"Write each key as compact JSON, with its members in the connector's own order.")
 	}
 	if write.WorkersDown {
 		warn(workersTakenForDown,
 			fmt.Sprintf("the connector %s is not stopped, but no worker answers and the workers' group has no members.", name),
 			"Make sure that every worker's process has ended, and start none until the change is applied.")
 	}
-	return findings
+	return append(findings, judgeLSN(connector, write.Have, write.Target)...)
 }
 
 // OffsetsFile is what a standalone worker's offsets file holds.

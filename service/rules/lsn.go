@@ -6,7 +6,20 @@ import (
 	"fmt"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
+
+// judgeLSN warns of a reset or an import that moves Debezium's connector for PostgreSQL.
+func judgeLSN(source change.Ref, have, target SourceOffsets) []change.Finding {
+	name := problem.Quote(source.Name)
+	for _, partition := range target.partitions() {
+		// Such a connector has only one partition.
+		if move, isPostgres := postgresMove(partition, have[partition], target[partition]); isPostgres {
+			return append(onSource(source, lsnRewound, rewindsSlot(name, move)), onSource(source, lsnAdvanced, advancesSlot(name, move))...)
+		}
+	}
+	return nil
+}
 
 // postgresOffset is an offset of Debezium's connector for PostgreSQL. Its other connectors have no member
 // named lsn: MySQL's has file and pos, and SQL Server's commit_lsn. Those read a log that can be read again.
@@ -38,7 +51,7 @@ func decodes(text *string, into any) bool {
 const snapshotInstead = "To send the rows again as they are now, take a snapshot. For all tables, reset the connector to earliest, unless its snapshot.mode takes none. " +
 	"For some, send it an execute-snapshot signal."
 
-func rewindsSlot(move lsnMove) verdict {
+func rewindsSlot(quotedName string, move lsnMove) verdict {
 	from, to := move.from.start(), move.to.start()
 	if to == from { // an edit of lsn alone is meant as a rewind too
 		from, to = move.from.LSN, move.to.LSN
@@ -48,21 +61,21 @@ func rewindsSlot(move lsnMove) verdict {
 	}
 	return verdict{
 		severity: change.Warning,
-		message: fmt.Sprintf("the reset goes back from lsn %d to %d, but PostgreSQL's replication slot cannot: nothing that the connector has confirmed to it is replayed. "+
-			"If the slot no longer keeps that position, the task may fail until the reset is undone.", from, to),
+		message: fmt.Sprintf("the connector %s goes back from lsn %d to %d, but PostgreSQL's replication slot cannot: nothing that the connector has confirmed to it is replayed. "+
+			"If the slot no longer keeps that position, the task may fail until the change is undone.", quotedName, from, to),
 		remedy: snapshotInstead,
 	}
 }
 
-func advancesSlot(move lsnMove) verdict {
+func advancesSlot(quotedName string, move lsnMove) verdict {
 	from, to := move.from.start(), move.to.start()
 	if to <= from {
 		return verdict{}
 	}
 	return verdict{
 		severity: change.Warning,
-		message: fmt.Sprintf("the reset goes on from lsn %d to %d. Changes up to there that the connector has not delivered are skipped for good: "+
-			"PostgreSQL's replication slot follows, and an undo cannot take it back. Beyond the end of the database's log, changes yet to be made are skipped too.", from, to),
+		message: fmt.Sprintf("the connector %s goes on from lsn %d to %d. Changes up to there that the connector has not delivered are skipped for good: "+
+			"PostgreSQL's replication slot follows, and an undo cannot take it back. Beyond the end of the database's log, changes yet to be made are skipped too.", quotedName, from, to),
 		remedy: "Check that it is no higher than pg_current_wal_lsn() - '0/0', and that no reader needs the changes. " + snapshotInstead,
 	}
 }

@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/problem"
 )
 
 const (
@@ -42,29 +44,24 @@ var sourceResetRules = []rule{
 type SourceOffsets map[string]*string
 
 // JudgeSourceReset warns of a reset that would not do what it seems to. It gives at most one finding for each code.
-func JudgeSourceReset(source change.Ref, have, target SourceOffsets) (findings []change.Finding) {
-	add := func(code string, v verdict) {
-		if v.found() {
-			finding := v.finding(code, "")
-			finding.Resource = &source
-			findings = append(findings, finding)
-		}
+func JudgeSourceReset(source change.Ref, have, target SourceOffsets) []change.Finding {
+	unknown := onSource(source, sourcePartitionUnknown, unknownPartitions(source, have, target))
+	return append(unknown, judgeLSN(source, have, target)...)
+}
+
+// onSource returns a verdict's finding, if it has one.
+func onSource(source change.Ref, code string, v verdict) []change.Finding {
+	if !v.found() {
+		return nil
 	}
-	add(sourcePartitionUnknown, unknownPartitions(have, target))
-	for _, partition := range target.partitions() {
-		// Such a connector has only one partition.
-		if move, isPostgres := postgresMove(partition, have[partition], target[partition]); isPostgres {
-			add(lsnRewound, rewindsSlot(move))
-			add(lsnAdvanced, advancesSlot(move))
-			break
-		}
-	}
-	return findings
+	finding := v.finding(code, "")
+	finding.Resource = &source
+	return []change.Finding{finding}
 }
 
 func (o SourceOffsets) partitions() []string { return slices.Sorted(maps.Keys(o)) }
 
-func unknownPartitions(have, target SourceOffsets) verdict {
+func unknownPartitions(source change.Ref, have, target SourceOffsets) verdict {
 	var missing, known []string
 	for _, partition := range target.partitions() {
 		if have[partition] == nil {
@@ -81,7 +78,8 @@ func unknownPartitions(have, target SourceOffsets) verdict {
 	}
 	v := verdict{
 		severity: change.Warning,
-		message:  "the connector has no offset for the " + named("partition", missing) + ". Connect accepts any partition, but the connector ignores one that is not exactly its own.",
+		message: fmt.Sprintf("the connector %s has no offset for the %s. Connect accepts any partition, but the connector ignores one that is not exactly its own.",
+			problem.Quote(source.Name), named("partition", missing)),
 	}
 	if known == nil {
 		v.message += " It has no offsets to compare with."

@@ -45,6 +45,9 @@ func TestSourceResets(t *testing.T) {
 	} {
 		findings := JudgeSourceReset(change.ConnectorRef{Cluster: "etl", Name: "cdc"}.Ref(), c.have, c.target)
 		checkWording(t, findings)
+		if len(findings) > 0 && !strings.Contains(findings[0].Message, `"cdc"`) {
+			t.Errorf("%s: %q does not name the connector", name, findings[0].Message)
+		}
 		if brief(findings) != c.want || c.says != "" && !strings.Contains(findings[0].Message, c.says) {
 			t.Errorf("%s: got %+v, want %q with %q", name, findings, c.want, c.says)
 		}

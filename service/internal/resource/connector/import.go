@@ -9,8 +9,6 @@ import (
 	"github.com/topicgate/topicgate/internal/core/connectrecord"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
-	"github.com/topicgate/topicgate/service/rules"
 )
 
 var importOp = resource.Op{
@@ -21,9 +19,7 @@ var importOp = resource.Op{
 	Lower:   lowerImport,
 }
 
-var importStep = sourceStep(change.OffsetsImported, "import the offsets of", func(action change.Action) []string {
-	return []string{fmt.Sprintf("import %s into %s", fields.Count(len(action.Target), "offset"), action.Topic)}
-})
+var importStep = sourceStep(change.OffsetsImported, "import the offsets of")
 
 func checkImport(f *resource.Faults, op change.Operation) (change.Operation, bool) {
 	before := len(*f)
@@ -90,41 +86,4 @@ func lowerImport(p *resource.Planner, op change.Operation) {
 			return
 		}
 	}
-}
-
-// judgeRecords gives each connector's findings once, although it may have a step for each of two topics.
-func judgeRecords(s *resource.State, actions []change.Action) (findings []change.Finding) {
-	var refs []change.Ref
-	writes := map[change.Ref]rules.OffsetsWrite{}
-	for _, action := range actions {
-		if !writesRecords(action) {
-			continue
-		}
-		ref := action.Ref()
-		write, seen := writes[ref]
-		if !seen {
-			refs = append(refs, ref)
-		}
-		facts := s.Sources[keyOf(ref)]
-		write.Topics = topicNames(facts)
-		write.WorkersDown = (facts.Exists || facts.MayExist) && !facts.Stopped
-		if action.Kind == change.ImportOffsets {
-			write.NotCreated = !facts.Exists
-			write.Replaced = max(write.Replaced, countReplaced(action))
-		}
-		writes[ref] = write
-	}
-	for _, ref := range refs {
-		findings = append(findings, rules.JudgeOffsetsWrite(ref, writes[ref])...)
-	}
-	return findings
-}
-
-func countReplaced(action change.Action) (count int) {
-	for _, diff := range action.Diff {
-		if diff.Before != nil {
-			count++
-		}
-	}
-	return count
 }

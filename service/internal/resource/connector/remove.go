@@ -7,13 +7,10 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // removeStep takes the place of a reset to earliest where the workers cannot be asked for one.
-var removeStep = sourceStep(change.OffsetsDeleted, "remove the offsets of", func(action change.Action) []string {
-	return []string{fmt.Sprintf("remove %s from %s", fields.Count(len(action.Target), "offset"), action.Topic)}
-})
+var removeStep = sourceStep(change.OffsetsDeleted, "remove the offsets of")
 
 // removalOf returns a tombstone for each key that a worker could find an offset under.
 func removalOf(stored resource.StoredOffsets) change.Fields {

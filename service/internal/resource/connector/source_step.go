@@ -29,7 +29,7 @@ const maxRecords = 10_000
 
 const useConnect = `create the connector with "initial_state": "STOPPED", and use Connect's own REST API`
 
-func sourceStep(event change.EventType, verb string, describe func(change.Action) []string) resource.Step {
+func sourceStep(event change.EventType, verb string) resource.Step {
 	return resource.Step{
 		Since:    2,
 		Order:    resource.OrderConnectorOffsets,
@@ -37,7 +37,7 @@ func sourceStep(event change.EventType, verb string, describe func(change.Action
 		Verb:     verb,
 		Ability:  cluster.WriteRecords,
 		Rights:   func(action change.Action) []string { return []string{access.WholeCluster, action.Topic} },
-		Describe: describe,
+		Describe: describeRecords,
 		Apply:    resource.AlwaysHigh,
 		// A rebuild of the topic must not run beside it.
 		Locks:          func(action change.Action) []string { return []string{"topic:" + cluster.CollisionKey(action.Topic)} },
@@ -47,6 +47,28 @@ func sourceStep(event change.EventType, verb string, describe func(change.Action
 		Undo:           undoRecords,
 		Write:          resource.Write{Carry: carryRecords, Batch: 1},
 	}
+}
+
+// describeRecords counts tombstones apart, since an import removes offsets too: an undo may do nothing else.
+func describeRecords(action change.Action) (phrases []string) {
+	written := countOffsets(action.Target)
+	if written > 0 {
+		phrases = append(phrases, fmt.Sprintf("import %s into %s", fields.Count(written, "offset"), action.Topic))
+	}
+	if removed := len(action.Target) - written; removed > 0 {
+		phrases = append(phrases, fmt.Sprintf("remove %s from %s", fields.Count(removed, "offset"), action.Topic))
+	}
+	return phrases
+}
+
+// countOffsets counts the records that are not tombstones.
+func countOffsets(records change.Fields) (count int) {
+	for _, value := range records {
+		if value != nil {
+			count++
+		}
+	}
+	return count
 }
 
 func writesRecords(action change.Action) bool {

@@ -136,3 +136,46 @@ func TestAnImportTakesOnlyItsConnectorsOffsets(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImportTellsItsApproverWhatItDoes(t *testing.T) {
+	const slotKey = `["logs/old",{"server":"shop"}]`
+	for name, c := range map[string]struct {
+		record         change.OffsetRecord
+		summary, codes string
+	}{
+		"a tombstone": {
+			change.OffsetRecord{Key: deletedKey},
+			"remove 1 offset from etl-offsets", "import-replaces-offsets",
+		},
+		"a key with spaces": {
+			change.OffsetRecord{Key: `["logs/old", {"filename": "a.log"}]`, Value: new(`{"position":4}`)},
+			"import 1 offset into etl-offsets", "import-before-create import-key-unread",
+		},
+		"a space in a file's name": {
+			change.OffsetRecord{Key: `["logs/old",{"filename":"a b.log"}]`, Value: new(`{"position": 4}`)},
+			"import 1 offset into etl-offsets", "import-before-create",
+		},
+		"an earlier lsn": {
+			change.OffsetRecord{Key: slotKey, Value: new(`{"lsn":400}`)},
+			"import 1 offset into etl-offsets", "import-before-create import-replaces-offsets lsn-rewound",
+		},
+		"a later lsn": {
+			change.OffsetRecord{Key: slotKey, Value: new(`{"lsn":600}`)},
+			"import 1 offset into etl-offsets", "import-before-create import-replaces-offsets lsn-advanced",
+		},
+	} {
+		facts := world()
+		facts.Sources[deletedSource].Topics[0].Keys[slotKey] = resource.StoredKey{Value: new(`{"lsn":500}`)}
+		op := importSample.op
+		op.Connector = deletedSource.Name
+		op.Records = []change.OffsetRecord{c.record}
+		result := plan.Build(plan.Request{Cluster: "prod", Operations: []change.Operation{op}}, facts)
+		var codes []string
+		for _, finding := range result.Findings {
+			codes = append(codes, finding.Code)
+		}
+		if !strings.HasSuffix(result.Summary, ": "+c.summary) || strings.Join(codes, " ") != c.codes {
+			t.Errorf("%s: got %q with %v", name, result.Summary, codes)
+		}
+	}
+}
