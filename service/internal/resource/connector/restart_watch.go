@@ -28,7 +28,7 @@ const (
 // restart is what a step saves before its request.
 type restart struct {
 	Instances []mark `json:"instances"` // those to restart
-	// State is the one that they are expected to come back in. A paused connector stays paused.
+	// State is the one that they are expected to come back in, if that is known. A paused connector stays paused.
 	State string `json:"state"`
 }
 
@@ -61,17 +61,18 @@ func (m mark) sameAs(other mark) bool {
 func restartOf(status cluster.ConnectorStatus, onlyFailed bool) restart {
 	return restart{
 		Instances: slices.DeleteFunc(marksOf(status), func(m mark) bool { return onlyFailed && m.State != cluster.ConnectorFailed }),
-		State:     cmp.Or(status.Target, cluster.ConnectorRunning),
+		State:     status.Target,
 	}
 }
 
 func (r restart) diff() (diffs []change.Diff) {
+	after := cmp.Or(r.State, cluster.ConnectorRunning)
 	for _, m := range r.Instances {
 		name := "tasks." + strconv.Itoa(m.ID)
 		if m.ID == cluster.ConnectorItself {
 			name = fieldState
 		}
-		diffs = append(diffs, change.Diff{Field: name, Before: &m.State, After: &r.State})
+		diffs = append(diffs, change.Diff{Field: name, Before: &m.State, After: &after})
 	}
 	return diffs
 }
@@ -84,9 +85,14 @@ func untouched(earlier []mark, status cluster.ConnectorStatus) []mark {
 
 // restartWatch judges a series of looks at a connector.
 type restartWatch struct {
-	waiting   []mark // the instances on which no worker has been seen to act
-	last      []mark
-	changedAt time.Duration // when last was first seen
+	meantToRun bool
+	waiting    []mark // the instances on which no worker has been seen to act
+	last       []mark
+	changedAt  time.Duration // when last was first seen
+}
+
+func (r restart) watch() restartWatch {
+	return restartWatch{meantToRun: r.State == cluster.ConnectorRunning, waiting: r.Instances}
 }
 
 // look takes the status at some time after the request. Once it is over, failure is empty if the restart has worked.
@@ -109,6 +115,8 @@ func (w *restartWatch) look(status cluster.ConnectorStatus, at time.Duration) (o
 	case len(status.Failures()) > 0:
 		// The workers read the status topic too, so for a moment they can show the old FAILED beside a new report.
 		return unchangedFor > resource.SettleTime || at > startTimeout, describeStates(status.Failures())
+	case w.meantToRun && (status.State == cluster.ConnectorPaused || status.State == cluster.ConnectorStopped):
+		return unchangedFor > resource.SettleTime || at > startTimeout, "it is now " + status.State + ", so its tasks do not run"
 	case len(behind) > 0:
 		return at > startTimeout, "it takes too long to start: " + describeStates(behind)
 	case lacksTasks:

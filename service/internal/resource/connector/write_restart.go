@@ -68,7 +68,7 @@ func awaitTasks(ctx context.Context, r *request) (failure string, err error) {
 	if err != nil {
 		return "", err
 	}
-	watch := restartWatch{waiting: saved.Instances}
+	watch := saved.watch()
 	err = r.watch(ctx, func(status cluster.ConnectorStatus, waited time.Duration) (over bool, _ error) {
 		over, failure = watch.look(status, waited)
 		return over, requireReports(r.action, status)
