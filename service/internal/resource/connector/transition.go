@@ -122,6 +122,10 @@ func (t transition) lagging(connector cluster.Connector) []cluster.Task {
 
 // undoTransition puts the earlier state back. There is none if a failure had hidden it.
 func undoTransition(undo *resource.Undo, action change.Action, _ change.Step) {
+	// The connector had been put in this state already, and the diff shows only an instance that lagged.
+	if action.Expect.Text(fieldState) == action.Target.Text(fieldState) {
+		return
+	}
 	if op, known := opFor[*action.Diff[0].Before]; known {
 		undo.Add(change.Operation{Op: op, ConnectCluster: action.Ref().Parent, Connector: action.Ref().Name})
 	}

@@ -59,3 +59,19 @@ func TestOldWorkersAreRefusedOnlyWhatTheyLack(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAChangeOfTheStateHasAnUndo(t *testing.T) {
+	for earlier, want := range map[string]int{cluster.ConnectorRunning: 1, cluster.ConnectorPaused: 0} {
+		var undo resource.Undo
+		undoTransition(&undo, change.Action{
+			Kind:     change.PauseConnector,
+			Resource: new(change.ConnectorRef{Cluster: "etl", Name: "out"}.Ref()),
+			Expect:   change.Fields{fieldState: &earlier},
+			Target:   change.Fields{fieldState: new(cluster.ConnectorPaused)},
+			Diff:     []change.Diff{{Field: fieldState, Before: new(cluster.ConnectorRunning), After: new(cluster.ConnectorPaused)}},
+		}, change.Step{})
+		if len(undo.Operations) != want {
+			t.Errorf("a pause of a connector that was put in %s has the undo %+v", earlier, undo.Operations)
+		}
+	}
+}
