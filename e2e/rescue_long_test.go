@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"testing"
 
@@ -62,16 +63,19 @@ func TestARestoreCostsNoExactlyOnceSourceItsPlace(t *testing.T) {
 	c := r.Requester.Request(restoreEtl).Change(202)
 	apitest.Contains(t, findingWith(t, c.Findings, "offsets-unrecoverable").Message, `"idle", "stopped"`, "Exactly-once")
 	apitest.Contains(t, fmt.Sprint(diffInBrief(c.Steps[len(c.Steps)-1].Diff)), "STOPPED; offsets are gone for good")
-	r.Approver.Approve(c).Problem(409, "change-failed", `"idle" is not restored`, "left alone", `"file" is not restored`, "expired unseen", "restored 2 connectors")
+	r.Approver.Approve(c).Problem(409, "change-failed", `"idle" is not restored`, "left alone", `"file" is not restored`, "could cost", "restored 1 connector")
 	apitest.Equal(t, "what the worker gives", r.rest(http.MethodGet, "/idle/offsets", nil), `{"offsets":[]}`)
-	r.awaitLacking(r.config, `"file", "idle", "members", "paused".`)
+	r.awaitLacking(r.config, `"file", "idle", "members", "own-topic", "paused".`)
 
 	// The advice: a new record for the one that was left alone, a stop for each that has tasks, and a reset for the one that is stopped.
 	r.feed()
-	r.Approver.Approve(r.Requester.Request(restoreEtl).Change(202)).Problem(409, "change-failed", "stop and resume it")
+	r.Approver.Approve(r.Requester.Request(restoreEtl).Change(202)).Problem(409, "change-failed", "could cost")
+	states := maps.Clone(r.states)
 	for _, name := range []string{"file", "idle", "members", "paused"} {
-		state := r.states[name]
 		r.putIn(name, "STOPPED")
+	}
+	r.Apply(restoreEtl)
+	for name, state := range states {
 		r.putIn(name, state)
 	}
 	apitest.Equal(t, "asking again", dryRunOf(r.Service, restoreEtl).State, "unchanged")

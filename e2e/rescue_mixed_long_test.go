@@ -8,32 +8,65 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/wire"
 )
 
 // These tests are of a repair that meets a second fault.
 
-func TestASourceIsNotResumedWithoutTheOffsetsOfItsOwnTopic(t *testing.T) {
+func TestACopyOfAnOffsetBuriesNoCommit(t *testing.T) {
 	t.Parallel()
 	kafka := apitest.Real(t)
 	r := newRescueRig(t, kafka, testenv.Kafka(t), false)
 	r.addSources("own-topic")
 	r.Viewer.Topic(r.own)
-	for _, unreachable := range []bool{false, true} {
-		expire(t, kafka, r.own)
-		c := r.approveAndAbandon(r.Requester.Request(restoreEtl).Change(202), "PUT /connectors/own-topic/stop", true, unreachable)
-		apitest.Contains(t, *c.Detail, `"own-topic" would begin anew`, "only then put it back in the state RUNNING")
-		r.states["own-topic"] = "STOPPED"
-		r.requireStates()
+	expire(t, kafka, r.own)
+	c := r.Requester.Request(restoreEtl).Change(202)
 
-		r.Apply(restoreEtl)
-		r.putIn("own-topic", "RUNNING")
-		r.feed()
-	}
+	reached, committed := make(chan struct{}), make(chan struct{})
+	var first sync.Once
+	r.hook(func(write string, forward func()) bool {
+		apitest.Lacks(t, write, "/stop")
+		if write == "append to "+r.own {
+			first.Do(func() { close(reached) })
+			<-committed
+		}
+		forward()
+		return true
+	})
+	r.Approver.ApproveOnly(c).Want(202)
+	<-reached
+	r.feed()
+	close(committed)
+	r.Viewer.Wait(c).Want(200)
+	values := wire.Each(readRecords(t, kafka, r.own), func(record cluster.Record) string { return string(record.Value) })
+	apitest.Equal(t, "the commit, the copy, and the commit again", values, []string{`{"lines":2}`, `{"lines":1}`, `{"lines":2}`})
+}
+
+// A stop has the workers rebalance, which moves the tasks of other connectors.
+func TestARestoreStopsNothingWhileASourceCouldLoseItsPlace(t *testing.T) {
+	t.Parallel()
+	kafka := apitest.Real(t)
+	r := newRescueRig(t, kafka, testenv.Kafka(t), true)
+	r.addSources("idle")
+	sink := configs{"connector.class": "org.apache.kafka.connect.file.FileStreamSinkConnector", "topics": r.topicOf("idle"), "file": r.fileOf("sink")}
+	r.rest(http.MethodPut, "/sink/config", sink)
+	r.worker.WaitForLog(t, "Sink task finished initialization and start")
+	expire(t, kafka, r.config, r.offsets)
+	r.hook(func(write string, forward func()) bool {
+		apitest.Lacks(t, write, "/stop")
+		forward()
+		return true
+	})
+	c := r.Requester.Request(restoreEtl).Change(202)
+	apitest.Contains(t, findingWith(t, c.Findings, "stops-unsafe").Message, `the source "idle"`, `"sink"`)
+	r.Approver.Approve(c).Problem(409, "change-failed", `"sink" is not restored`, `could cost "idle" its place`)
+	r.feed()
 }
 
 func TestARebuildsTrimIsNotTakenForExpiry(t *testing.T) {
@@ -68,7 +101,7 @@ func TestOffsetsAreSavedFromWorkersWhoseConfigTopicHasGrown(t *testing.T) {
 	apitest.Contains(t, r.Viewer.AwaitFinding("partition-count-refused", r.config).Remedy, "First see to the finding records-gone")
 
 	c := r.Requester.Request(restoreEtl).Change(202)
-	apitest.Contains(t, findingWith(t, c.Findings, "sources-unstoppable").Message, `"file"`)
+	apitest.Contains(t, findingWith(t, c.Findings, "stops-unsafe").Message, `"file"`)
 	r.Approver.Approve(c).Problem(409, "change-failed", "save its offsets")
 
 	// The runbook's way.
@@ -102,7 +135,7 @@ func TestARestoreStopsNoSourceThatTheWorkersWouldSetBack(t *testing.T) {
 	})
 	expire(t, kafka, r.config)
 
-	r.Approver.Approve(r.Requester.Request(restoreEtl).Change(202)).Problem(409, "change-failed", "a stop would set it back")
+	r.Approver.Approve(r.Requester.Request(restoreEtl).Change(202)).Problem(409, "change-failed", `could cost "file" its place`)
 	r.feed()
 	r.worker.Stop()
 	r.Apply(rebuild(r.offsets))

@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
@@ -105,9 +107,9 @@ func TestARestoreSavesWhatItCanAndNamesTheRest(t *testing.T) {
 
 	c := r.Requester.Request(restoreEtl).Change(202)
 	apitest.Contains(t, findingWith(t, c.Findings, "offsets-unrecoverable").Message, `"own-order", "own-topic"`)
-	r.Approver.Approve(c).Problem(409, "change-failed", `"own-order" is not restored`, `"own-topic" is not restored`, "left alone", "restored 1 connector", "Restart no worker")
-	r.awaitLacking(r.offsets, `connector "own-order".`)
-	r.awaitLacking(r.config, `connector "own-topic".`)
+	r.Approver.Approve(c).Problem(409, "change-failed", `"own-order" is not restored`, `"own-topic" is not restored`, "left alone", `could cost "own-topic" its place`, "Restart no worker")
+	r.awaitLacking(r.offsets, `"own-order", "plain".`)
+	apitest.Contains(t, fmt.Sprint(wire.Each(readRecords(t, kafka, r.config), func(record cluster.Record) string { return string(record.Key) })), "connector-plain")
 
 	// As the warning says, their next records store their offsets again.
 	r.feed()

@@ -16,7 +16,7 @@ const (
 	configsNeverRan      = "configs-never-ran"
 	statusesRemoved      = "statuses-removed"
 	offsetsUnrecoverable = "offsets-unrecoverable"
-	sourcesUnstoppable   = "sources-unstoppable"
+	stopsUnsafe          = "stops-unsafe"
 )
 
 // rebuildRules lists the codes for plans that repair Connect's storage.
@@ -35,8 +35,8 @@ var rebuildRules = []rule{
 		"Workers write the states anew as they start. Old traces are lost, and a connector's list of topics fills again only as records flow."),
 	listedGuard(offsetsUnrecoverable, change.Warning, "The plan restores a Connect cluster, but some lost offsets can be read nowhere.",
 		"Workers do not give the offset of a source partition whose members the connector orders in its own way, nor of a source with a topic of its own. Exactly-once workers give none."),
-	listedGuard(sourcesUnstoppable, change.Warning, "The plan restores a Connect cluster whose config topic has grown, and cannot write back its offsets.",
-		"That takes stopping the source. Workers that ran while the topic grew may write the stop to a partition that they never read."),
+	listedGuard(stopsUnsafe, change.Warning, "The plan restores a Connect cluster, but not all of it, since no connector can safely be stopped.",
+		"Writing back offsets or tasks' configs takes a stop. Workers then rebalance, which may restart a source that would lose its place. Nor do they act on a stop once their config topic has grown."),
 }
 
 func listedGuard(code string, worst change.Severity, summary, why string) rule {
@@ -93,11 +93,16 @@ func JudgeRestore(action change.Action) (findings []change.Finding) {
 		finding.Resource = action.Resource
 		findings = append(findings, finding)
 	}
-	if names := action.Restore.Unstoppable; len(names) > 0 {
-		add(sourcesUnstoppable,
-			fmt.Sprintf("the config topic has grown, so the %s cannot be stopped. The change restores configs and states, but not those offsets, and then fails.",
-				named("source", quoteEach(names))),
-			"Save those offsets while the workers run. Import them once the workers are down, before any starts on the new config topic.")
+	if restore := action.Restore; len(restore.Unstoppable) > 0 {
+		why := "the config topic has grown, so the workers may never act on a stop"
+		remedy := "Save the sources' offsets while the workers run. Import them once the workers are down, before any starts on the new config topic."
+		if !restore.ConfigsGrown {
+			why = fmt.Sprintf("a stop has the workers rebalance, which could cost the %s its place", named("source", quoteEach(restore.Fragile)))
+			remedy = "Have that source store each of its offsets again, or stop it yourself and check them. Then restore again."
+		}
+		add(stopsUnsafe,
+			fmt.Sprintf("%s. The change restores configs and states, but not the offsets or tasks' configs of the %s, and then fails.", why, named("connector", quoteEach(restore.Unstoppable))),
+			remedy)
 	}
 	var sentences []string
 	if names := action.Restore.Unrecoverable; len(names) > 0 {

@@ -10,6 +10,9 @@ type Rebuild struct {
 	// Checksum covers the offsets that are kept. For configs it covers only where they lie, so that no password goes into it.
 	Checksum string `json:"checksum,omitempty"`
 
+	// Trimmed is how many offsets of an offsets topic's log its rebuilds will have removed, this one included.
+	Trimmed int64 `json:"trimmed,omitempty"`
+
 	Kept  int `json:"kept,omitempty"`  // offsets, or connectors
 	Split int `json:"split,omitempty"` // keys that lie in several partitions
 	Away  int `json:"away,omitempty"`  // keys that lie in one, which is not their home
@@ -32,8 +35,11 @@ type Restore struct {
 	Lost map[string][]string `json:"lost,omitempty"`
 	// Unrecoverable names the sources that have lost offsets which can be read nowhere.
 	Unrecoverable []string `json:"unrecoverable,omitempty"`
-	// Unstoppable names the sources whose offsets cannot be written back, since the config topic has grown.
-	Unstoppable []string `json:"unstoppable,omitempty"`
+	// Unstoppable names the connectors that need a stop and will get none, because of ConfigsGrown or Fragile.
+	Unstoppable  []string `json:"unstoppable,omitempty"`
+	ConfigsGrown bool     `json:"configs_grown,omitempty"`
+	// Fragile names the sources that would not go on from where they are if their tasks were restarted.
+	Fragile []string `json:"fragile,omitempty"`
 	// ExactlyOnce says that the workers keep no offsets in memory, so more may be lost than shows.
 	ExactlyOnce bool `json:"exactly_once,omitempty"`
 }

@@ -27,7 +27,7 @@ type Metadata struct {
 	ConnectGroup string `json:"connect_group,omitempty"`
 	// Replaces names the config topic of which this one is a finished copy.
 	Replaces string `json:"replaces,omitempty"`
-	// Trimmed is the sum of the offsets at which a rebuild left its partitions starting. Up to there, nothing has expired.
+	// Trimmed is how far rebuilds have moved the starts of its partitions, in sum. Only what goes beyond that has expired.
 	Trimmed int64 `json:"trimmed,omitempty"`
 }
 

@@ -57,6 +57,8 @@ type ConnectClusterFacts struct {
 	ExactlyOnce bool
 	// ConfigsGrown says that the config topic has several partitions, so the workers may not act on what they write to it.
 	ConfigsGrown bool
+	// Fragile names the sources that a restart of their tasks would set back. It is read only if a connector needs a stop.
+	Fragile []string
 	// Denied lists the topics that a restore would write records to, and on which the service lacks the ACL Write.
 	Denied []string
 }

@@ -18,10 +18,10 @@ type progress struct {
 	Current string `json:"current,omitempty"`
 	// Writing is what Current lacked when its first write was sent.
 	Writing *change.Diff `json:"writing,omitempty"`
-	// NeedsCopies says that Current was stopped for offsets that its own topic lacks. It must not be resumed without them.
-	NeedsCopies bool `json:"needs_copies,omitempty"`
-	// LeftStopped words each source that was therefore not put back.
-	LeftStopped []string `json:"left_stopped,omitempty"`
+	// HadTasks says that Current had some when it was stopped.
+	HadTasks bool `json:"had_tasks,omitempty"`
+	// Copied holds what each source lacked whose own topic was refilled before its turn.
+	Copied map[string]change.Diff `json:"copied,omitempty"`
 	// Finished says that Current needs nothing more than its state.
 	Finished bool          `json:"finished,omitempty"`
 	Written  []change.Diff `json:"written,omitempty"`
@@ -77,14 +77,10 @@ func diffOf(gap resource.Gap) change.Diff {
 	return change.Diff{Field: change.ConnectorPrefix + gap.Connector.Name, After: new(strings.Join(parts, "; "))}
 }
 
-func leftStopped(name, state string) string {
-	return fmt.Sprintf("%s would begin anew if it were resumed, so restore it first, and only then put it back in the state %s", problem.Quote(name), state)
-}
-
 func abandoned(step *change.Step, _ change.Action) string {
 	p := progressOf(*step)
 	left := fields.Count(len(p.Written), "connector") + " had been restored"
-	if state := step.Saved.ConnectorState; state != "" && !p.NeedsCopies {
+	if state := step.Saved.ConnectorState; state != "" {
 		left += fmt.Sprintf(", and %s may be left stopped; it was %s, so put it back in that state first", problem.Quote(p.Current), state)
 	}
 	return left
@@ -94,11 +90,5 @@ func afterwards(c change.Change, _ change.Action, step change.Step) string {
 	if step.State == change.StepApplied || c.State != change.Applying {
 		return ""
 	}
-	p := progressOf(step)
-	advice := p.LeftStopped
-	if p.NeedsCopies {
-		advice = append(advice, leftStopped(p.Current, step.Saved.ConnectorState))
-	}
-	advice = append(advice, "Restart no worker while a records-gone finding names a connector. Once the cause is mended, the same request does the rest")
-	return strings.Join(advice, ". ")
+	return "Restart no worker while a records-gone finding names a connector. Once the cause is mended, the same request does the rest"
 }

@@ -2,6 +2,7 @@ package connectcluster
 
 import (
 	"context"
+	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
@@ -29,8 +30,14 @@ func readOne(ctx context.Context, from resource.Readers, name string, planning b
 	if facts.ConnectCluster, err = from.Workers.ConnectCluster(ctx, name); err != nil || !planning {
 		return facts, err
 	}
-	if facts, err = ReadGaps(ctx, from, facts.ConnectCluster); err != nil {
+	finder := newGapFinder(from, facts.ConnectCluster)
+	if facts, err = finder.findAll(ctx); err != nil {
 		return facts, err
+	}
+	if slices.ContainsFunc(facts.Gaps, needsStop) {
+		if facts.Fragile, err = finder.findFragile(ctx, facts.Connectors, true); err != nil {
+			return facts, err
+		}
 	}
 	for _, gap := range facts.Gaps {
 		if len(gap.Copies) == 0 {

@@ -12,17 +12,21 @@ import (
 
 // ReadGaps returns the connectors that a Connect cluster's workers hold, and what its topics lack of them.
 // Both are in the order of their names. Its errors are problems.
-func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectCluster) (facts resource.ConnectClusterFacts, err error) {
+func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectCluster) (resource.ConnectClusterFacts, error) {
+	return newGapFinder(from, c).findAll(ctx)
+}
+
+func (f *gapFinder) findAll(ctx context.Context) (facts resource.ConnectClusterFacts, err error) {
+	c := f.cluster
 	facts.ConnectCluster = c
 	if why := usable(c); why != nil {
 		return facts, why
 	}
-	if facts.Connectors, err = from.Workers.Held(ctx, c); err != nil {
+	if facts.Connectors, err = f.from.Workers.Held(ctx, c); err != nil {
 		return facts, err
 	}
-	finder := newGapFinder(from, c)
 	for _, connector := range facts.Connectors {
-		gap, err := finder.find(ctx, connector)
+		gap, err := f.find(ctx, connector)
 		if err != nil && !problem.ConnectorNotFound.Is(err) {
 			return facts, err
 		}
@@ -30,9 +34,9 @@ func ReadGaps(ctx context.Context, from resource.Readers, c cluster.ConnectClust
 			facts.Gaps = append(facts.Gaps, gap)
 		}
 	}
-	facts.ConfigsGrown = finder.configsHaveGrown()
-	if finder.exactlyOnce != nil && *finder.exactlyOnce {
-		facts.ExactlyOnce, err = finder.wasTrimmed(ctx, c.OffsetTopic)
+	facts.ConfigsGrown = f.configsHaveGrown()
+	if f.exactlyOnce != nil && *f.exactlyOnce {
+		facts.ExactlyOnce, err = f.wasTrimmed(ctx, c.OffsetTopic)
 	}
 	return facts, err
 }

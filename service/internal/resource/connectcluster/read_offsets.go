@@ -41,7 +41,7 @@ func (f *gapFinder) markOffsets(ctx context.Context, gap *resource.Gap) error {
 		}
 	}
 	gap.OffsetsUnknown = !told
-	if err := f.catchUp(ctx, topic, stored.add); err != nil {
+	if err := f.catchUpOffsets(ctx, topic); err != nil {
 		return err
 	}
 	lacking := stored.lacks(name, held)
@@ -83,7 +83,7 @@ func (f *gapFinder) markAllGone(ctx context.Context, gap *resource.Gap) error {
 		return nil
 	}
 	written, known := f.from.Workers.HasWritten(ctx, f.cluster, name)
-	if err := f.catchUp(ctx, topic, stored.add); err != nil || stored.hasAny(name) {
+	if err := f.catchUpOffsets(ctx, topic); err != nil || stored.hasAny(name) {
 		return err
 	}
 	// A stopped source has nothing left to lose, so doubt need not keep its config from being restored.
@@ -92,36 +92,13 @@ func (f *gapFinder) markAllGone(ctx context.Context, gap *resource.Gap) error {
 	return nil
 }
 
-// holdsOlderOffsets reports whether the workers would start a source from other offsets than its topic has.
-// That is so once the topic has grown under them: they write to the new partitions, and never read those.
-func (f *gapFinder) holdsOlderOffsets(ctx context.Context, c cluster.Connector) (bool, error) {
-	stored := f.offsets[c.OffsetsTopic]
-	if err := f.catchUp(ctx, c.OffsetsTopic, stored.add); err != nil {
-		return false, err
+// catchUpOffsets reads what is new in an offsets topic.
+func (f *gapFinder) catchUpOffsets(ctx context.Context, topic string) error {
+	log, err := f.follow(ctx, topic)
+	if err != nil {
+		return err
 	}
-	before := maps.Clone(stored[c.Name])
-	held, told, err := f.heldOffsets(ctx, c.Name)
-	if err != nil || !told {
-		return false, err
-	}
-	// The source may have committed meanwhile.
-	if err := f.catchUp(ctx, c.OffsetsTopic, stored.add); err != nil {
-		return false, err
-	}
-	for _, offset := range held {
-		id := idOf(offset.Partition)
-		was, wasStored := before[id]
-		delete(before, id)
-		if value := idOf(offset.Offset); wasStored && isGiven(offset) && value != was.value && value != stored[c.Name][id].value {
-			return true, nil
-		}
-	}
-	for _, unknown := range before {
-		if !unknown.removed {
-			return true, nil
-		}
-	}
-	return false, nil
+	return f.catchUp(ctx, topic, func(record cluster.Record) { f.offsets[topic].add(record, len(log.topic.Partitions)) })
 }
 
 // heldOffsets is false where running workers do not tell. They may be too old, or take no request about this name.

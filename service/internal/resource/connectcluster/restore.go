@@ -75,8 +75,10 @@ func lower(p *resource.Planner, op change.Operation) {
 		if gap.Unreadable {
 			restore.Unrecoverable = append(restore.Unrecoverable, gap.Connector.Name)
 		}
-		if facts.ConfigsGrown && len(gap.Offsets)+len(gap.Copies) > 0 && gap.Connector.State != cluster.ConnectorStopped {
+		if needsStop(gap) && (facts.ConfigsGrown || len(facts.Fragile) > 0) {
 			restore.Unstoppable = append(restore.Unstoppable, gap.Connector.Name)
+			restore.ConfigsGrown = facts.ConfigsGrown
+			restore.Fragile = facts.Fragile
 		}
 	}
 	if len(facts.Gaps) > 0 || losing && len(facts.Connectors) > 0 {

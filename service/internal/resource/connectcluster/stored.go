@@ -88,10 +88,11 @@ type storedOffset struct {
 	value     jsonID
 	millis    int64
 	partition int32
-	removed   bool
+	listed    bool // workers list it: it is no tombstone, and its source partition is not null
+	strayed   bool // this or an earlier record of it lies away from its home
 }
 
-func (s storedOffsets) add(record cluster.Record) {
+func (s storedOffsets) add(record cluster.Record, partitions int) {
 	o, ok := parseOffset(record)
 	if !ok {
 		return
@@ -100,15 +101,15 @@ func (s storedOffsets) add(record cluster.Record) {
 		s[o.Connector] = map[jsonID]storedOffset{}
 	}
 	id := idOf(o.Partition)
-	if earlier, seen := s[o.Connector][id]; seen && earlier.partition != record.Partition && earlier.millis >= record.Millis {
-		return
+	newest, seen := s[o.Connector][id]
+	if !seen || newest.partition == record.Partition || newest.millis < record.Millis {
+		newest.value = idOf(record.Value)
+		newest.millis = record.Millis
+		newest.partition = record.Partition
+		newest.listed = record.Value != nil && id != idOf(nil)
 	}
-	s[o.Connector][id] = storedOffset{
-		value:     idOf(record.Value),
-		millis:    record.Millis,
-		partition: record.Partition,
-		removed:   record.Value == nil,
-	}
+	newest.strayed = newest.strayed || record.Partition != connectrecord.Home(record.Key, partitions)
+	s[o.Connector][id] = newest
 }
 
 // lacks returns those of a source's offsets that the topic has no record of.

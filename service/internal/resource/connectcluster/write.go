@@ -19,6 +19,7 @@ type restoring struct {
 	planned  *change.Restore
 	cluster  cluster.ConnectCluster
 	finder   *gapFinder
+	fragile  *[]string // once they were looked for
 	progress progress
 }
 
@@ -58,6 +59,11 @@ func (r *restoring) restoreAll(ctx context.Context) error {
 	}
 	if r.progress.Finished {
 		if err := r.putBack(ctx); err != nil {
+			return err
+		}
+	}
+	if r.progress.Current == "" && !r.run.Abandoned() {
+		if err := r.writeAllCopies(ctx); err != nil {
 			return err
 		}
 	}

@@ -18,9 +18,7 @@ const (
 const (
 	errOffsetsUnknown = resource.Failure("the workers do not give its offsets, so it is unknown whether any are gone; their log may have the reason")
 	errConfigsGrown   = resource.Failure("it cannot be stopped, since the config topic has grown; save its offsets, and import them once the workers are down")
-	errOlderOffsets   = resource.Failure("a stop would set it back, since the offsets topic has grown under the workers; save its offsets, and rebuild that topic")
-	errUnchecked      = resource.Failure("only a stop stores its tasks' configs again, and that could cost it an offset which has expired unseen; " +
-		"check its offsets, and then stop and resume it")
+	errUnchecked      = resource.Failure("only a stop stores its tasks' configs again, and its offsets cannot be checked; check them, and then stop and resume it")
 )
 
 // restoreOne writes back what the topics lack of the current connector. The order matters. Its offsets come before its
@@ -28,6 +26,9 @@ const (
 // start it. Its tasks come last, since workers ignore those that they read before the config.
 func (r *restoring) restoreOne(ctx context.Context) error {
 	gap, err := r.look(ctx)
+	if early, copied := r.progress.Copied[r.progress.Current]; copied {
+		r.progress.Writing = &early
+	}
 	switch {
 	case err != nil:
 		return err
@@ -41,12 +42,9 @@ func (r *restoring) restoreOne(ctx context.Context) error {
 	if r.progress.Writing == nil {
 		r.progress.Writing = new(diffOf(gap))
 	}
-	var failure error // of its offsets, which does not keep its config from being saved
-	if len(gap.Offsets)+len(gap.Copies) > 0 {
-		failure = r.restoreOffsets(ctx, gap)
-		if failure != nil && !resource.IsFailure(failure) {
-			return failure
-		}
+	failure := r.restoreOffsets(ctx, gap) // it does not keep the config from being saved
+	if failure != nil && !resource.IsFailure(failure) {
+		return failure
 	}
 	if err := r.restoreConfig(ctx); err != nil {
 		return err
@@ -68,10 +66,10 @@ func (r *restoring) restoreTasks(ctx context.Context) error {
 		return err
 	case gap.OffsetsUnknown:
 		return errOffsetsUnknown
-	case gap.Unchecked:
+	case gap.Unchecked && !gap.Uncached: // an exactly-once source is fragile, and the stop says so
 		return errUnchecked
 	}
-	return r.stop(ctx, gap)
+	return r.stop(ctx, gap.Connector)
 }
 
 func (r *restoring) restoreConfig(ctx context.Context) error {

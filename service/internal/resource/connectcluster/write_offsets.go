@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/core/connectrecord"
 	"github.com/topicgate/topicgate/service/internal/poll"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
@@ -17,9 +16,12 @@ const (
 	workerPatience = 90 * time.Second // for which a worker stays at a request whose caller has gone
 )
 
-// restoreOffsets reads a source's offsets once it has stopped, so that none is written over a later one.
-func (r *restoring) restoreOffsets(ctx context.Context, before resource.Gap) error {
-	if err := r.stop(ctx, before); err != nil {
+// restoreOffsets reads the workers' offsets of a source once it has stopped, so that none is written over a later one.
+func (r *restoring) restoreOffsets(ctx context.Context, gap resource.Gap) error {
+	if len(gap.Offsets) == 0 {
+		return r.writeCopies(ctx, gap)
+	}
+	if err := r.stop(ctx, gap.Connector); err != nil {
 		return err
 	}
 	gap, err := r.look(ctx)
@@ -28,11 +30,6 @@ func (r *restoring) restoreOffsets(ctx context.Context, before resource.Gap) err
 	}
 	for offsets := range slices.Chunk(gap.Offsets, offsetsAtOnce) {
 		if err := r.alterOffsets(ctx, offsets); err != nil {
-			return err
-		}
-	}
-	for copies := range slices.Chunk(gap.Copies, offsetsAtOnce) {
-		if err := r.appendCopies(ctx, before.Connector.OffsetsTopic, copies); err != nil {
 			return err
 		}
 	}
@@ -73,24 +70,4 @@ func (r *restoring) awaitUnanswered(ctx context.Context) error {
 	}
 	r.step.Saved.Sent = false
 	return nil
-}
-
-// appendCopies writes records of the Connect cluster's topic to a source's own, each at its home there.
-func (r *restoring) appendCopies(ctx context.Context, name string, copies []cluster.Record) error {
-	topic, exists, err := r.run.Readers().Records.Classified(ctx, name)
-	if err != nil {
-		return err
-	}
-	if !exists {
-		return resource.Failuref("its offsets topic %s was deleted", name)
-	}
-	if !topic.Class.Kind.Special() { // the workers name it, which this replica may have yet to see
-		topic.Class.Kind = cluster.ConnectOffsets
-	}
-	for i := range copies {
-		copies[i].Partition = connectrecord.Home(copies[i].Key, len(topic.Partitions))
-	}
-	return r.ask(ctx, "write its offsets to "+name, func(ctx context.Context, to resource.Writers) error {
-		return to.Records.Append(ctx, topic, copies)
-	})
 }

@@ -11,17 +11,19 @@ import (
 )
 
 // stop returns once nothing of the connector can commit any more. Its state is saved first, to be put back.
-func (r *restoring) stop(ctx context.Context, gap resource.Gap) error {
+func (r *restoring) stop(ctx context.Context, c cluster.Connector) error {
 	if r.step.Saved.ConnectorState == "" {
-		state, err := r.targetState(ctx, gap.Connector)
+		state, err := r.targetState(ctx, c)
 		if err != nil {
 			return err
 		}
-		if err := r.requireSafeStop(ctx, gap, state); err != nil {
-			return err
+		if state != cluster.ConnectorStopped || c.State != state {
+			if err := r.requireSafeStops(ctx); err != nil {
+				return err
+			}
 		}
 		r.step.Saved.ConnectorState = state
-		r.progress.NeedsCopies = len(gap.Copies) > 0
+		r.progress.HadTasks = len(c.Tasks) > 0
 	}
 	if err := r.setState(ctx, cluster.ConnectorStopped); err != nil {
 		return err
@@ -33,74 +35,34 @@ func (r *restoring) stop(ctx context.Context, gap resource.Gap) error {
 	return err
 }
 
-// requireSafeStop fails if the connector would not go on from where it is.
-func (r *restoring) requireSafeStop(ctx context.Context, gap resource.Gap, state string) error {
-	c := gap.Connector
-	if len(gap.Copies) > 0 {
-		lacked, err := r.run.Readers().Records.LackedRights(ctx, c.OffsetsTopic, "Write")
+// requireSafeStops fails if a stop could set any source back, or would not be acted on.
+func (r *restoring) requireSafeStops(ctx context.Context) error {
+	if r.finder.configsHaveGrown() {
+		return errConfigsGrown
+	}
+	if r.fragile == nil {
+		held, err := r.run.Readers().Workers.Held(ctx, r.cluster)
 		if err != nil {
 			return err
 		}
-		if len(lacked) > 0 {
-			return resource.Failuref("Topicgate's principal lacks the ACL Write on the topic %s", c.OffsetsTopic)
+		names, err := r.finder.findFragile(ctx, held, false)
+		if err != nil {
+			return err
 		}
+		r.fragile = &names
 	}
-	switch {
-	case state == cluster.ConnectorStopped && c.State == state:
-		return nil
-	case r.finder.configsHaveGrown():
-		return errConfigsGrown
-	case c.OffsetsTopic == "" || gap.Uncached:
-		return nil
+	if names := *r.fragile; len(names) > 0 {
+		return resource.Failuref("it needs a stop, and the rebalance after that could cost %s its place", problem.Quote(names[0]))
 	}
-	older, err := r.finder.holdsOlderOffsets(ctx, c)
-	if older {
-		return errOlderOffsets
-	}
-	return err
-}
-
-// wouldBeginAnew reports whether the current source is stopped, and its own topic still lacks the offsets that it was stopped for.
-func (r *restoring) wouldBeginAnew(ctx context.Context) (bool, error) {
-	if !r.progress.NeedsCopies {
-		return false, nil
-	}
-	gap, err := r.look(ctx)
-	if resource.IsFailure(err) {
-		return false, nil // it is gone
-	}
-	if err != nil || len(gap.Copies) == 0 && !gap.OffsetsUnknown {
-		return false, err
-	}
-	state, err := r.finder.targetState(ctx, gap.Connector)
-	return state == cluster.ConnectorStopped, err
+	return nil
 }
 
 // putBack gives the current connector the state that it had, if it was stopped. Nothing goes on before that is done.
 func (r *restoring) putBack(ctx context.Context) error {
-	want := r.step.Saved.ConnectorState
+	want, name := r.step.Saved.ConnectorState, r.progress.Current
 	if want == "" {
 		return nil
 	}
-	switch anew, err := r.wouldBeginAnew(ctx); {
-	case err != nil:
-		return err
-	case anew && want != cluster.ConnectorStopped:
-		r.progress.Failures = append(r.progress.Failures, problem.Quote(r.progress.Current)+" is left stopped")
-		r.progress.LeftStopped = append(r.progress.LeftStopped, leftStopped(r.progress.Current, want))
-	default:
-		if err := r.returnTo(ctx, want); err != nil {
-			return err
-		}
-	}
-	r.step.Saved.ConnectorState = ""
-	r.progress.NeedsCopies = false
-	r.progress.saveIn(&r.step)
-	return r.run.Intend(ctx, r.step)
-}
-
-func (r *restoring) returnTo(ctx context.Context, want string) error {
-	name := r.progress.Current
 	if err := r.setState(ctx, want); resource.IsFailure(err) {
 		// Whatever refuses this may have refused the stop too, and then there is nothing to put back.
 		held, readErr := r.run.Readers().Workers.HeldOne(ctx, r.cluster, name)
@@ -110,9 +72,22 @@ func (r *restoring) returnTo(ctx context.Context, want string) error {
 	} else if err != nil {
 		return err
 	}
-	// The state is stored, and the workers follow when they can. The wait keeps their rebalances apart.
-	_, _ = r.await(ctx, showTimeout, func(c cluster.Connector) bool { return c.State == want || c.State == cluster.ConnectorFailed })
-	return nil
+	// The state is stored, and the workers follow when they can. The wait also keeps their rebalances apart.
+	needsTasks, patience := want == cluster.ConnectorRunning && r.progress.HadTasks, showTimeout
+	if needsTasks {
+		patience = stopTimeout
+	}
+	hasTasks := false
+	_, err := r.await(ctx, patience, func(c cluster.Connector) bool {
+		hasTasks = len(c.Tasks) > 0
+		return c.State == cluster.ConnectorFailed || c.State == want && (hasTasks || !needsTasks)
+	})
+	if err == nil && needsTasks && !hasTasks {
+		r.progress.Failures = append(r.progress.Failures, problem.Quote(name)+" was resumed, but its tasks have not come back; the workers' log has the reason")
+	}
+	r.step.Saved.ConnectorState = ""
+	r.progress.saveIn(&r.step)
+	return r.run.Intend(ctx, r.step)
 }
 
 func (r *restoring) setState(ctx context.Context, state string) error {

@@ -85,6 +85,8 @@ func lower(p *resource.Planner, op change.Operation) {
 	action.Kind = change.RebuildOffsets
 	if facts.Class.Kind == cluster.ConnectStatus {
 		action.Kind = change.EmptyStatuses
+	} else {
+		rebuild.Trimmed = trimmedAfter(stored, p.Logs)
 	}
 	for key := range trimmable {
 		reliesOn = append(reliesOn, change.ConfigPrefix+key)
@@ -170,4 +172,13 @@ func isAtRest(p *resource.Planner, op change.Operation, stored cluster.Topic, fa
 			op.Topic, why)
 	}
 	return why == "" && err == nil
+}
+
+// trimmedAfter adds what this rebuild will remove to what earlier ones have. What had expired before does not count.
+func trimmedAfter(stored cluster.Topic, logs map[cluster.TopicPartition]cluster.Range) int64 {
+	trimmed := stored.Metadata.Trimmed
+	for _, partition := range stored.Partitions {
+		trimmed += logs[cluster.TopicPartition{Topic: stored.Name, Partition: partition.ID}].Length().Value
+	}
+	return trimmed
 }

@@ -55,10 +55,7 @@ func (a *attempt) noteTrim(ctx context.Context) (result resource.Result, err err
 	if err != nil || topic.ID != a.action.Expect.Text(change.FieldID) {
 		return result, err
 	}
-	topic.Metadata.Trimmed = 0
-	for _, end := range pinnedEnds(a.action) {
-		topic.Metadata.Trimmed += end
-	}
+	topic.Metadata.Trimmed = a.action.Rebuild.Trimmed
 	return resource.Result{Metadata: map[string]cluster.Metadata{topic.ID: topic.Metadata}}, nil
 }
 
