@@ -41,17 +41,24 @@ func followCopies(configured []cluster.ConnectCluster, storage []cluster.Topic) 
 }
 
 // inUse leaves out the config topics that a rebuild has left behind: an original that is replaced, and a copy that was never finished.
+// It also leaves out a copy for workers that were not provisioned. Known by that topic alone, their connectors
+// could not be read, and the guards would then block the deletion of every topic.
 func inUse(storage []cluster.Topic) []cluster.Topic {
 	copies := Replacements(storage)
 	rebuilt := map[string]bool{} // the groups that have, or had, a config topic with too many partitions
+	provisioned := map[string]bool{}
 	for _, topic := range storage {
-		if m := topic.Metadata; m.Kind == cluster.ConnectConfigs && (m.Replaces != "" || len(topic.Partitions) > 1) {
+		m := topic.Metadata
+		if m.Kind == cluster.ConnectConfigs && (m.Replaces != "" || len(topic.Partitions) > 1) {
 			rebuilt[m.ConnectGroup] = true
+		}
+		if m.Replaces == "" {
+			provisioned[m.ConnectGroup] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(storage), func(topic cluster.Topic) bool {
 		m := topic.Metadata
 		unfinished := m.Kind == cluster.ConnectConfigs && rebuilt[m.ConnectGroup] && m.Replaces == "" && len(topic.Partitions) == 1
-		return copies[topic.Name] != "" || unfinished
+		return copies[topic.Name] != "" || unfinished || !provisioned[m.ConnectGroup]
 	})
 }
