@@ -3,7 +3,6 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +22,9 @@ const (
 
 	sampleChunk    = 250
 	retryUnsampled = time.Minute
+	// replicationTime is how long a record may lie on its leader's disk before it can be read.
+	// It is the brokers' usual replica.lag.time.max.ms.
+	replicationTime = 30 * time.Second
 )
 
 const samplingOff = "no records are read, since sampling is off in the cluster's config"
@@ -33,6 +35,12 @@ type sampling struct {
 	failure string
 	at      time.Time
 	size    cluster.Figure
+	sizeAt  time.Time // of the first look at this size
+}
+
+// foundAll reports whether another look at a topic of this size can find nothing new.
+func (s sampling) foundAll(size cluster.Figure) bool {
+	return size == s.size && s.at.Sub(s.sizeAt) > replicationTime
 }
 
 // sampler looks at a few records of each topic, once, and keeps only what kind they are.
@@ -71,7 +79,7 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes clus
 			continue
 		}
 		size := topic.Size(sizes).Leader
-		unchanged := size.Known && (size.Value == 0 || seen && size == last.size)
+		unchanged := size.Known && (size.Value == 0 || seen && last.foundAll(size))
 		retry := last.failure != "" && time.Since(last.at) > retryUnsampled
 		if (retry || last.failure == "" && !unchanged) && s.worthSampling(topic) {
 			due, priorities[topic.ID] = append(due, topic), priority(topic)
@@ -148,7 +156,13 @@ func (s *sampler) sample(ctx context.Context, topics []cluster.Topic, sizes clus
 			outcomes[topic.ID] = outcome
 		}
 		s.mu.Lock()
-		maps.Copy(s.byID, outcomes)
+		for id, outcome := range outcomes {
+			outcome.sizeAt = outcome.at
+			if last := s.byID[id]; last.size == outcome.size && !last.sizeAt.IsZero() {
+				outcome.sizeAt = last.sizeAt
+			}
+			s.byID[id] = outcome
+		}
 		s.mu.Unlock()
 	}
 	return missed

@@ -57,3 +57,34 @@ func TestASurveyKeepsToItsBudgetAndResumes(t *testing.T) {
 		}
 	}
 }
+
+// laggingKafka has a record on its leader's disk that cannot be read yet.
+type laggingKafka struct {
+	Kafka
+	looks int
+}
+
+func (k *laggingKafka) Sample(_ context.Context, topics []cluster.Topic, _ int64) map[string]cluster.Sample {
+	k.looks++
+	return map[string]cluster.Sample{topics[0].Name: {}}
+}
+
+func TestATopicIsSampledAgainUntilItsRecordsCanHaveReplicated(t *testing.T) {
+	topics := []cluster.Topic{{Name: "green", ID: "1", Partitions: make([]cluster.Partition, 1)}}
+	sizes := cluster.Sizes{Partitions: map[cluster.TopicPartition]cluster.Size{{Topic: "green"}: {Leader: cluster.Known(120)}}}
+	kafka := &laggingKafka{}
+	s := newSampler(kafka, true)
+	s.survey(t.Context(), topics, sizes)
+	s.survey(t.Context(), topics, sizes)
+	if kafka.looks != 2 {
+		t.Fatalf("%d looks at a new size, want 2", kafka.looks)
+	}
+
+	last := s.byID["1"]
+	last.sizeAt = last.at.Add(-2 * replicationTime)
+	s.byID["1"] = last
+	s.survey(t.Context(), topics, sizes)
+	if kafka.looks != 2 {
+		t.Error("it was sampled again long after its size had settled")
+	}
+}
