@@ -62,7 +62,7 @@ func (inv *Inventory) startGapScans(ctx context.Context, storage []*Entry) {
 		last := inv.storage.gapScans[c.Name]
 		starts, known := inv.movedStarts(c, storage)
 		switch {
-		case !canRestore(c) || known && starts == "":
+		case !connectcluster.CanRestore(c) || known && starts == "":
 		case last != nil && !last.finished():
 			scans[c.Name] = last
 		case last != nil && (last.starts == starts || !known) && len(last.found.lacking) == 0 && !last.found.failed:
@@ -77,10 +77,6 @@ func (inv *Inventory) startGapScans(ctx context.Context, storage []*Entry) {
 		}
 	}
 	inv.storage.gapScans = scans
-}
-
-func canRestore(c cluster.ConnectCluster) bool {
-	return c.HasURL && c.ConfigTopic != "" && c.OffsetTopic != ""
 }
 
 // movedStarts describes those of a Connect cluster's config and offsets topics that have lost records other than by a rebuild.
@@ -135,7 +131,7 @@ func (inv *Inventory) scanGaps(ctx context.Context, c cluster.ConnectCluster, sc
 func gapsByTopic(c cluster.ConnectCluster, all []resource.Gap) gaps {
 	found := gaps{lacking: map[string][]string{}}
 	for _, gap := range all {
-		if gap.Config || gap.State || gap.Tasks {
+		if gap.LacksConfigs() {
 			found.lacking[c.ConfigTopic] = append(found.lacking[c.ConfigTopic], gap.Connector.Name)
 		}
 		if topic := gap.Connector.OffsetsTopic; gap.LacksOffsets() {
@@ -164,7 +160,7 @@ func (inv *Inventory) addGaps(ctx context.Context, entry *Entry) {
 			found = scan.await(ctx)
 		}
 		owns, lacking := slices.Contains(owners, c), found.lacking[entry.Name]
-		if len(storage.Lacking) == 0 && (len(lacking) > 0 || owns && canRestore(c)) {
+		if len(storage.Lacking) == 0 && (len(lacking) > 0 || owns && connectcluster.CanRestore(c)) {
 			storage.Restorable = c.Name
 		}
 		storage.Lacking = append(storage.Lacking, lacking...)

@@ -19,36 +19,18 @@ const (
 
 // importRules lists the codes for changes that write a source's offsets straight to Connect's topics.
 var importRules = []rule{
-	{Rule: Rule{
-		Code: importSourcesOnly, Severity: change.Info, Guard: true,
-		Summary: "A standalone worker's offsets file holds the offsets of sources only.",
-		Why:     "A sink's offsets are in its consumer group. It goes on from them in distributed mode if it keeps its name and its Kafka cluster.",
-	}},
-	{Rule: Rule{
-		Code: importOldEntries, Severity: change.Warning, Guard: true,
-		Summary: "An offsets file has entries that a current worker would not read as they are.",
-		Why:     "Workers before Kafka 2.0 wrote an envelope around each key and value. The import takes it off, and leaves out an entry with no key.",
-	}},
-	{Rule: Rule{
-		Code: importBeforeCreate, Severity: change.Warning, Guard: true,
-		Summary: "The plan imports the offsets of a connector that does not exist yet.",
-		Why:     "It starts from the beginning if it is created under another name, or with an offsets.storage.topic that the import did not write to.",
-	}},
-	{Rule: Rule{
-		Code: importReplaces, Severity: change.Warning, Guard: true,
-		Summary: "The plan imports offsets over those that a connector already has.",
-		Why:     "If the connector has run since the imported offsets were saved, it delivers those records again. If they are ahead of its own, it skips those between.",
-	}},
-	{Rule: Rule{
-		Code: importKeyUnread, Severity: change.Warning, Guard: true,
-		Summary: "The plan imports an offset under a key that no worker looks up.",
-		Why:     "A worker finds an offset by the exact bytes of its key, and writes that JSON without spaces. With any, the import is applied and the connector ignores it.",
-	}},
-	{Rule: Rule{
-		Code: workersTakenForDown, Severity: change.Warning, Guard: true,
-		Summary: "The plan writes the offsets of a connector that is not stopped, because its workers seem to be down.",
-		Why:     "A worker that is starting, or is cut off, is in no group either. Its tasks would commit over the change.",
-	}},
+	listedGuard(importSourcesOnly, change.Info, "A standalone worker's offsets file holds the offsets of sources only.",
+		"A sink's offsets are in its consumer group. It goes on from them in distributed mode if it keeps its name and its Kafka cluster."),
+	listedGuard(importOldEntries, change.Warning, "An offsets file has entries that a current worker would not read as they are.",
+		"Workers before Kafka 2.0 wrote an envelope around each key and value. The import takes it off, and leaves out an entry with no key."),
+	listedGuard(importBeforeCreate, change.Warning, "The plan imports the offsets of a connector that does not exist yet.",
+		"It starts from the beginning if it is created under another name, or with an offsets.storage.topic that the import did not write to."),
+	listedGuard(importReplaces, change.Warning, "The plan imports offsets over those that a connector already has.",
+		"If the connector has run since the imported offsets were saved, it delivers those records again. If they are ahead of its own, it skips those between."),
+	listedGuard(importKeyUnread, change.Warning, "The plan imports an offset under a key that no worker looks up.",
+		"A worker finds an offset by the exact bytes of its key, and writes that JSON without spaces. With any, the import is applied and the connector ignores it."),
+	listedGuard(workersTakenForDown, change.Warning, "The plan writes the offsets of a connector that is not stopped, because its workers seem to be down.",
+		"A worker that is starting, or is cut off, is in no group either. Its tasks would commit over the change."),
 }
 
 // OffsetsWrite is a plan's write to the topics that hold one source's offsets.

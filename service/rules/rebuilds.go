@@ -39,12 +39,6 @@ var rebuildRules = []rule{
 		"Writing back offsets or tasks' configs takes a stop. Workers then rebalance, which may restart a source that would lose its place. Nor do they act on a stop once their config topic has grown."),
 }
 
-func listedGuard(code string, worst change.Severity, summary, why string) rule {
-	r := listed(code, worst, summary, why)
-	r.Guard = true
-	return r
-}
-
 // JudgeRebuild returns the findings on a rebuild. strangers are the groups with running workers, if no known Connect cluster uses the topic.
 func JudgeRebuild(action change.Action, strangers []string) (findings []change.Finding) {
 	rebuild := action.Rebuild

@@ -17,16 +17,10 @@ const (
 
 // resetRules lists the codes for changes to a reader's offsets.
 var resetRules = []rule{
-	{Rule: Rule{
-		Code: resetJumpsTransaction, Severity: change.Warning, Guard: true,
-		Summary: "The plan moves a reader forwards, to beyond the start of an open transaction.",
-		Why:     "A read_committed reader gets nothing until the transaction ends, wherever it stands. The reset only makes it skip the records in between.",
-	}},
-	{Rule: Rule{
-		Code: commitsMoving, Severity: change.Warning, Guard: true,
-		Summary: "The plan changes the offsets of a group whose commits moved in the last five minutes, although it has no members.",
-		Why:     "A job that assigns its own partitions, as Flink and Spark do, may still be running. It does not notice the change, and overwrites it with its next commit.",
-	}},
+	listedGuard(resetJumpsTransaction, change.Warning, "The plan moves a reader forwards, to beyond the start of an open transaction.",
+		"A read_committed reader gets nothing until the transaction ends, wherever it stands. The reset only makes it skip the records in between."),
+	listedGuard(commitsMoving, change.Warning, "The plan changes the offsets of a group whose commits moved in the last five minutes, although it has no members.",
+		"A job that assigns its own partitions, as Flink and Spark do, may still be running. It does not notice the change, and overwrites it with its next commit."),
 }
 
 // Jump is a reset of one partition.

@@ -47,3 +47,9 @@ var workerRules = []rule{
 func listed(code string, worst change.Severity, summary, why string) rule {
 	return rule{Rule: Rule{Code: code, Severity: worst, Summary: summary, Why: why}}
 }
+
+func listedGuard(code string, worst change.Severity, summary, why string) rule {
+	r := listed(code, worst, summary, why)
+	r.Guard = true
+	return r
+}

@@ -91,6 +91,9 @@ func (g Gap) Forgotten() bool {
 	return g.Unreadable && g.Uncached && g.Connector.State == cluster.ConnectorStopped
 }
 
+// LacksConfigs reports whether the config topic lacks anything of the connector.
+func (g Gap) LacksConfigs() bool { return g.Config || g.State || g.Tasks }
+
 // LacksOffsets reports whether the workers hold an offset that is gone, be it readable or not.
 func (g Gap) LacksOffsets() bool {
 	return len(g.Offsets)+len(g.Copies) > 0 || g.Unreadable && !g.Forgotten()

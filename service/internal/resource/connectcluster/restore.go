@@ -130,6 +130,9 @@ func judge(_ resource.Facts, _ *resource.State, actions []change.Action) (findin
 	return findings
 }
 
+// CanRestore reports whether the config says enough of a Connect cluster to restore it.
+func CanRestore(c cluster.ConnectCluster) bool { return usable(c) == nil }
+
 // usable says why a Connect cluster cannot be restored, or nil.
 func usable(c cluster.ConnectCluster) *problem.Problem {
 	switch {

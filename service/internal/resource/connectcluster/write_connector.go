@@ -99,7 +99,7 @@ func (r *restoring) verify(ctx context.Context) error {
 	var gap resource.Gap
 	shown, err := poll.Until(ctx, showTimeout, func() (shown bool, err error) {
 		gap, err = r.look(ctx)
-		return !gap.Config && !gap.State && !gap.Tasks && len(gap.Offsets)+len(gap.Copies) == 0, err
+		return !gap.LacksConfigs() && len(gap.Offsets)+len(gap.Copies) == 0, err
 	})
 	switch {
 	case err != nil:
