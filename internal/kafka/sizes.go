@@ -27,7 +27,7 @@ func (c *Client) Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, e
 	answers := make([]*logDirs, len(view.Brokers))
 	sideBySide(view.Brokers, func(i int, broker cluster.Broker) {
 		var err error
-		answers[i], err = c.logDirs(ctx, broker.ID, view.Topics)
+		answers[i], err = c.logDirs(ctx, broker.ID, logDirsRequest(broker.ID, view.Topics))
 		missing.add(err)
 	})
 
@@ -81,8 +81,8 @@ func sizeOf(key cluster.TopicPartition, p cluster.Partition, held map[int32]*log
 }
 
 // logDirs can return both an answer and an error, if some directories have failed.
-func (c *Client) logDirs(ctx context.Context, broker int32, topics []cluster.Topic) (*logDirs, error) {
-	response, err := as[*kmsg.DescribeLogDirsResponse](c.ask(ctx, broker, logDirsRequest(broker, topics)))
+func (c *Client) logDirs(ctx context.Context, broker int32, request *kmsg.DescribeLogDirsRequest) (*logDirs, error) {
+	response, err := as[*kmsg.DescribeLogDirsResponse](c.ask(ctx, broker, request))
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +90,7 @@ func (c *Client) logDirs(ctx context.Context, broker int32, topics []cluster.Top
 		return nil, err
 	}
 	answer := &logDirs{sizes: map[cluster.TopicPartition]int64{}, disk: diskOf(response.Dirs)}
+	answer.disk.Cordoned = allCordoned(response.Dirs)
 	var failed causes
 	for _, dir := range response.Dirs {
 		if err := errorFor(dir.ErrorCode, nil); err != nil {
@@ -122,6 +123,12 @@ func logDirsRequest(broker int32, topics []cluster.Topic) *kmsg.DescribeLogDirsR
 		}
 	}
 	return request
+}
+
+func allCordoned(dirs []kmsg.DescribeLogDirsResponseDir) bool {
+	cordoned := func(dir kmsg.DescribeLogDirsResponseDir) bool { return dir.IsCordoned }
+	open := func(dir kmsg.DescribeLogDirsResponseDir) bool { return dir.ErrorCode == 0 && !dir.IsCordoned }
+	return slices.ContainsFunc(dirs, cordoned) && !slices.ContainsFunc(dirs, open)
 }
 
 // diskOf adds up the working directories. Kafka does not name their volumes, so directories of the

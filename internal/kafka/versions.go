@@ -18,7 +18,7 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.SASLAuthenticate:           {1, 2},   // 1 tells when the session ends
 	kmsg.Metadata:                   {10, 12}, // 10 has topic ids
 	kmsg.DescribeConfigs:            {1, 4},
-	kmsg.DescribeLogDirs:            {1, 4}, // 4 has capacities
+	kmsg.DescribeLogDirs:            {1, 5}, // 4 has capacities, 5 cordons
 	kmsg.ListOffsets:                {2, 7},
 	kmsg.ListPartitionReassignments: {0, 0},
 	kmsg.CreateTopics:               {5, 7}, // 5 answers with the effective configs
@@ -27,7 +27,7 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.DeleteTopics:               {6, 6},   // 6 deletes by id
 	kmsg.Fetch:                      {10, 10}, // 10 has zstd; 11 may send the reader to a follower
 	kmsg.Produce:                    {7, 9},   // 13 drops topic names
-	kmsg.DescribeCluster:            {0, 0},
+	kmsg.DescribeCluster:            {0, 2},   // 2 lists fenced brokers
 	kmsg.DescribeQuorum:             {0, 1},
 	kmsg.FindCoordinator:            {1, 4}, // 4 takes many groups
 	kmsg.ListGroups:                 {4, 5}, // 4 has states, 5 types

@@ -25,6 +25,10 @@ func FromOperation(op change.Operation) Operation {
 		Offsets:       Each(op.Offsets, func(o change.Offset) OffsetTarget { return OffsetTarget{o.Topic, &o.Partition, &o.Offset} }),
 		SourceOffsets: Each(op.SourceOffsets, func(o cluster.ConnectorOffset) SourceOffset { return SourceOffset(o) }),
 		Records:       Each(op.Records, func(r change.OffsetRecord) OffsetRecord { return OffsetRecord(r) }),
+		Brokers:       op.Brokers,
+		Replicas:      Each(op.Replicas, func(p change.Placement) Placement { return Placement{&p.Partition, p.Brokers} }),
+		Partition:     op.Partition,
+		StartOffset:   op.StartOffset,
 	}
 	for key, value := range op.Configs {
 		out.Configs[key] = ConfigValue(value)
@@ -42,6 +46,9 @@ func (op Operation) Core(origin change.Origin, now time.Time) (change.Operation,
 		To: op.To, By: op.By, OnlyPartitions: op.OnlyPartitions, Create: op.Create, OnlyFailed: op.OnlyFailed,
 		SourceOffsets: Each(op.SourceOffsets, func(o SourceOffset) cluster.ConnectorOffset { return cluster.ConnectorOffset(o) }),
 		Records:       Each(op.Records, func(r OffsetRecord) change.OffsetRecord { return change.OffsetRecord(r) }),
+		Brokers:       op.Brokers,
+		Partition:     op.Partition,
+		StartOffset:   op.StartOffset,
 	}
 	var faults []problem.Fault
 	fault := func(kind problem.Kind, detail string, path ...string) {
@@ -72,6 +79,13 @@ func (op Operation) Core(origin change.Origin, now time.Time) (change.Operation,
 			continue
 		}
 		out.Offsets = append(out.Offsets, change.Offset{Topic: o.Topic, Partition: *o.Partition, Offset: *o.Offset})
+	}
+	for i, p := range op.Replicas {
+		if p.Partition == nil {
+			fault(problem.Invalid, "each of replicas needs a partition; add it", "replicas", strconv.Itoa(i))
+			continue
+		}
+		out.Replicas = append(out.Replicas, change.Placement{Partition: *p.Partition, Brokers: p.Brokers})
 	}
 	for _, key := range slices.Sorted(maps.Keys(op.Configs)) {
 		var detail string

@@ -9,8 +9,10 @@ import (
 // Operation is one thing to do. What it leaves out stays as it is.
 type Operation struct {
 	// create, update, ensure, delete, purge, reset_offsets, delete_offsets, delete_group, reset_connector_offsets, pause_connector,
-	// resume_connector, stop_connector, restart_connector, import_offsets, rebuild_storage or restore_storage.
-	Op    string `json:"op"`
+	// resume_connector, stop_connector, restart_connector, import_offsets, rebuild_storage, restore_storage,
+	// drain_brokers, rebalance, move_replicas, elect_leaders or abort_transaction.
+	Op string `json:"op"`
+	// For rebalance this is a pattern, in which * stands for any text.
 	Topic string `json:"topic,omitempty"`
 	TopicSettings
 	TopicRemovals
@@ -37,6 +39,20 @@ type Operation struct {
 	OnlyFailed *bool `json:"only_failed,omitempty"`
 	// What import_offsets writes.
 	Records []OffsetRecord `json:"records,omitempty"`
+	// The brokers that drain_brokers empties.
+	Brokers []int32 `json:"brokers,omitempty"`
+	// Where move_replicas puts partitions.
+	Replicas []Placement `json:"replicas,omitempty"`
+	// The partition in which abort_transaction ends a transaction, and the offset at which that began.
+	Partition   *int32 `json:"partition,omitempty"`
+	StartOffset *int64 `json:"start_offset,omitempty"`
+}
+
+// Placement is the brokers that a partition is to lie on.
+type Placement struct {
+	Partition *int32 `json:"partition"`
+	// The preferred leader comes first.
+	Brokers []int32 `json:"brokers"`
 }
 
 // OffsetRecord is a source connector's position as Connect's offsets topic holds it, byte for byte.
@@ -80,7 +96,7 @@ type TopicRemovals struct {
 	// Overrides to remove, so that the topic inherits the brokers' values.
 	RemoveConfigs []string `json:"remove_configs,omitempty"`
 	RemoveLabels  []string `json:"remove_labels,omitempty"`
-	// The most bytes a second that a change of replication_factor copies to or from a broker. A string with a unit is read too: "50MiB".
+	// The most bytes a second that a move of replicas copies to or from a broker. A string with a unit is read too: "50MiB".
 	Throttle *Rate `json:"throttle,omitempty" swaggertype:"integer" format:"int64"`
 }
 

@@ -28,6 +28,8 @@ type Kafka interface {
 	Describe(ctx context.Context, broker int32, names []string) (cluster.View, error)
 	Configs(ctx context.Context, topics []cluster.Topic) []cluster.Configs
 	Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, error)
+	Holdings(ctx context.Context, brokers []cluster.Broker) (map[int32]cluster.Holdings, error)
+	Fenced(ctx context.Context) ([]cluster.Broker, error)
 	Offsets(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Range, error)
 	Defaults(ctx context.Context, probe string) (cluster.Defaults, error)
 	Moves(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Move, error)

@@ -16,6 +16,10 @@ const (
 	// StorageResource is the records of one of Connect's storage topics. It has the topic's name.
 	StorageResource        ResourceType = "storage"
 	ConnectClusterResource ResourceType = "connect_cluster"
+	// BrokerResource has the broker's id as its name.
+	BrokerResource ResourceType = "broker"
+	// TransactionResource is an open transaction in one partition.
+	TransactionResource ResourceType = "transaction"
 )
 
 // Op is the kind of an operation.
@@ -42,6 +46,13 @@ const (
 
 	OpRebuildStorage Op = "rebuild_storage"
 	OpRestoreStorage Op = "restore_storage"
+
+	OpDrainBrokers Op = "drain_brokers"
+	OpRebalance    Op = "rebalance"
+	OpMoveReplicas Op = "move_replicas"
+	OpElectLeaders Op = "elect_leaders"
+
+	OpAbortTransaction Op = "abort_transaction"
 )
 
 // ActionKind is the kind of a primitive action.
@@ -73,6 +84,12 @@ const (
 	CopyConfigs    ActionKind = "copy_configs"
 	EmptyStatuses  ActionKind = "empty_statuses"
 	RestoreStorage ActionKind = "restore_storage"
+
+	MoveReplicas ActionKind = "move_replicas"
+	CheckDrained ActionKind = "check_drained"
+	ElectLeaders ActionKind = "elect_leaders"
+
+	AbortTransaction ActionKind = "abort_transaction"
 )
 
 // EventType says what happened.
@@ -101,6 +118,10 @@ const (
 	OffsetsImported    EventType = "offsets.imported"
 	StorageRebuilt     EventType = "storage.rebuilt"
 	StorageRestored    EventType = "storage.restored"
+
+	BrokerDrained      EventType = "broker.drained"
+	LeadersElected     EventType = "topic.leaders_elected"
+	TransactionAborted EventType = "transaction.aborted"
 )
 
 // EventTypes lists every type of event.
@@ -111,6 +132,7 @@ var EventTypes = []EventType{
 	OffsetsReset, OffsetsDeleted, OffsetsImported, GroupDeleted,
 	ConnectorPaused, ConnectorResumed, ConnectorStopped, ConnectorRestarted,
 	StorageRebuilt, StorageRestored,
+	BrokerDrained, LeadersElected, TransactionAborted,
 	FindingOpened, FindingResolved,
 	TokenCreated, TokenRevoked,
 }

@@ -51,7 +51,18 @@ type Operation struct {
 	OnlyFailed     *bool                     `json:"only_failed,omitempty"`
 	Records        []OffsetRecord            `json:"records,omitempty"`
 
+	Brokers     []int32     `json:"brokers,omitempty"`
+	Replicas    []Placement `json:"replicas,omitempty"`
+	Partition   *int32      `json:"partition,omitempty"`
+	StartOffset *int64      `json:"start_offset,omitempty"`
+
 	Origin Origin `json:"-"`
+}
+
+// Placement is the brokers that a partition is to lie on, the preferred leader first.
+type Placement struct {
+	Partition int32   `json:"partition"`
+	Brokers   []int32 `json:"brokers"`
 }
 
 // OffsetRecord is a record of Connect's offsets topic. Workers look an offset up by the bytes of its key,

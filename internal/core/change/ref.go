@@ -1,6 +1,9 @@
 package change
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Ref names one resource. The zero value names none.
 type Ref struct {
@@ -15,6 +18,9 @@ func TopicRef(name string) Ref { return Ref{Type: TopicResource, Name: name} }
 
 // GroupRef names a group.
 func GroupRef(name string) Ref { return Ref{Type: GroupResource, Name: name} }
+
+// BrokerRef names a broker.
+func BrokerRef(id int32) Ref { return Ref{Type: BrokerResource, Name: strconv.Itoa(int(id))} }
 
 // Ref names the connector.
 func (c ConnectorRef) Ref() Ref { return Ref{Type: ConnectorResource, Parent: c.Cluster, Name: c.Name} }

@@ -4,7 +4,7 @@ package cluster
 
 import "slices"
 
-// Broker is a broker that the cluster reports as alive.
+// Broker is a broker as it has registered. Those of a View are alive.
 type Broker struct {
 	ID   int32
 	Host string
@@ -65,6 +65,16 @@ type Unknown struct {
 type Disk struct {
 	Total  Figure
 	Usable Figure
+	// Cordoned says that every working directory is cordoned, so the broker is to get no new replica.
+	Cordoned bool
+}
+
+// Holdings is all that a broker's log directories hold, the topics that the service may not describe included.
+type Holdings struct {
+	Disk     Disk
+	Replicas map[TopicPartition]int64 // with their sizes
+	// Partial says that a directory has failed, so the broker cannot list the replicas in it.
+	Partial bool
 }
 
 // TopicPartition names a partition.

@@ -14,6 +14,8 @@ const (
 	OrderConfigs
 	OrderMove
 	OrderAfterMove
+	OrderDrained
+	OrderElection
 	OrderPartitions
 	OrderMetadata
 	OrderStorage
@@ -21,6 +23,7 @@ const (
 	OrderGroupOffsets
 	OrderConnectorOffsets
 	OrderConnectorStart // a resume or a restart
+	OrderAbort
 	OrderDeleteGroup
 	OrderPurge
 	OrderDelete
