@@ -1,0 +1,58 @@
+package balance
+
+import "slices"
+
+// evenLeaders evens the open brokers' numbers of preferred leaders by reordering the lists of the given partitions.
+// It turns to the last of them first.
+func (l *layout) evenLeaders(partitions []int) {
+	counts := make([]int, len(l.brokers))
+	for _, p := range l.partitions {
+		if len(p.replicas) > 0 {
+			counts[p.replicas[0]]++
+		}
+	}
+	t := &leadTrade{layout: l, led: map[[2]int][]int{}}
+	for _, p := range partitions {
+		t.list(p)
+	}
+	for level(l.open, counts, t) {
+	}
+}
+
+type leadTrade struct {
+	*layout
+	// led lists, for a leader and a follower, the partitions that they share. Some may have another leader by now.
+	led map[[2]int][]int
+}
+
+func (t *leadTrade) list(p int) {
+	replicas := t.partitions[p].replicas
+	for i := 1; i < len(replicas); i++ {
+		pair := [2]int{replicas[0], replicas[i]}
+		t.led[pair] = append(t.led[pair], p)
+	}
+}
+
+func (t *leadTrade) offer(from, to int) int {
+	pair := [2]int{from, to}
+	for led := t.led[pair]; len(led) > 0; led = led[:len(led)-1] {
+		if p := led[len(led)-1]; t.partitions[p].replicas[0] == from {
+			t.led[pair] = led
+			return p
+		}
+	}
+	delete(t.led, pair)
+	return none
+}
+
+func (t *leadTrade) hand(p, _, to int) {
+	t.putFirst(p, to)
+	t.list(p)
+}
+
+// putFirst swaps a replica with the preferred leader.
+func (l *layout) putFirst(p, b int) {
+	replicas := l.partitions[p].replicas
+	replicas[slices.Index(replicas, b)] = replicas[0]
+	replicas[0] = b
+}
