@@ -4,7 +4,11 @@ package balance
 // It reports whether it moved any.
 func (l *layout) evenCounts(allowed func(p, from, to int) bool) bool {
 	t := &replicaTrade{layout: l, allowed: allowed, cursors: map[[2]int]*cursor{}}
-	return level(l.open, l.replicaCounts(), t)
+	counts := make([]int, len(l.brokers))
+	for b := range counts {
+		counts[b] = l.brokers[b].count
+	}
+	return level(l.open, counts, t)
 }
 
 // replicaTrade offers the smallest replicas first, and among those of one size the best grade first.

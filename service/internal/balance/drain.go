@@ -5,59 +5,163 @@ import (
 	"slices"
 )
 
-// Drain replaces the replicas on the brokers, and no others.
+// Drain replaces the replicas on the brokers, live or dead, and no others. It leaves the open brokers' bytes,
+// then their numbers of replicas, then those of preferred leaders, as even as it can with those replicas alone.
 func Drain(c Cluster, brokers []int32) Plan {
-	l := newLayout(c, brokers)
+	d := &drain{layout: newLayout(c, brokers)}
+	d.onlyCopies = true
 	var plan Plan
-	counts := l.replicaCounts()
-	var moved []int
-	for p := range l.partitions {
-		part := &l.partitions[p]
-		for _, from := range part.before {
-			if !slices.Contains(brokers, l.brokers[from].ID) {
-				continue
-			}
-			plan.LeastBytes += part.bytes
-			reason, best := TooFewBrokers, none
-			unknown := l.brokers[from].RackUnknown
-			for _, to := range l.open {
-				switch {
-				case l.brokers[to].held.has(p):
-				case !unknown && !l.keepsRacks(p, from, to):
-					reason = max(reason, FewerRacks)
-				case !l.hasRoom(p, to):
-					reason = NoRoom
-				case best == none:
-					best = to
-				default:
-					order := cmp.Compare(l.brokers[to].bytes, l.brokers[best].bytes)
-					if p >= l.firstSmall {
-						order = counts[to] - counts[best]
-					}
-					if unknown {
-						order = cmp.Or(l.spreadWith(p, from, best).racks-l.spreadWith(p, from, to).racks, order)
-					}
-					if order < 0 {
-						best = to
-					}
-				}
-			}
-			if best == none {
-				plan.Obstacles = append(plan.Obstacles, Obstacle{part.index, l.brokers[from].ID, reason})
-				continue
-			}
-			l.move(p, from, best)
-			counts[best]++
+	for _, b := range d.brokers {
+		if b.leaving {
+			plan.LeastBytes += b.bytes
 		}
-		if part.changed() {
-			moved = append(moved, p)
-			if i := slices.IndexFunc(part.before, func(b int) bool { return l.brokers[b].open }); i >= 0 && part.before[0] != part.replicas[0] {
-				l.putFirst(p, part.before[i])
+	}
+
+	for p := range d.partitions {
+		if leaving := d.leaving(p); len(leaving) > 0 && d.check(p, leaving) {
+			for _, from := range leaving {
+				d.move(p, from, d.bestPlace(p, from))
 			}
 		}
 	}
-	l.evenLeaders(moved)
-	slices.SortStableFunc(plan.Obstacles, func(a, b Obstacle) int { return a.Partition - b.Partition })
-	plan.Moves = l.moves()
+	d.repack()
+	d.refuseOverflow()
+	d.settleBytes(d.firstSmall)
+	for changed := true; changed; {
+		changed = d.evenCounts(d.canMove)
+	}
+	d.chooseLeaders()
+
+	plan.Moves = d.moves(c)
+	plan.Obstacles = d.obstacles
+	slices.SortFunc(plan.Obstacles, func(a, b Obstacle) int {
+		return cmp.Or(a.Partition-b.Partition, cmp.Compare(a.Broker, b.Broker))
+	})
 	return plan
+}
+
+type drain struct {
+	*layout
+	obstacles []Obstacle
+}
+
+func (d *drain) refuse(p, b int, reason Reason) {
+	d.obstacles = append(d.obstacles, Obstacle{Partition: d.partitions[p].index, Broker: d.brokers[b].ID, Reason: reason})
+}
+
+// leaving lists the replicas of a partition that have yet to leave.
+func (d *drain) leaving(p int) []int {
+	var leaving []int
+	for _, b := range d.partitions[p].replicas {
+		if d.brokers[b].leaving {
+			leaving = append(leaving, b)
+		}
+	}
+	return leaving
+}
+
+// spare lists the open brokers that do not hold a partition.
+func (d *drain) spare(p int) []int {
+	return slices.DeleteFunc(slices.Clone(d.open), func(b int) bool { return d.brokers[b].held.has(p) })
+}
+
+// check reports whether brokers and racks let all the leaving replicas go, and notes the obstacles if not.
+func (d *drain) check(p int, leaving []int) bool {
+	spare := d.spare(p)
+	if len(spare) < len(leaving) {
+		for _, b := range leaving[len(spare):] {
+			d.refuse(p, b, TooFewBrokers)
+		}
+		return false
+	}
+
+	part := &d.partitions[p]
+	var known []int
+	for _, b := range part.replicas {
+		if !d.brokers[b].leaving || !d.brokers[b].RackUnknown {
+			known = append(known, d.brokers[b].rack)
+		}
+	}
+	unknown := len(part.replicas) - len(known)
+	best := d.bestSpread(p, none, none)
+	if !best.worseThan(spreadOf(known).withUnknown(unknown)) {
+		if unknown > 0 {
+			// Nobody knows how well the partition lay, so it has to lie as well as it can.
+			part.limit = best
+		}
+		return true
+	}
+
+	// The obstacles are the replicas whose own rack has no broker left for them.
+	for _, b := range leaving {
+		if i := slices.IndexFunc(spare, func(to int) bool { return d.brokers[to].rack == d.brokers[b].rack }); i >= 0 {
+			spare = slices.Delete(spare, i, i+1)
+		} else if !d.brokers[b].RackUnknown {
+			d.refuse(p, b, FewerRacks)
+		}
+	}
+	return false
+}
+
+// bestSpread is how a partition would lie with one replica moved, and each other that leaves in the least used rack.
+func (d *drain) bestSpread(p, from, to int) spread {
+	replicas := make([]int, 0, 8)
+	for _, b := range d.partitions[p].replicas {
+		if b == from {
+			replicas = append(replicas, to)
+		} else if !d.brokers[b].leaving {
+			replicas = append(replicas, b)
+		}
+	}
+	for len(replicas) < len(d.partitions[p].replicas) {
+		spare := slices.DeleteFunc(d.spare(p), func(b int) bool { return slices.Contains(replicas, b) })
+		replicas = append(replicas, slices.MinFunc(spare, func(a, b int) int {
+			return d.inRack(replicas, d.brokers[a].rack) - d.inRack(replicas, d.brokers[b].rack)
+		}))
+	}
+	for i, b := range replicas {
+		replicas[i] = d.brokers[b].rack
+	}
+	return spreadOf(replicas)
+}
+
+// bestPlace picks the broker with the fewest bytes or, for a small partition, the fewest replicas.
+// It picks one without room only if none has room.
+func (d *drain) bestPlace(p, from int) int {
+	part := &d.partitions[p]
+	places := slices.DeleteFunc(d.spare(p), func(to int) bool { return d.bestSpread(p, from, to).worseThan(part.limit) })
+	return slices.MinFunc(places, func(i, j int) int {
+		a, b := &d.brokers[i], &d.brokers[j]
+		room := cmp.Compare(d.lacks(p, i), d.lacks(p, j))
+		bytes := cmp.Compare(a.bytes, b.bytes)
+		topic := cmp.Compare(a.ofTopic[part.topic], b.ofTopic[part.topic])
+		if p >= d.firstSmall {
+			return cmp.Or(room, a.count-b.count, topic, bytes)
+		}
+		return cmp.Or(room, bytes, topic, a.count-b.count)
+	})
+}
+
+// chooseLeaders reorders only the partitions that move. A replica that stays has the records already,
+// so a new one is put first only where the preferred leaders do not come out even otherwise.
+func (d *drain) chooseLeaders() {
+	stays := func(p, b int) bool { return !d.isCopy(p, b) }
+	var moved []int
+	for p := range d.partitions {
+		part := &d.partitions[p]
+		if !part.changed() {
+			continue
+		}
+		moved = append(moved, p)
+		if first := part.replicas[0]; stays(p, first) && !d.brokers[first].Down {
+			continue
+		}
+		next := slices.IndexFunc(part.replicas, func(b int) bool { return d.brokers[b].open && stays(p, b) })
+		if next < 0 {
+			next = slices.IndexFunc(part.replicas, func(b int) bool { return d.brokers[b].open })
+		}
+		d.putFirst(p, part.replicas[next])
+	}
+	d.evenLeaders(moved, stays)
+	d.evenLeaders(moved, anyReplica)
 }

@@ -13,13 +13,21 @@ type layout struct {
 	open       []int       // the brokers that may get replicas
 	// Partitions from firstSmall on are small, and from firstEmpty on empty.
 	firstSmall, firstEmpty int
+	// onlyCopies says that a replica may move only if the plan has put it where it is, as in a drain.
+	onlyCopies bool
+	steps      []step // the moves so far, so that they can be undone
 }
+
+// step hands a partition's replica, or its lead, from one broker to another.
+type step struct{ p, from, to int }
 
 type broker struct {
 	Broker
 	rack    int
 	open    bool
+	leaving bool // it is being drained
 	held    set
+	count   int // of replicas
 	bytes   int64
 	copied  int64   // the bytes that the plan so far copies to it
 	ofTopic []int32 // how many replicas it holds of each topic
@@ -29,7 +37,7 @@ type partition struct {
 	index    int // in the Cluster
 	topic    int
 	bytes    int64
-	before   []int  // its replicas in the Cluster
+	before   []int  // its replicas when this round of planning began
 	replicas []int  // its replicas in the plan so far
 	limit    spread // it may not lie worse than this
 }
@@ -43,8 +51,9 @@ func newLayout(c Cluster, draining []int32) *layout {
 	racks, _ := numberRacks(c.Brokers)
 	for i, b := range c.Brokers {
 		indexOf[b.ID] = i
-		open := !b.Down && !b.Cordoned && !slices.Contains(draining, b.ID)
-		l.brokers = append(l.brokers, broker{Broker: b, rack: racks[i], open: open})
+		leaving := slices.Contains(draining, b.ID)
+		open := !b.Down && !b.Cordoned && !leaving
+		l.brokers = append(l.brokers, broker{Broker: b, rack: racks[i], open: open, leaving: leaving})
 		if open {
 			l.open = append(l.open, i)
 		}
@@ -78,8 +87,8 @@ func newLayout(c Cluster, draining []int32) *layout {
 			l.brokers[b].held.add(p)
 			l.tally(p, b, 1)
 		}
+		l.partitions[p].limit = l.spreadWith(p, none, none)
 	}
-	l.keepSpreads()
 	l.firstEmpty = l.firstOfAtMost(0)
 	l.firstSmall = l.findSmall()
 	return l
@@ -127,114 +136,45 @@ func (l *layout) firstOfAtMost(bytes int64) int {
 	return sort.Search(len(l.partitions), func(p int) bool { return l.partitions[p].bytes <= bytes })
 }
 
-// keepSpreads makes the way that each partition lies now the worst that it may.
-func (l *layout) keepSpreads() {
-	for p := range l.partitions {
-		l.partitions[p].limit = l.spreadWith(p, none, none)
+func (l *layout) copied() (bytes int64) {
+	for _, b := range l.open {
+		bytes += l.brokers[b].copied
 	}
+	return bytes
 }
 
-// none stands for no broker or no partition.
-const none = -1
-
-// spreadWith is how a partition would lie with one replica moved.
-func (l *layout) spreadWith(p, from, to int) spread {
-	racks := make([]int, 0, 8)
-	for _, b := range l.partitions[p].replicas {
-		if b == from {
-			b = to
-		}
-		racks = append(racks, l.brokers[b].rack)
+// mean is that of the open brokers' bytes.
+func (l *layout) mean() float64 {
+	var total int64
+	for _, b := range l.open {
+		total += l.brokers[b].bytes
 	}
-	return spreadOf(racks)
+	return float64(total) / float64(max(1, len(l.open)))
 }
 
-// canMove holds every rule for moving a replica to an open broker.
-func (l *layout) canMove(p, from, to int) bool {
-	return !l.brokers[to].held.has(p) && l.keepsRacks(p, from, to) && l.hasRoom(p, to)
-}
-
-func (l *layout) keepsRacks(p, from, to int) bool {
-	return l.brokers[from].rack == l.brokers[to].rack || !l.spreadWith(p, from, to).worseThan(l.partitions[p].limit)
-}
-
-func (l *layout) hasRoom(p, to int) bool {
-	cost := l.cost(p, to)
-	return cost == 0 || cost <= l.brokers[to].Room-l.brokers[to].copied
-}
-
-// cost is what must be copied for a broker to hold a partition.
-func (l *layout) cost(p, b int) int64 {
-	if slices.Contains(l.partitions[p].before, b) {
-		return 0
+// loads returns each broker's bytes.
+func (l *layout) loads() []int64 {
+	loads := make([]int64, len(l.brokers))
+	for b := range loads {
+		loads[b] = l.brokers[b].bytes
 	}
-	return l.partitions[p].bytes
-}
-
-func (l *layout) move(p, from, to int) {
-	replicas := l.partitions[p].replicas
-	replicas[slices.Index(replicas, from)] = to
-	l.brokers[from].held.remove(p)
-	l.brokers[to].held.add(p)
-	l.tally(p, from, -1)
-	l.tally(p, to, 1)
-}
-
-func (l *layout) tally(p, b, by int) {
-	l.brokers[b].bytes += int64(by) * l.partitions[p].bytes
-	l.brokers[b].copied += int64(by) * l.cost(p, b)
-	l.brokers[b].ofTopic[l.partitions[p].topic] += int32(by)
-}
-
-// worstGrade is the highest that grade returns.
-const worstGrade = 5
-
-// grade ranks moves that do as much for the balance; the lowest is best. A move that spreads its topic comes
-// before one that leaves it as even, and that before one that gathers it. Then a follower comes before a leader.
-func (l *layout) grade(p, from, to int) int {
-	topic := l.partitions[p].topic
-	ahead := l.brokers[from].ofTopic[topic] - l.brokers[to].ofTopic[topic]
-	grade := 2 * int(2-min(2, max(0, ahead)))
-	if l.partitions[p].replicas[0] == from {
-		grade++
-	}
-	return grade
-}
-
-func (l *layout) replicaCounts() []int {
-	counts := make([]int, len(l.brokers))
-	for _, p := range l.partitions {
-		for _, b := range p.replicas {
-			counts[b]++
-		}
-	}
-	return counts
-}
-
-// restoreOrder puts each replica that stays back in its old place in the list.
-func (l *layout) restoreOrder() {
-	for _, p := range l.partitions {
-		for place, b := range p.before {
-			if now := slices.Index(p.replicas, b); now >= 0 {
-				p.replicas[place], p.replicas[now] = b, p.replicas[place]
-			}
-		}
-	}
+	return loads
 }
 
 func (p *partition) changed() bool { return !slices.Equal(p.before, p.replicas) }
 
-func (l *layout) moves() []Move {
+// moves lists what differs from the cluster that the layout was made of.
+func (l *layout) moves(c Cluster) []Move {
 	var moves []Move
+	var to []int32
 	for _, p := range l.partitions {
-		if !p.changed() {
-			continue
+		to = to[:0]
+		for _, b := range p.replicas {
+			to = append(to, l.brokers[b].ID)
 		}
-		to := make([]int32, len(p.replicas))
-		for i, b := range p.replicas {
-			to[i] = l.brokers[b].ID
+		if !slices.Equal(to, c.Partitions[p.index].Replicas) {
+			moves = append(moves, Move{Partition: p.index, To: slices.Clone(to)})
 		}
-		moves = append(moves, Move{Partition: p.index, To: to})
 	}
 	slices.SortFunc(moves, func(a, b Move) int { return a.Partition - b.Partition })
 	return moves

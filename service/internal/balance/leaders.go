@@ -3,24 +3,28 @@ package balance
 import "slices"
 
 // evenLeaders evens the open brokers' numbers of preferred leaders by reordering the lists of the given partitions.
-// It turns to the last of them first.
-func (l *layout) evenLeaders(partitions []int) {
+// It turns to the last of them first, and gives the lead only to replicas that may take it.
+func (l *layout) evenLeaders(partitions []int, mayLead func(p, b int) bool) {
 	counts := make([]int, len(l.brokers))
 	for _, p := range l.partitions {
 		if len(p.replicas) > 0 {
 			counts[p.replicas[0]]++
 		}
 	}
-	t := &leadTrade{layout: l, led: map[[2]int][]int{}}
+	t := &leadTrade{layout: l, mayLead: mayLead, led: map[[2]int][]int{}}
 	for _, p := range partitions {
 		t.list(p)
 	}
-	for level(l.open, counts, t) {
+	for changed := true; changed; {
+		changed = level(l.open, counts, t)
 	}
 }
 
+func anyReplica(_, _ int) bool { return true }
+
 type leadTrade struct {
 	*layout
+	mayLead func(p, b int) bool
 	// led lists, for a leader and a follower, the partitions that they share. Some may have another leader by now.
 	led map[[2]int][]int
 }
@@ -28,8 +32,10 @@ type leadTrade struct {
 func (t *leadTrade) list(p int) {
 	replicas := t.partitions[p].replicas
 	for i := 1; i < len(replicas); i++ {
-		pair := [2]int{replicas[0], replicas[i]}
-		t.led[pair] = append(t.led[pair], p)
+		if t.mayLead(p, replicas[i]) {
+			pair := [2]int{replicas[0], replicas[i]}
+			t.led[pair] = append(t.led[pair], p)
+		}
 	}
 }
 

@@ -2,9 +2,6 @@ package balance
 
 import "slices"
 
-// step hands a partition's replica, or its lead, from one broker to another.
-type step struct{ p, from, to int }
-
 // trade is a way in which brokers hand each other something that is counted.
 type trade interface {
 	// offer returns a partition that can be handed over now, or none.

@@ -1,0 +1,137 @@
+package balance
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// reach tries to bring every broker into its band with few bytes, and reports whether it did.
+// If not, it leaves the brokers as near as its moves and swaps came.
+func (a aim) reach() bool {
+	if a.reached() {
+		return true
+	}
+	start := len(a.steps)
+	a.approach()
+	budget := int64(math.MaxInt64)
+	if a.reached() {
+		// The search minds neither topics nor leaders, so its plan has to be clearly cheaper.
+		budget = a.copied() - a.copied()/20
+	}
+	approached := a.undo(start)
+	if !a.search(budget) {
+		a.redo(approached)
+	}
+	return a.reached()
+}
+
+// approach makes the moves that waste nothing before those that overshoot, and swaps only when no move helps.
+func (a aim) approach() {
+	a.pour(2)
+	a.topUp(func(gain, bytes int64) bool { return gain > bytes })
+	a.pour(1)
+	for !a.reached() {
+		moved := a.topUp(func(gain, _ int64) bool { return gain > 0 })
+		if !moved && !a.swapPairs(a.gain, a.toMiddle) {
+			break
+		}
+	}
+	a.takeBack(a.firstEmpty)
+}
+
+// pour makes the moves of which every byte is needed by both brokers (sides is 2), or by one of them (1).
+// It takes the best grade first, and within a grade the largest partitions, so that few have to move.
+// The small ones come last, since evening the counts needs them.
+func (a aim) pour(sides int64) {
+	needed := func(gain, bytes int64) bool { return gain >= sides*bytes }
+	for _, span := range [][2]int{{0, a.firstSmall}, {a.firstSmall, a.firstEmpty}} {
+		for grade := 0; grade <= worstGrade; {
+			nextGrade := worstGrade + 1
+			takers := a.helpfulTakers()
+			for p := span[0]; p < span[1]; p++ {
+				for {
+					best, bestGrade := a.bestMove(p, takers, needed)
+					if bestGrade > grade {
+						nextGrade = min(nextGrade, bestGrade)
+						break
+					}
+					a.move(p, best.from, best.to)
+				}
+			}
+			grade = nextGrade
+		}
+	}
+}
+
+// topUp makes the moves that are worth their bytes, the smallest partitions first. It reports whether it made any.
+func (a aim) topUp(worth func(gain, bytes int64) bool) (moved bool) {
+	takers := a.helpfulTakers()
+	for p := a.firstEmpty - 1; p >= 0; p-- {
+		if best, grade := a.bestMove(p, takers, worth); grade <= worstGrade {
+			a.move(p, best.from, best.to)
+			moved = true
+		}
+	}
+	return moved
+}
+
+// helpfulTakers lists for each broker those with which it would gain by giving bytes. It saves looking at the others.
+func (a aim) helpfulTakers() [][]int {
+	takers := make([][]int, len(a.brokers))
+	for _, from := range a.open {
+		for _, to := range a.open {
+			if from != to && a.gain(1, from, to) > 0 {
+				takers[from] = append(takers[from], to)
+			}
+		}
+	}
+	return takers
+}
+
+// bestMove picks, among the moves of a partition that are worth its bytes, that of the best grade, then that
+// between the brokers furthest apart. If there is none, the grade is beyond the worst.
+func (a aim) bestMove(p int, takers [][]int, worth func(gain, bytes int64) bool) (best step, bestGrade int) {
+	bytes := a.partitions[p].bytes
+	bestGrade = worstGrade + 1
+	for _, from := range a.partitions[p].replicas {
+		for _, to := range takers[from] {
+			if !worth(a.gain(bytes, from, to), bytes) || !a.canMove(p, from, to) {
+				continue
+			}
+			grade := a.grade(p, from, to)
+			if cmp.Or(bestGrade-grade, cmp.Compare(a.toMiddle(from, to), a.toMiddle(best.from, best.to))) > 0 {
+				best, bestGrade = step{p, from, to}, grade
+			}
+		}
+	}
+	return best, bestGrade
+}
+
+// toMiddle is the bytes whose passing leaves two brokers equally far from the middles of their bands.
+func (a aim) toMiddle(from, to int) int64 {
+	above := func(b int) int64 { return a.brokers[b].bytes - a.bands[b].low/2 - a.bands[b].high/2 }
+	return (above(from) - above(to)) / 2
+}
+
+// takeBack returns the copies that later moves have made needless, among the partitions before end.
+// It reports whether there were any.
+func (a aim) takeBack(end int) (taken bool) {
+	for p := range end {
+		part := &a.partitions[p]
+		if !part.changed() {
+			continue
+		}
+		for _, from := range part.replicas {
+			if !a.isCopy(p, from) {
+				continue
+			}
+			home := slices.IndexFunc(part.before, func(to int) bool { return a.brokers[to].open && a.harmless(p, from, to) })
+			if home >= 0 {
+				a.move(p, from, part.before[home])
+				taken = true
+			}
+		}
+	}
+	return taken
+}
