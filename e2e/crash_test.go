@@ -152,6 +152,8 @@ var crashSample = []string{
 	"set_metadata killed after the intent",
 	"reassign killed before the write",
 	"reassign lost after the write",
+	"move_replicas killed after the write",
+	"elect_leaders killed before the write",
 	"delete frozen in the greeting",
 	"delete_records killed after the write",
 	"delete_records lost after the write",

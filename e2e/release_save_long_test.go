@@ -41,6 +41,7 @@ func writeRelease(t *testing.T, dir string) {
 	r := startReleaseScene(t, "")
 	r.fill("applied")
 	r.fill("pending")
+	r.fillBrokers()
 	r.startService(testenv.Database(t))
 	openSQLSession(t, r.Options.Database).awaitFirstSight()
 

@@ -149,6 +149,7 @@ func startReleaseScene(t *testing.T, saved string) *releaseScene {
 		"offsets.retention.minutes":    "2147483647",
 		"offsets.topic.num.partitions": "1",
 		"broker.session.timeout.ms":    "120000", // so that a busy machine fences no broker
+		"auto.leader.rebalance.enable": "false",
 	}}
 	if saved == "" {
 		r.cluster = testenv.StartKafka(t, options)
@@ -197,6 +198,9 @@ var releaseActions = map[string]releaseAction{
 	"empty_statuses":        rebuildRelease(0),
 	"copy_configs":          copyRelease,
 	"restore_storage":       restoringRelease,
+	"move_replicas":         moveRelease,
+	"check_drained":         drainRelease,
+	"elect_leaders":         electionRelease,
 	"create": {
 		op:   create,
 		done: func(r *releaseScene, name string) bool { return r.kafka.Exists(name) },

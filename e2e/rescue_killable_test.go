@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -19,8 +20,8 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
-// killedAtEveryWrite lists the steps with several writes that testRebuilds and testRestore take through approveAndKill.
-var killedAtEveryWrite = []string{"rebuild_offsets", "copy_configs", "empty_statuses", "restore_storage"}
+// killedAtEveryWrite lists the steps with stages that the tests of rebuilds, restores and drains take through approveAndKill.
+var killedAtEveryWrite = []string{"rebuild_offsets", "copy_configs", "empty_statuses", "restore_storage", "check_drained"}
 
 // killable is a service whose every write, to Kafka or to Connect, passes the test first.
 type killable struct {
@@ -56,8 +57,13 @@ func nameOfWrite(request kmsg.Request) string {
 		return "append to " + r.Topics[0].Topic
 	case *kmsg.DeleteRecordsRequest:
 		return "trim " + r.Topics[0].Topic
+	case *kmsg.AlterPartitionAssignmentsRequest:
+		return "move " + r.Topics[0].Topic
 	case *kmsg.IncrementalAlterConfigsRequest:
 		for _, config := range r.Resources[0].Configs {
+			if _, what, throttles := strings.Cut(config.Name, ".throttled."); throttles {
+				return config.Op.String() + " throttled " + what
+			}
 			if config.Name == "cleanup.policy" && config.Value != nil {
 				return *config.Value + " on " + r.Resources[0].ResourceName
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/table"
+	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -30,7 +31,7 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 	if destroys(c.Plan) {
 		grace = inv.Config.DeleteGrace
 	}
-	staleness, _, err := inv.Live.Recheck(ctx, c, c.Plan.Actions)
+	staleness, _, err := inv.Live.Recheck(ctx, c, plan.Binding(c.Plan.Actions))
 	if err != nil {
 		return c, err
 	}

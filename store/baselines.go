@@ -82,9 +82,16 @@ func (tx *Tx) SaveBaselines(ctx context.Context, clusterName string, baselines m
 // under any name of the cluster. A claimed change counts before its first intent: it is about to record what it has read itself.
 func (q Queries) TopicsInFlux(ctx context.Context, clusterName string, since int64) (map[string]bool, error) {
 	return byKey[bool](ctx, q, `
-		SELECT unnest(topics), true FROM changes WHERE (state = 'applying' OR state = 'approved' AND lease_until > now())
+		SELECT topic, true FROM changes, unnest(topics) topic WHERE (state = 'applying' OR state = 'approved' AND lease_until > now())
+			AND (`+notMoving+` OR `+topicLocked+`)
 			AND (cluster = $1 OR cluster_id = (SELECT nullif(baseline_of, '') FROM clusters WHERE name = $1))
 		UNION SELECT unnest(topics), true FROM history WHERE cluster = ANY(`+namesOfSameCluster+`) AND position > $2
 			AND (type LIKE 'topic.%' OR type IN ('storage.rebuilt', 'change.failed', 'change.cancelled'))`,
 		clusterName, since)
 }
+
+// A change that moves replicas can take days, so it keeps only the topics that it has locked from being observed.
+const (
+	notMoving   = `'move' <> ALL(locks)`
+	topicLocked = `'topic:' || translate(topic, '.', '_') IN (SELECT resource FROM change_locks WHERE change_id = id)`
+)

@@ -21,7 +21,7 @@ func (q Queries) Progress(ctx context.Context) ([]Progress, error) {
 	return collect(ctx, q, pgx.RowToStructByPos[Progress], `SELECT cluster, id, steps.done,
 		CASE WHEN steps.under_way IS NOT NULL THEN array(
 			SELECT action ->> 'topic' FROM json_array_elements(`+withoutEscapes("plan")+` -> 'actions') WITH ORDINALITY AS a (action, number)
-			WHERE number - 1 = ANY(steps.under_way) AND action ->> 'kind' = 'reassign') END
+			WHERE number - 1 = ANY(steps.under_way) AND action ->> 'kind' IN ('reassign', 'move_replicas')) END
 		FROM changes, LATERAL (
 			SELECT count(*) FILTER (WHERE s.state NOT IN ('pending', 'applying')) + coalesce(sum((`+withoutEscapes("saved")+` ->> 'moved')::int), 0) AS done,
 				array_agg(index) FILTER (WHERE s.state = 'applying' AND saved IS NOT NULL) AS under_way

@@ -74,17 +74,45 @@ func (s *Store) claim(ctx context.Context, lease time.Duration, condition string
 // lockResources takes each lock under the cluster's key, and under its name for replicas of schema 11, which look
 // only there. It inserts in order, so that two claims cannot deadlock.
 func (tx *Tx) lockResources(ctx context.Context, claim Claim) error {
-	places := slices.Compact([]string{claim.ClusterKey, claim.Cluster})
+	places := claim.places()
 	_, err := tx.exec(ctx, `INSERT INTO change_locks SELECT place, r, id FROM changes, unnest($2::text[]) place, unnest(locks) r
 		WHERE id = $1 ORDER BY place, r ON CONFLICT DO NOTHING`, claim.ChangeID, places)
 	if err != nil {
 		return err
 	}
 	all, _, err := first(ctx, tx.Queries, pgx.RowTo[bool], `SELECT cardinality(locks) * cardinality($2::text[]) =
-		(SELECT count(*) FROM change_locks WHERE change_id = $1 AND cluster = ANY($2)) FROM changes WHERE id = $1`, claim.ChangeID, places)
+		(SELECT count(*) FROM change_locks WHERE change_id = $1 AND cluster = ANY($2) AND resource IN (SELECT unnest(locks))) FROM changes WHERE id = $1`, claim.ChangeID, places)
 	if err == nil && !all {
 		return errContended
 	}
+	return err
+}
+
+func (c Claim) places() []string { return slices.Compact([]string{c.ClusterKey, c.Cluster}) }
+
+// TakeLock adds a lock to those of a claimed change. It is false, and takes nothing, while another change has it.
+func (tx *Tx) TakeLock(ctx context.Context, claim Claim, lock string) (bool, error) {
+	places := claim.places()
+	_, err := tx.exec(ctx, `INSERT INTO change_locks SELECT place, $3, $1 FROM unnest($2::text[]) place ORDER BY place ON CONFLICT DO NOTHING`,
+		claim.ChangeID, places, lock)
+	if err != nil {
+		return false, err
+	}
+	ours, _, err := first(ctx, tx.Queries, pgx.RowTo[int], `SELECT count(*) FROM change_locks WHERE change_id = $1 AND cluster = ANY($2) AND resource = $3`,
+		claim.ChangeID, places, lock)
+	if err != nil || ours == len(places) {
+		return err == nil, err
+	}
+	return false, tx.FreeLocks(ctx, claim, []string{lock})
+}
+
+// FreeLocks gives back locks from TakeLock. Those that the change holds from its start stay.
+func (tx *Tx) FreeLocks(ctx context.Context, claim Claim, locks []string) error {
+	if len(locks) == 0 {
+		return nil
+	}
+	_, err := tx.exec(ctx, `DELETE FROM change_locks USING changes WHERE change_id = $1 AND id = $1 AND resource = ANY($2) AND resource <> ALL(locks)`,
+		claim.ChangeID, locks)
 	return err
 }
 

@@ -77,6 +77,12 @@ func (p *page) change(c wire.Change) {
 		p.field("Expires", stamp(*c.ExpiresAt))
 	}
 	p.field("You may", strings.Join(c.Allowed, ", "))
+	if c.Progress != nil {
+		p.field("Progress", progress(*c.Progress))
+	}
+	if c.Forecast != nil {
+		p.forecast(*c.Forecast)
+	}
 	for _, step := range c.Steps {
 		p.step(step)
 	}
@@ -108,7 +114,7 @@ func (p *page) step(step wire.Step) {
 	p.gap()
 	state := step.State
 	if step.Progress != nil {
-		state += fmt.Sprintf(", %d of %d partitions", step.Progress.Done, step.Progress.Total)
+		state += ", " + progress(*step.Progress)
 	}
 	p.line("%s [%s]", step.Summary, state)
 	for _, diff := range step.Diff {

@@ -12,7 +12,7 @@ import (
 var freedPrefixes = map[string]string{change.FreedAtLeast: "at least ", change.FreedAbout: "about "}
 
 func (p *page) stake(action string, s wire.Stake) {
-	if action == string(change.Reassign) {
+	if action == string(change.Reassign) || action == string(change.MoveReplicas) {
 		p.line("  To copy: %s", size(s.Bytes))
 		return
 	}

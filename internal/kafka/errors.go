@@ -85,7 +85,7 @@ var refusals = []error{
 	kerr.InvalidConfig, kerr.InvalidPartitions, kerr.InvalidReplicaAssignment, kerr.InvalidReplicationFactor,
 	kerr.InvalidRequest, kerr.InvalidTopicException, kerr.UnsupportedVersion,
 	kerr.TopicAlreadyExists, kerr.UnknownTopicID, kerr.UnknownTopicOrPartition,
-	kerr.ReassignmentInProgress, kerr.ThrottlingQuotaExceeded, kerr.TopicDeletionDisabled,
+	kerr.PreferredLeaderNotAvailable, kerr.ReassignmentInProgress, kerr.ThrottlingQuotaExceeded, kerr.TopicDeletionDisabled,
 	kerr.GroupAuthorizationFailed, kerr.GroupIDNotFound, kerr.InvalidGroupID, kerr.InvalidCommitOffsetSize,
 	kerr.OffsetOutOfRange,
 	kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp,

@@ -42,6 +42,7 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.DeleteGroups:               {2, 2},
 	kmsg.DeleteRecords:              {2, 2},
 	kmsg.AlterPartitionAssignments:  {0, 0},
+	kmsg.ElectLeaders:               {1, 2}, // 1 says which kind of election
 	kmsg.DescribeProducers:          {0, 0},
 	kmsg.ListTransactions:           {0, 0},
 }

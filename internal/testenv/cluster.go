@@ -24,6 +24,11 @@ type Cluster struct {
 	nodes []*node // empty in a handle on the shared cluster
 
 	zooKeeper *Process // nil under KRaft
+
+	// What a broker that joins later is set up with.
+	id          string
+	options     KafkaOptions
+	controllers []string
 }
 
 // Bootstrap returns the brokers as a value for bootstrap.servers.
@@ -77,22 +82,26 @@ func (c *Cluster) launch(ctx context.Context, o KafkaOptions) error {
 		c.nodes, c.Brokers = append(c.nodes, n), append(c.Brokers, n.addr)
 	}
 
-	clusterID := rand.Text()[:21] + "A" // 16 bytes in unpadded base64
+	c.id = rand.Text()[:21] + "A" // 16 bytes in unpadded base64
+	c.options = o
+	c.controllers = controllers
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, n := range c.nodes {
-		group.Go(func() error {
-			if !o.ZooKeeper {
-				if err := n.format(groupCtx, c.java, clusterID, o.FormatArgs); err != nil {
-					return err
-				}
-			}
-			return n.start(groupCtx, c.java)
-		})
+		group.Go(func() error { return c.startNew(groupCtx, n) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	return c.awaitBrokers(ctx)
+}
+
+func (c *Cluster) startNew(ctx context.Context, n *node) error {
+	if !c.options.ZooKeeper {
+		if err := n.format(ctx, c.java, c.id, c.options.FormatArgs); err != nil {
+			return err
+		}
+	}
+	return n.start(ctx, c.java)
 }
 
 // awaitBrokers waits until each running broker lists all the running brokers.

@@ -65,6 +65,8 @@ func LaunchSharedKafka(ctx context.Context) (*Cluster, error) {
 		// No broker here is ever stopped, so none should be fenced because the machine is busy.
 		"broker.session.timeout.ms":    "120000",
 		"broker.heartbeat.interval.ms": "1000",
+		// The controller would elect, every five minutes, the leaders that tests have moved on purpose.
+		"auto.leader.rebalance.enable": "false",
 	}})
 }
 
@@ -97,6 +99,18 @@ func (c *Cluster) StartBroker(id int) {
 	n.stopped = false
 	must(c.t, n.start(context.Background(), c.java))
 	must(c.t, c.awaitBrokers(context.Background()))
+}
+
+// AddBroker starts an empty broker with the next id, which it returns, and waits until every running broker lists it.
+func (c *Cluster) AddBroker() int {
+	c.t.Helper()
+	n, err := newNode(len(c.nodes)+1, c.dir, c.controllers, c.options)
+	must(c.t, err)
+	c.nodes = append(c.nodes, n)
+	c.Brokers = append(c.Brokers, n.addr)
+	must(c.t, c.startNew(context.Background(), n))
+	must(c.t, c.awaitBrokers(context.Background()))
+	return n.id
 }
 
 // DataDir is the folder of a node's logs, the metadata log among them.

@@ -11,12 +11,15 @@ import (
 	"testing"
 )
 
-// Save shuts the cluster down cleanly and writes its data to a zip file, for StartSavedKafka.
+// Save shuts the cluster down cleanly and writes its data to a zip file, for StartSavedKafka. A stopped broker is left out.
 func (c *Cluster) Save(path string) {
 	c.t.Helper()
 	data := c.t.TempDir()
 	// The controllers come first in the list and stop last, because a broker's clean shutdown needs them.
 	for _, n := range slices.Backward(c.nodes) {
+		if n.stopped {
+			continue
+		}
 		n.process.terminate(c.t)
 		n.stopped = true
 		must(c.t, os.Rename(n.dataDir, filepath.Join(data, filepath.Base(n.dataDir))))

@@ -43,6 +43,9 @@ type Change struct {
 	// Operations that reverse what can be reversed. Posting them is a new change.
 	Undo  []Operation `json:"undo"`
 	Steps []Step      `json:"steps"`
+	// For a drain, a rebalance or move_replicas: what it does to the brokers, and how far it has come in all.
+	Forecast *Forecast `json:"forecast,omitempty"`
+	Progress *Progress `json:"progress,omitempty"`
 	// Pass it as cursor for more steps, operations, undo and findings; null on the last page, and when the change is whole.
 	NextCursor *string `json:"next_cursor"`
 }
@@ -74,7 +77,7 @@ type Step struct {
 
 // Resource names one thing that a change can write.
 type Resource struct {
-	// topic, group or connector. More may be added.
+	// Such as topic, group, connector or broker. More may be added.
 	Type string `json:"type"`
 	Name string `json:"name"`
 	// A connector's Connect cluster.
@@ -113,6 +116,9 @@ type Stake struct {
 type Progress struct {
 	Done  int `json:"done"`
 	Total int `json:"total"`
+	// How much is copied, of all that is to be. A change of replication_factor has neither.
+	BytesDone  *int64 `json:"bytes_done,omitempty"`
+	BytesTotal *int64 `json:"bytes_total,omitempty"`
 }
 
 // Diff is the change of one field.

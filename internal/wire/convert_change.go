@@ -92,6 +92,8 @@ func FromChange(c change.Change, url string, undo []change.Operation, summary fu
 		ChangeSummary: FromChangeSummary(c, url),
 		Operations:    Each(c.Plan.Operations, FromOperation),
 		Undo:          Each(undo, FromOperation),
+		Forecast:      fromForecast(c.Plan.Forecast),
+		Progress:      totalProgress(c),
 		Steps: Each(c.Steps, func(step change.Step) Step {
 			action := c.Plan.Actions[step.Index]
 			return fromStep(step, action, summary(action))
@@ -107,15 +109,13 @@ func fromStep(step change.Step, action change.Action, summary string) Step {
 		GroupOrConnector: groupOrConnector(action.Ref()),
 		State:            string(step.State),
 		Risk:             string(action.Risk),
+		Progress:         progressOf(step, action),
 		Error:            Optional(step.Error),
 		Diff:             fromDiff(action.Diff),
 		Stake:            (*Stake)(action.Stake),
 	}
 	if resource := fromRef(action.Ref()); resource != nil {
 		out.Resource = *resource
-	}
-	if action.Kind == change.Reassign && step.Saved != nil {
-		out.Progress = &Progress{Done: step.Saved.Moved, Total: len(action.Target)}
 	}
 	return out
 }

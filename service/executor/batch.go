@@ -25,6 +25,9 @@ func nextBatch(c change.Change) []change.Step {
 	}
 	first := c.Plan.Actions[pending[0].Index]
 	most := cmp.Or(writeOf(first).Batch, batchSize)
+	if writeOf(first).Rolling {
+		most = len(pending)
+	}
 	for i, step := range pending {
 		if i == most || !goTogether(first, c.Plan.Actions[step.Index]) {
 			return pending[:i]
@@ -48,4 +51,25 @@ func withSequels(pending []change.Action, n int) []change.Action {
 		}
 	}
 	return chosen
+}
+
+// isFinished reports whether the change has done something, and has skipped whatever it has not done.
+func isFinished(c change.Change) bool {
+	applied := len(stepsIn(c, change.StepApplied))
+	return applied > 0 && applied+len(stepsIn(c, change.StepSkipped)) == len(c.Steps)
+}
+
+// stoppingFailure returns the failed step that keeps the batch from running, if there is one. After a Rolling step
+// has failed, only more of its like and checks may follow. A check that fails then speaks for them all.
+func stoppingFailure(c change.Change, batch []change.Step) (change.Step, bool) {
+	failed := stepsIn(c, change.StepFailed)
+	kindOf := func(step change.Step) *resource.Step { return table.All.Step(c.Plan.Actions[step.Index].Kind) }
+	if i := slices.IndexFunc(failed, func(step change.Step) bool { return !kindOf(step).Write.Rolling }); i >= 0 {
+		return failed[i], true
+	}
+	mayFollow := len(batch) > 0 && c.Cancellation == nil && (kindOf(batch[0]).Write.Rolling || kindOf(batch[0]).OnlyReads)
+	if len(failed) == 0 || mayFollow {
+		return change.Step{}, false
+	}
+	return failed[0], true
 }

@@ -16,8 +16,10 @@
 //   - A write is sent again only if the cluster shows the state before it, and the plan still holds.
 //     A write that clients can build on at any moment is never sent again.
 //   - Every step is checked before the first write, so a change that cannot finish does not begin.
+//     A skippable step is checked only when its turn comes.
 //   - A step's outcome and its events are committed together.
-//   - A change keeps its locks from its first intent to its end.
+//   - A change keeps its locks from its first intent to its end. A rolling step, such as one topic's move in a
+//     drain, holds its own lock only from its recheck to its outcome.
 //
 // # States of a step
 //
@@ -27,9 +29,10 @@
 //	applying  failed     Kafka has refused it, the cluster shows neither state, or it is abandoned
 //	applying  pending    it has had no effect, and may be sent again
 //	applying  cancelled  it was stopped while it ran
+//	applying  skipped    it is skippable, and someone else has changed its topic while it ran
 //	pending   applied    a write that seemed lost has landed after all
-//	pending   failed     such a write has not landed, and the change ends
-//	pending   skipped    the change has ended before it
+//	pending   failed     such a write has not landed, and the change ends; or it is rolling and no longer holds
+//	pending   skipped    the change has ended before it, or it is skippable and no longer holds
 //
 // # Stopping and waiting
 //

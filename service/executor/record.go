@@ -19,6 +19,9 @@ func (r *run) Conclude(ctx context.Context, steps []change.Step, result resource
 		if err := tx.LeaveRatesUnder(ctx, r.claim.ClusterKey, r.clusterName(), result.Rates); err != nil {
 			return err
 		}
+		if err := tx.FreeLocks(ctx, r.claim, rollingLocks(r.Actions(steps))); err != nil {
+			return err
+		}
 		return r.record(ctx, tx, steps, result)
 	})
 }

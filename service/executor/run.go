@@ -58,7 +58,7 @@ func (r *run) apply(ctx context.Context) (err error) {
 		}
 	}
 	for checkedAll := false; ; checkedAll = true {
-		if len(r.steps(change.StepApplied)) == len(r.change.Steps) {
+		if isFinished(r.change) {
 			return r.end(ctx, change.Applied, "")
 		}
 		if _, err := r.Cancelled(ctx); err != nil {
@@ -96,8 +96,11 @@ func (r *run) advance(ctx context.Context, checkedAll bool) (ended bool, err err
 
 // stopReason says why the change cannot go on with the batch, or "" if it can.
 func (r *run) stopReason(ctx context.Context, batch []change.Step, checkedAll bool) (string, error) {
-	if failed := r.steps(change.StepFailed); len(failed) > 0 {
-		return failed[0].Error, nil
+	if failed, stops := stoppingFailure(r.change, batch); stops {
+		return failed.Error, nil
+	}
+	if skipped := r.steps(change.StepSkipped); len(skipped) == len(r.change.Steps) {
+		return skipped[0].Error, nil
 	}
 	if len(batch) == 0 {
 		return "a move was stopped", nil
@@ -117,6 +120,12 @@ func (r *run) stopReason(ctx context.Context, batch []change.Step, checkedAll bo
 	toCheck := r.change.ActionsIn(change.StepPending)
 	if checkedAll {
 		toCheck = withSequels(toCheck, len(batch))
+	}
+	// A Rolling step is rechecked when its turn comes, and can no longer stop the others once the change has begun.
+	toCheck = slices.DeleteFunc(plan.Binding(toCheck), func(action change.Action) bool { return r.Begun() && writeOf(action).Rolling })
+	if r.writeOf(batch).Rolling {
+		reason, _, err := r.Inventory.Live.Recheck(ctx, r.change, toCheck)
+		return reason, err
 	}
 	return r.recheckBatch(ctx, batch, toCheck)
 }

@@ -99,7 +99,7 @@ func (r *run) renamed() string {
 func (r *run) endWithoutCluster(ctx context.Context) error {
 	cause := problem.ClusterRemoved.New("the cluster %s is no longer in the config, and no name there can write to its Kafka cluster", r.claim.Cluster)
 	switch {
-	case len(r.steps(change.StepApplied)) == len(r.change.Steps):
+	case isFinished(r.change):
 		return r.end(ctx, change.Applied, "")
 	case r.Abandoned():
 		return r.leaveOpenSteps(ctx, cause)

@@ -42,7 +42,7 @@ func (r *run) write(ctx context.Context, batch []change.Step) error {
 // resume settles the steps that a predecessor left with an intent.
 func (r *run) resume(ctx context.Context, steps []change.Step) error {
 	if r.writeOf(steps).Carry != nil {
-		return r.carry(ctx, steps)
+		return r.carry(ctx, slices.Concat(steps, r.rollingOn(steps[0])))
 	}
 	return r.resolve(ctx, steps, keptAnswers(steps))
 }
@@ -52,8 +52,9 @@ func (r *run) carry(ctx context.Context, steps []change.Step) error {
 	if err := r.writeOf(steps).Carry(ctx, r, steps); err != nil {
 		return err
 	}
+	cancelled := r.writeOf(steps).Rolling && r.change.Cancellation != nil // its remaining steps never begin
 	for _, step := range steps {
-		if state := r.change.Steps[step.Index].State; state == change.StepPending || state == change.StepApplying {
+		if state := r.change.Steps[step.Index].State; state == change.StepApplying || state == change.StepPending && !cancelled {
 			return fmt.Errorf("step %d has returned without an outcome", step.Index)
 		}
 	}

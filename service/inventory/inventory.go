@@ -106,7 +106,15 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 		Kafka:   kafka,
 		Topics:  planTopics{inv},
 		Brokers: inv.Brokers,
-		Readers: resource.Readers{Topics: reader, Records: reader, Groups: reader, Connectors: connect, Workers: workerReader{connect, inv}, Brokers: inv.Brokers},
+		Readers: resource.Readers{
+			Topics:     reader,
+			Records:    reader,
+			Groups:     reader,
+			Connectors: connect,
+			Workers:    workerReader{connect, inv},
+			Brokers:    inv.Brokers,
+			Layout:     reader,
+		},
 	}
 	inv.snapshot.Store(&Snapshot{env: inv.bareEnv()})
 	inv.activity.Store(&Activity{})

@@ -3,6 +3,8 @@ package inventory
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -37,6 +39,16 @@ func (r planReader) Classified(ctx context.Context, name string) (_ cluster.Topi
 	r.inv.sampler.look(ctx, view.Topics, false)
 	r.inv.classify(ctx, view.ClusterID, view.Topics, r.inv.Latest().groups)
 	return view.Topics[0], true, nil
+}
+
+func (r planReader) TopicNames(ctx context.Context) ([]string, error) {
+	view, err := r.Metadata(ctx, anyBroker, nil)
+	return slices.AppendSeq(cluster.Names(view.Topics), maps.Keys(view.Unreadable)), err
+}
+
+func (r planReader) LiveBrokers(ctx context.Context) ([]cluster.Broker, error) {
+	view, err := r.Metadata(ctx, anyBroker, []string{})
+	return view.Brokers, err
 }
 
 func (r planReader) SearchAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error) {

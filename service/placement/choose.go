@@ -14,6 +14,8 @@ type chooser struct {
 	live   []int32          // sorted
 	racks  map[int32]string // of the live brokers; those without a rack count as sharing one
 	load   map[int32]int
+
+	cordoned []int32
 }
 
 func newChooser(factor int, brokers []cluster.Broker, load map[int32]int) *chooser {
@@ -29,7 +31,7 @@ func newChooser(factor int, brokers []cluster.Broker, load map[int32]int) *choos
 // choose returns fewer than factor replicas if the brokers run out. The load must leave the partition out.
 func (c *chooser) choose(p cluster.Partition) []int32 {
 	if len(p.Replicas) < c.factor {
-		return c.fill(slices.Clone(p.Replicas), c.ringAfter(p.Replicas[0]), func(int32) int { return 0 })
+		return c.fill(slices.Clone(p.Replicas), cluster.Without(c.ringAfter(p.Replicas[0]), c.cordoned), func(int32) int { return 0 })
 	}
 	kept := c.fill([]int32{p.Leader}, p.Replicas, func(broker int32) int { return c.expendable(p, broker) })
 	first := p.Leader

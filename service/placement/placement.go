@@ -19,10 +19,17 @@ import (
 // brokers are those alive. load counts each one's replicas, this topic's included. Unless there is
 // an error, it is brought up to date, so that the topics of one plan spread.
 func Change(topic cluster.Topic, replicationFactor int32, brokers []cluster.Broker, load map[int32]int) (map[int32][]int32, error) {
+	return ChangeAvoiding(topic, replicationFactor, brokers, nil, load)
+}
+
+// ChangeAvoiding is Change, and adds no replica to the cordoned brokers. They keep those that they have.
+func ChangeAvoiding(topic cluster.Topic, replicationFactor int32, brokers []cluster.Broker, cordoned []int32, load map[int32]int,
+) (map[int32][]int32, error) {
 	if replicationFactor < 1 {
 		return nil, fmt.Errorf("the replication factor is %d; use one from 1 to the number of brokers", replicationFactor)
 	}
 	c := newChooser(int(replicationFactor), brokers, load)
+	c.cordoned = cordoned
 	changing := slices.DeleteFunc(slices.Clone(topic.Partitions), func(p cluster.Partition) bool { return len(p.Replicas) == c.factor })
 	chosen := make(map[int32][]int32, len(changing))
 	for _, p := range changing {
@@ -50,6 +57,10 @@ func (c *chooser) check(p cluster.Partition, replicas []int32) error {
 			return fmt.Errorf("partition %d would keep a replica on broker %d, which is down, so the move might never finish; "+
 				"bring the broker back, or move its replicas away with kafka-reassign-partitions, then try again", p.ID, broker)
 		}
+	}
+	if len(replicas) < c.factor && len(c.live) >= c.factor {
+		return fmt.Errorf("partition %d can get only %d replicas, since the brokers %v are cordoned; add a broker, lift a cordon, or ask for fewer replicas",
+			p.ID, len(replicas), c.cordoned)
 	}
 	if len(replicas) < c.factor {
 		return fmt.Errorf("a replication factor of %d needs as many live brokers, and the cluster has %d; start more brokers, or ask for fewer replicas",

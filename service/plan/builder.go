@@ -80,7 +80,7 @@ func (b *builder) add(action change.Action, reliesOn []string) error {
 	if !step.Overwrites {
 		reliesOn = append(reliesOn, action.Target.Names()...)
 	}
-	if len(reliesOn) == 0 {
+	if len(reliesOn) == 0 && !step.OnlyReads {
 		return fmt.Errorf("the step %s relies on no fact, so it could never go stale", action.Kind)
 	}
 	action.Expect = change.Fields{}
@@ -94,6 +94,14 @@ func (b *builder) add(action change.Action, reliesOn []string) error {
 	action.Risk = step.Apply(b.State, action)
 	b.actions = append(b.actions, action)
 	return nil
+}
+
+func (b *builder) review() {
+	for _, each := range b.resources.Types {
+		if each.Review != nil && len(b.Faults) == 0 {
+			each.Review(&b.Planner, b.actions)
+		}
+	}
 }
 
 // sortActions puts the actions in the order in which they run. It does not depend on that of the request,

@@ -9,7 +9,8 @@
 //   - It is pure. It has no context, clock or I/O, so the same request and facts give the same digest.
 //   - A plan never changes once it is made. Its digest covers what will be done, where, and on which facts.
 //     The wording of the request and the estimates of what is at stake are not in it.
-//   - Each action records in Expect the facts that it was planned on. If any of them changes, the plan is stale.
+//   - Each action records in Expect the facts that it was planned on. If any of them changes, the plan is stale,
+//     unless the action is skippable.
 //   - Each action is planned and rechecked against the state that the actions before it leave.
 //   - Unknown is not "no". A fact that could not be read is a fault when planning and an error when rechecking.
 //     It never counts as absent, and never makes a plan stale.

@@ -13,6 +13,7 @@ import (
 // judge returns the findings that the actions introduce or worsen.
 func judge(before resource.Facts, after *resource.State, actions []change.Action) []change.Finding {
 	var findings []change.Finding
+	actions = table.All.Guarded(actions)
 	for _, each := range table.All.Types {
 		if each.Judge != nil {
 			findings = append(findings, each.Judge(before, after, actions)...)

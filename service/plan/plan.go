@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
@@ -44,16 +45,18 @@ func build(resources *resource.Table, request Request, facts resource.Facts) Res
 		b.lower(op)
 	}
 	b.sortActions()
+	b.review()
 	result := Result{
 		Plan: change.Plan{
 			Version:    lowestVersion(resources, b.actions),
 			ClusterID:  facts.View.ClusterID,
 			Operations: request.Operations,
 			Actions:    b.actions,
+			Forecast:   b.Forecast,
 		},
 		Risk:     change.Low,
 		Summary:  Summary(b.actions),
-		Findings: append(judge(facts, b.State, b.actions), request.Findings...),
+		Findings: slices.Concat(judge(facts, b.State, b.actions), b.Findings, request.Findings),
 		Faults:   b.Faults,
 	}
 	slices.SortStableFunc(result.Findings, change.CompareFindings)
@@ -85,6 +88,7 @@ func lowestVersion(resources *resource.Table, actions []change.Action) int {
 //
 // Such a topic is added only if a finding may speak of it, since whoever sees the change reads its findings.
 // A finding on no topic may speak of any. A plan with no steps is about all the topics that it was to change.
+// An operation on the brokers loads them all, so it takes rights on the whole cluster, whichever topics it moves.
 func rights(resources *resource.Table, p change.Plan, findings []change.Finding) []string {
 	var topics []string
 	for _, action := range p.Actions {
@@ -97,19 +101,22 @@ func rights(resources *resource.Table, p change.Plan, findings []change.Finding)
 	for _, op := range p.Operations {
 		if ref := SubjectOf(op).Ref; ref.IsTopic() && (mentioned[ref.Name] || mentioned[""] || len(p.Actions) == 0) {
 			topics = append(topics, ref.Name)
+		} else if ref.Type == change.BrokerResource {
+			topics = append(topics, access.WholeCluster)
 		}
 	}
 	return resource.Distinct(topics)
 }
 
-// Locks lists what no other change may touch while these actions run.
+// Locks lists what no other change may touch from the start of these actions to their end.
+// The resource of a Rolling step is not among them: it is locked only while that step runs.
 func Locks(actions []change.Action) []string {
 	var locks []string
 	for _, action := range actions {
-		if owner, err := table.All.TypeOf(action); err == nil { // Build has refused any other
-			locks = append(locks, owner.Lock(action.Ref()))
-		}
 		step := table.All.Step(action.Kind)
+		if own := OwnLock(action); own != "" && !step.Write.Rolling {
+			locks = append(locks, own)
+		}
 		if step.SharedLock != "" {
 			locks = append(locks, step.SharedLock)
 		}
@@ -118,6 +125,15 @@ func Locks(actions []change.Action) []string {
 		}
 	}
 	return resource.Distinct(locks)
+}
+
+// OwnLock names the lock of the action's resource. It is empty for an action that Build would refuse.
+func OwnLock(action change.Action) string {
+	owner, err := table.All.TypeOf(action)
+	if err != nil {
+		return ""
+	}
+	return owner.Lock(action.Ref())
 }
 
 // Kinds lists every kind of action, in the order in which a plan runs them.

@@ -34,6 +34,11 @@ func Recheck(c change.Change, actions []change.Action, facts resource.Facts) (re
 	return fields.JoinSome(reasons), err
 }
 
+// Binding leaves out the actions that are skipped if they no longer hold. Only the others can make a change stale.
+func Binding(actions []change.Action) []change.Action {
+	return slices.DeleteFunc(slices.Clone(actions), func(action change.Action) bool { return action.Skippable })
+}
+
 // recheckAction gives the reasons not to run one action. If it still holds, the state moves past it.
 func recheckAction(s *resource.State, action change.Action, approved change.Risk) ([]string, error) {
 	step := table.All.Step(action.Kind)

@@ -23,10 +23,10 @@ func Undo(c change.Change) []change.Operation {
 	return undo.Operations
 }
 
-// tookEffect reports whether the step has changed something, or still may. A move or a reset that failed can have done part of its work.
+// tookEffect reports whether the step has changed something, or still may. A move or a reset that did not finish can have done part of its work.
 func tookEffect(step change.Step) bool {
-	if step.State == change.StepFailed || step.State == change.StepCancelled {
+	if step.State == change.StepFailed || step.State == change.StepCancelled || step.State == change.StepSkipped {
 		return step.Saved != nil && (step.Saved.Moved > 0 || step.Saved.Unconfirmed)
 	}
-	return step.State != change.StepSkipped
+	return true
 }

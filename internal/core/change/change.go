@@ -164,6 +164,18 @@ type Saved struct {
 	Outcome StepState `json:"outcome,omitempty"`
 	// State is whatever else a step saves. Only that step knows its shape.
 	State json.RawMessage `json:"state,omitempty"`
+	// Window is for a move that starts its partitions a few at a time.
+	Window *MoveWindow `json:"window,omitempty"`
+}
+
+// MoveWindow is how far a topic's move has come.
+type MoveWindow struct {
+	// Started lists the partitions whose moves Kafka has accepted, and Arrived those that are at their target.
+	Started []int32 `json:"started,omitempty"`
+	Arrived []int32 `json:"arrived,omitempty"`
+	// Bytes is all that the move copies, as last measured, and Copied the part of it that is done.
+	Bytes  int64 `json:"bytes"`
+	Copied int64 `json:"copied"`
 }
 
 // RateChange is a broker's throttle rates before a move and during it.

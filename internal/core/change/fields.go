@@ -20,6 +20,7 @@ const (
 	FieldKind              = "kind" // recorded for a Connect cluster's storage topic
 	FieldConnectGroup      = "connect_group"
 	ReplicasPrefix         = "replicas." // then a partition
+	LeaderPrefix           = "leader."
 	StartOffsetPrefix      = "start_offset."
 	LabelPrefix            = "labels."
 	ConfigPrefix           = "configs."   // the topic's own override

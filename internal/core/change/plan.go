@@ -38,6 +38,8 @@ type Plan struct {
 	ClusterID  string      `json:"cluster_id"`
 	Operations []Operation `json:"operations"`
 	Actions    []Action    `json:"actions"`
+	// Forecast is an estimate from the time of planning, so it is not in the digest.
+	Forecast *Forecast `json:"forecast,omitempty"`
 }
 
 // Action is one write, with the state that it needs and the state that it leaves.
@@ -72,6 +74,8 @@ type Action struct {
 	// Rebuild and Restore belong to the steps that repair Connect's storage.
 	Rebuild *Rebuild `json:"rebuild,omitempty"`
 	Restore *Restore `json:"restore,omitempty"`
+	// Skippable says that the change goes on without the action if it no longer holds.
+	Skippable bool `json:"skippable,omitempty"`
 }
 
 // ConnectorRef names a connector.

@@ -30,6 +30,11 @@ func (v View) Topic(name string) (Topic, bool) {
 	return v.Topics[i], true
 }
 
+// IsUp reports whether the broker is alive.
+func (v View) IsUp(broker int32) bool {
+	return slices.ContainsFunc(v.Brokers, func(b Broker) bool { return b.ID == broker })
+}
+
 // Figure is a number that may not have been readable. The zero value is unknown.
 type Figure struct {
 	Value int64

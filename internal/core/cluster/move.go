@@ -12,15 +12,24 @@ type Truncation struct {
 type Move struct{ Replicas, Adding, Removing []int32 }
 
 // Target returns the replicas that the partition will have once the move is over.
-func (m Move) Target() []int32 {
-	return slices.DeleteFunc(slices.Clone(m.Replicas), func(id int32) bool { return slices.Contains(m.Removing, id) })
-}
+func (m Move) Target() []int32 { return Without(m.Replicas, m.Removing) }
 
 // Reassignment gives partitions of a topic new replicas, the preferred leader first.
 // A nil list cancels that partition's move.
 type Reassignment struct {
 	Topic    string
 	Replicas map[int32][]int32
+}
+
+// Election hands partitions of a topic to their preferred leaders.
+type Election struct {
+	Topic      string
+	Partitions []int32
+}
+
+// Without returns the brokers that are not among the others, in their order.
+func Without(brokers, others []int32) []int32 {
+	return slices.DeleteFunc(slices.Clone(brokers), func(id int32) bool { return slices.Contains(others, id) })
 }
 
 // Rates is a broker's limits on throttled replication, in bytes a second.

@@ -25,6 +25,7 @@ const (
 	AddPartitions Ability = "add partitions"
 	MoveReplicas  Ability = "move replicas"
 	ThrottleMoves Ability = "throttle moves of replicas"
+	ElectLeaders  Ability = "elect leaders"
 	CommitOffsets Ability = "reset groups' offsets"
 	DeleteOffsets Ability = "delete groups' offsets"
 	DeleteGroups  Ability = "delete groups"

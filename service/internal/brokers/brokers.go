@@ -61,7 +61,7 @@ func (r *Reader) AddMoves(ctx context.Context, into *resource.Facts) error {
 	moves, err := r.kafka.Moves(ctx, nil)
 	switch {
 	case err == nil:
-	case cluster.IsDenied(err) || errors.Is(err, cluster.ErrUnsupported):
+	case resource.WillNotTell(err):
 		into.MovesUnknown = err.Error()
 		return nil
 	default:

@@ -25,6 +25,7 @@ type Guards struct {
 
 // GuardsOf says what the guards need in order to judge the actions.
 func GuardsOf(actions []change.Action) Guards {
+	actions = table.All.Guarded(actions)
 	guards := Guards{Topics: resource.TopicsWritten(actions)}
 	for _, action := range actions {
 		step := table.All.Step(action.Kind)

@@ -25,6 +25,8 @@ type Facts struct {
 	Sources         map[change.ConnectorRef]SourceFacts // read in place of Connectors
 	Storage         map[string]StorageFacts             // by topic
 	ConnectClusters map[string]ConnectClusterFacts
+	Layout          *Layout
+	Cordoned        []int32 // brokers
 	Logs            map[cluster.TopicPartition]cluster.Range
 	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.
 	AtTime map[int64]map[cluster.TopicPartition]int64
@@ -89,6 +91,7 @@ type Needs struct {
 	Storage         []StorageNeed
 	ConnectClusters []string
 	Times           []time.Time // to look up in all the logs
+	Brokers         BrokerNeeds
 }
 
 // WithLogs returns the needs with the logs of these topics too, and with each topic and group once.

@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/balance"
 )
 
 // MaxGroupName bounds the name of a group or a connector, in characters.
@@ -71,8 +72,13 @@ type Planner struct {
 
 	// Replicas counts those on each broker, with the moves planned so far.
 	Replicas map[int32]int
+	// Brokers is worked out from the layout by the first operation that needs it.
+	Brokers []balance.Broker
 	// NewPartitions counts those that the actions so far make.
 	NewPartitions int
+	// Findings holds those that rest on facts which only planning reads. A recheck does not make them again.
+	Findings []change.Finding
+	Forecast *change.Forecast
 }
 
 // Readable adds a fault, and is false, if Kafka holds back something of the operation's topic.

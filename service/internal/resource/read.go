@@ -23,6 +23,7 @@ type Readers struct {
 	Connectors ConnectorReader
 	Workers    WorkerReader
 	Brokers    BrokerReader
+	Layout     LayoutReader
 }
 
 // TopicReader measures topics, and asks the brokers whether they would take a write. Those errors come by topic.
@@ -94,4 +95,13 @@ type BrokerReader interface {
 	OnEveryBroker(ctx context.Context, shared Facts, topics []string) ([]Facts, error)
 	Moves(ctx context.Context) (map[cluster.TopicPartition]cluster.Move, error)
 	ThrottleRates(ctx context.Context, brokers []int32) (map[int32]cluster.Rates, error)
+}
+
+// LayoutReader tells which brokers there are, and what they hold.
+type LayoutReader interface {
+	TopicNames(ctx context.Context) ([]string, error)
+	LiveBrokers(ctx context.Context) ([]cluster.Broker, error)
+	Fenced(ctx context.Context) ([]cluster.Broker, error)
+	Holdings(ctx context.Context, brokers []cluster.Broker) (map[int32]cluster.Holdings, error)
+	Quorum(ctx context.Context) (cluster.Quorum, error)
 }

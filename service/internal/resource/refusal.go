@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -35,4 +36,9 @@ func CollidingName(topic string, refusal *cluster.Refusal) string {
 		}
 	}
 	return ""
+}
+
+// WillNotTell reports whether a read has failed for want of an ACL or of the request itself, so that waiting does not help.
+func WillNotTell(err error) bool {
+	return cluster.IsDenied(err) || errors.Is(err, cluster.ErrUnsupported)
 }

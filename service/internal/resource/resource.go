@@ -32,6 +32,8 @@ type Type struct {
 
 	// Estimate adds figures for the approver that take more reads than planning does.
 	Estimate Estimate
+	// Review looks at a new plan as a whole, once every operation is lowered without a fault.
+	Review func(*Planner, []change.Action)
 	// Judge returns the findings that the actions introduce or worsen.
 	Judge func(before Facts, after *State, actions []change.Action) []change.Finding
 	// Rewind returns the facts as they were before the applied actions, as far as Judge reads them.

@@ -64,6 +64,10 @@ type Step struct {
 	Overwrites bool
 	// DiffMoves leaves the diff out of the digest, because its "before" changes all the time.
 	DiffMoves bool
+	// Unguarded says that it changes nothing of a topic that the guards or policies judge, so their facts are not read.
+	Unguarded bool
+	// OnlyReads says that it writes nothing, and reports what it finds. It relies on no fact, and runs even if a Rolling step has failed.
+	OnlyReads bool
 	// Destroys says that it removes a topic's records at once. It then waits out the delete grace, and the guards get the topic's usage.
 	// The topic's Judge must know the step.
 	Destroys bool

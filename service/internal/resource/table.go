@@ -91,6 +91,11 @@ func (t *Table) Any(actions []change.Action, test func(*Step) bool) bool {
 	return slices.ContainsFunc(actions, func(action change.Action) bool { return test(t.Step(action.Kind)) })
 }
 
+// Guarded leaves out the actions that the guards do not judge.
+func (t *Table) Guarded(actions []change.Action) []change.Action {
+	return slices.DeleteFunc(slices.Clone(actions), func(action change.Action) bool { return t.Step(action.Kind).Unguarded })
+}
+
 // Understands reports whether this release can recheck and apply the plan.
 func (t *Table) Understands(p change.Plan) bool {
 	return p.Version <= change.PlanVersion && !t.Any(p.Actions, func(step *Step) bool { return step == &unknownStep })

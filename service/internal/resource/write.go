@@ -35,6 +35,9 @@ type Write struct {
 	Creates bool
 	// Stoppable says that a cancel can stop the step while it runs. Such a step needs a SharedLock, by which lists find its change.
 	Stoppable bool
+	// Rolling says that the steps can take days in all, and do not depend on each other. Carry gets them all, and locks,
+	// rechecks and concludes each when its turn comes. One that fails does not stop the others.
+	Rolling bool
 	// IfDone holds the codes with which Kafka refuses a write that it has already done. A broker sends a
 	// request again when its controller fails, so these prove nothing until the cluster has been looked at.
 	IfDone []string
@@ -75,6 +78,7 @@ type TopicWriter interface {
 	Delete(ctx context.Context, removals []cluster.Removal) map[string]error
 	DeleteRecords(ctx context.Context, truncations []cluster.Truncation) map[string]error
 	Reassign(ctx context.Context, reassignments []cluster.Reassignment) map[string]error
+	ElectLeaders(ctx context.Context, elections []cluster.Election) map[string]error
 	SetThrottleRates(ctx context.Context, rates map[int32]cluster.Rates) map[int32]error
 }
 

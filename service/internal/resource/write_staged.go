@@ -49,6 +49,10 @@ type Run interface {
 	// Recheck says why the steps may no longer run, or "" if they still may. It then notes in
 	// their Saved any target that has moved.
 	Recheck(ctx context.Context, steps []change.Step) (reason string, err error)
+	// Lock takes the lock of a Rolling step, and is false while another change has it. Conclude frees it.
+	Lock(ctx context.Context, step change.Step) (bool, error)
+	// RecheckEach says of each Rolling step why it may no longer run, or "" if it still may.
+	RecheckEach(ctx context.Context, steps []change.Step) (reasons []string, err error)
 	// AwaitRates returns once no replica is putting back the throttle rates that an earlier change has left.
 	AwaitRates(ctx context.Context) error
 

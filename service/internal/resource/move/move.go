@@ -1,4 +1,5 @@
-// Package move carries out reassign steps: it throttles, starts, follows and stops moves of replicas.
+// Package move throttles, starts, follows and stops moves of replicas. Carry starts all the partitions of its
+// topics at once, for a new replication factor. Roll starts a few at a time, for a drain and its like.
 //
 // A throttle has two halves: the replicas that it applies to, on the topic, and the rate, on each broker.
 // Both are saved before they are set, and taken off last. Others' throttles are left as they were found.

@@ -31,12 +31,12 @@ func TestAThrottleAddsAndTakesOnlyItsOwnEntries(t *testing.T) {
 		}
 		topic := cluster.Topic{Configs: cluster.Configs{Overrides: before}}
 		ours := throttledReplicas(action, before, map[int32]bool{})
-		apply := func(how listEdit) map[string]string {
-			edit := throttleEdit(topic, ours, how)
+		apply := func(keep map[string][]string) map[string]string {
+			edit := throttleEdit(topic, ours, keep)
 			topic.Configs = topic.Configs.With(edit.Set, edit.Remove, nil)
 			return topic.Configs.Overrides
 		}
-		got := []any{apply(withOurs)[followerReplicas], apply(withOurs)[followerReplicas], apply(withoutOurs)}
+		got := []any{apply(ours)[followerReplicas], apply(ours)[followerReplicas], apply(nil)}
 		if diff := cmp.Diff([]any{c.during, c.during, before}, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}

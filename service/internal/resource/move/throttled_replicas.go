@@ -2,6 +2,7 @@ package move
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func throttledReplicas(action change.Action, overrides map[string]string, involv
 	}
 	before := action.Expect.Replicas()
 	for partition, target := range action.Target.Replicas() {
-		if added := slices.DeleteFunc(target, func(id int32) bool { return slices.Contains(before[partition], id) }); len(added) > 0 {
+		if added := cluster.Without(target, before[partition]); len(added) > 0 {
 			add(followerReplicas, partition, added)
 			add(leaderReplicas, partition, before[partition])
 		}
@@ -46,9 +47,6 @@ func throttledReplicas(action change.Action, overrides map[string]string, involv
 	}
 	return needed
 }
-
-// listEdit makes a topic's new list of throttled replicas from the present one and a move's entries.
-type listEdit func(present, ours []string) []string
 
 func withOurs(present, ours []string) []string {
 	if slices.Contains(present, everyReplica) {
@@ -67,11 +65,12 @@ func showsSameLists(view cluster.View, topic cluster.Topic) bool {
 	return exists && other.Configs.Unknown == "" && theirs[leaderReplicas] == ours[leaderReplicas] && theirs[followerReplicas] == ours[followerReplicas]
 }
 
-func throttleEdit(topic cluster.Topic, throttled map[string][]string, edit listEdit) cluster.ConfigEdit {
+// throttleEdit leaves others' entries as they are, and of the move's own those in keep.
+func throttleEdit(topic cluster.Topic, throttled, keep map[string][]string) cluster.ConfigEdit {
 	next := cluster.ConfigEdit{Topic: topic.Name, Set: map[string]string{}}
 	for key, ours := range throttled {
 		present := topicconfig.List(topic.Configs.Overrides[key])
-		switch list := slices.Compact(slices.Sorted(slices.Values(edit(present, ours)))); {
+		switch list := slices.Compact(slices.Sorted(slices.Values(withOurs(withoutOurs(present, ours), keep[key])))); {
 		case slices.Equal(list, present):
 		case len(list) == 0:
 			next.Remove = append(next.Remove, key)
@@ -80,4 +79,27 @@ func throttleEdit(topic cluster.Topic, throttled map[string][]string, edit listE
 		}
 	}
 	return next
+}
+
+// othersLists returns the topic's lists without a move's own entries.
+func othersLists(topic cluster.Topic, ours map[string][]string) map[string]string {
+	lists := map[string]string{}
+	for _, key := range []string{leaderReplicas, followerReplicas} {
+		lists[key] = strings.Join(withoutOurs(topicconfig.List(topic.Configs.Overrides[key]), ours[key]), ",")
+	}
+	return lists
+}
+
+func joinLists(a, b map[string][]string) map[string][]string {
+	joined := map[string][]string{}
+	for _, key := range []string{leaderReplicas, followerReplicas} {
+		if entries := union(a[key], b[key]); len(entries) > 0 {
+			joined[key] = entries
+		}
+	}
+	return joined
+}
+
+func sameLists(a, b map[string][]string) bool {
+	return maps.EqualFunc(joinLists(a, nil), joinLists(b, nil), slices.Equal)
 }

@@ -36,6 +36,11 @@ func Carry(ctx context.Context, run resource.Run, steps []change.Step) error {
 	if err := m.follow(ctx); err != nil {
 		return err
 	}
+	return m.finish(ctx)
+}
+
+// finish takes steps that have their outcome to their end. It can be repeated.
+func (m *moving) finish(ctx context.Context) error {
 	if err := m.stop(ctx); err != nil {
 		return err
 	}
@@ -47,7 +52,7 @@ func Carry(ctx context.Context, run resource.Run, steps []change.Step) error {
 	if err != nil {
 		return err
 	}
-	return run.Conclude(ctx, steps, resource.Result{After: after, Rates: leftover})
+	return m.run.Conclude(ctx, m.steps, resource.Result{After: after, Rates: leftover})
 }
 
 // recheckUnsent fails the steps of a resumed move that have not reached Kafka, if they may no longer run.
@@ -107,6 +112,8 @@ func write[K comparable](ctx context.Context, m *moving, call func(context.Conte
 }
 
 // stop cancels what is still on the way, so that nothing goes on unthrottled. It can be repeated.
+//
+// A cancel drops the new replicas. So a partition that has no other in sync goes on: it could lose records.
 func (m *moving) stop(ctx context.Context) error {
 	if !slices.ContainsFunc(m.steps, func(s change.Step) bool { return s.Saved.Outcome != change.StepApplied }) {
 		return nil
@@ -120,6 +127,11 @@ func (m *moving) stop(ctx context.Context) error {
 		cancels[i] = map[int32][]int32{}
 		for _, partition := range s.moving {
 			cancels[i][partition] = nil
+		}
+		for _, partition := range s.stranded {
+			delete(cancels[i], partition)
+			resource.Fail(&m.steps[i], fmt.Sprintf("the move of partition %d of %s goes on without a throttle: "+
+				"none of its earlier replicas is in sync, so stopping it could lose records", partition, m.actions[i].Topic))
 		}
 	}
 	answers, err := m.reassign(ctx, cancels)
@@ -152,7 +164,7 @@ func (m *moving) settle(ctx context.Context) (facts resource.Facts, err error) {
 		disputed := brokers.Disputed(all, names)
 		// A broker that has yet to hear of a cancel shows the new replicas, out of sync.
 		return !slices.ContainsFunc(names, func(name string) bool { return disputed[name] }) &&
-			!slices.ContainsFunc(now, func(s standing) bool { return len(s.lagging) > 0 }), nil
+			!slices.ContainsFunc(now, func(s standing) bool { return len(s.lagging) > 0 || s.inflated }), nil
 	})
 	if err != nil {
 		return facts, err
@@ -165,6 +177,9 @@ func (m *moving) settle(ctx context.Context) (facts resource.Facts, err error) {
 			ours = slices.Collect(maps.Keys(action.Target.Replicas())) // it may have been moved on while others in its batch were copied
 		}
 		step.Saved.Moved = len(ours)
+		if step.Saved.Window != nil {
+			step.Saved.Window.Arrived = slices.Sorted(slices.Values(ours))
+		}
 		if len(ours) == len(action.Target) {
 			step.State = change.StepApplied
 			step.Error = ""

@@ -59,7 +59,7 @@ func (m *moving) follow(ctx context.Context) error {
 func (m *moving) note(i int, s standing, cancelled bool, lastInOrder *time.Time) (changed bool) {
 	step, action := &m.steps[i], m.actions[i]
 	if step.Saved.Sent && len(s.unsent) > 0 && s.odd == "" {
-		s.odd = "someone else has cancelled the move of " + action.Topic
+		s.odd = cancelledByOthers(action)
 	}
 	if s.odd == "" {
 		*lastInOrder = time.Now()
@@ -79,8 +79,12 @@ func (m *moving) note(i int, s standing, cancelled bool, lastInOrder *time.Time)
 
 // start sets the throttles and sends the partitions that are still as they were. Sending one twice does no harm.
 func (m *moving) start(ctx context.Context, now []standing) error {
-	if err := m.applyThrottles(ctx); err != nil {
-		return err
+	if rates := m.rates(); len(rates) > 0 {
+		if _, err := m.applyThrottles(ctx, rates, m.throttled()); resource.IsFailure(err) {
+			m.failUnsent(err.Error() + nothingMoved)
+		} else if err != nil {
+			return err
+		}
 	}
 	targets := make([]map[int32][]int32, len(m.steps))
 	for i := range m.steps {
@@ -88,6 +92,11 @@ func (m *moving) start(ctx context.Context, now []standing) error {
 			targets[i] = now[i].unsent
 		}
 	}
+	return m.send(ctx, targets, func(i int) { m.steps[i].Saved.Sent = true })
+}
+
+// send starts the moves of each step's partitions, and saves Kafka's answers. It calls accepted with each step that has got a yes.
+func (m *moving) send(ctx context.Context, targets []map[int32][]int32, accepted func(i int)) error {
 	answers, err := m.reassign(ctx, targets)
 	if err != nil {
 		return err
@@ -98,7 +107,7 @@ func (m *moving) start(ctx context.Context, now []standing) error {
 		switch refusal := cluster.AsRefusal(answer); {
 		case targets[i] == nil:
 		case answer == nil:
-			step.Saved.Sent = true
+			accepted(i)
 		case refusal != nil:
 			resource.Fail(step, resource.Refused(Verb, action, refusal))
 		case errors.Is(answer, cluster.ErrNotSent):

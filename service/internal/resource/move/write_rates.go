@@ -10,22 +10,11 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/service/internal/poll"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
 var errRatesNotShown = errors.New("the broker does not show its new rates yet")
-
-// atMost keeps a rate that is within the limit: others' replicas share it, so it is only ever lowered.
-func atMost(rate *string, limit int64) *string {
-	if rate != nil {
-		if n, ok := topicconfig.Int(*rate); ok && n <= limit {
-			return rate
-		}
-	}
-	return change.Number(limit)
-}
 
 // imposeRates sets a move's rates, except where someone else has set one since they were read.
 func imposeRates(ctx context.Context, from resource.BrokerReader, to resource.TopicWriter, changes []change.RateChange) map[int32]error {

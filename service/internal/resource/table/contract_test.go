@@ -51,6 +51,7 @@ func TestEveryEntryOfTheTableIsComplete(t *testing.T) {
 				"Abandoned, which Carry takes":     write.Carry == nil || step.Abandoned != nil,
 				"a SharedLock, being Stoppable":    !write.Stoppable || step.SharedLock != "",
 				"a topic for the guards to judge":  !step.Destroys && !step.MovesKeys || each.Name == change.TopicResource,
+				"Carry, being Rolling":             !write.Rolling || write.Carry != nil,
 				"Baseline":                         step.Baseline != nil || each.Name != change.TopicResource,
 			})
 			newest = max(newest, step.Since)
@@ -126,7 +127,7 @@ func TestEveryStepNamesItsResourceAndRights(t *testing.T) {
 			"a lock":                              len(plan.Locks([]change.Action{action})) > 0,
 			"a description":                       named && what != "",
 			"its resource in its event":           event.Ref() == ref,
-			"a fact to rely on":                   len(action.Expect) > 0,
+			"a fact to rely on":                   len(action.Expect) > 0 || step.OnlyReads,
 			"a plan of the lowest version for it": slices.ContainsFunc(c.Plan.Actions, func(a change.Action) bool { return table.All.Step(a.Kind).Since == c.Plan.Version }) && step.Since <= c.Plan.Version,
 		})
 	})
@@ -167,6 +168,9 @@ func TestAnUnknownFieldIsAnErrorAndNotAbsent(t *testing.T) {
 
 func TestAFactThatCannotBeReadIsAnErrorAndNotAReason(t *testing.T) {
 	eachAction(t, func(t *testing.T, c change.Change, action change.Action) {
+		if table.All.Step(action.Kind).OnlyReads {
+			return // it relies on no fact
+		}
 		facts := world()
 		hide(t, &facts, action.Ref())
 		if reason, err := recheck(c, facts); err == nil {

@@ -53,6 +53,10 @@ var samples = map[string]sample{
 			Configs:           map[string]string{"min.insync.replicas": "2", "retention.ms": "30d"},
 		},
 	},
+	"check_drained":           drainSample,
+	"move_replicas-rebalance": rebalanceSample,
+	"move_replicas":           moveSample,
+	"elect_leaders":           electionSample,
 	"commit_offsets": {
 		op:    change.Operation{Op: change.OpResetOffsets, Group: "billing", Topic: "orders", To: change.ToEarliest},
 		saved: &change.Saved{Target: change.Fields{"offsets.orders.0": new("12"), "offsets.orders.1": new("10")}},

@@ -3,6 +3,7 @@ package table
 
 import (
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/broker"
 	"github.com/topicgate/topicgate/service/internal/resource/connectcluster"
 	"github.com/topicgate/topicgate/service/internal/resource/connector"
 	"github.com/topicgate/topicgate/service/internal/resource/group"
@@ -17,4 +18,5 @@ var All = resource.NewTable(
 	connector.Type,
 	storage.Type,
 	connectcluster.Type,
+	broker.Type,
 )

@@ -56,6 +56,7 @@ func world() resource.Facts {
 		paused: withStatus(cluster.ConnectorPaused, cluster.ConnectorPaused),
 	}
 	addStorage(&facts)
+	addLayout(&facts)
 	facts.Sources = worldSources()
 	return facts
 }
@@ -123,7 +124,7 @@ func read(facts resource.Facts, needs resource.Needs) resource.Facts {
 		}
 		needs = needs.WithLogs(connector.SinkTopics())
 	}
-	needs = readStorage(&facts, needs)
+	needs = readLayout(&facts, readStorage(&facts, needs))
 	facts.View.Topics = slices.DeleteFunc(facts.View.Topics, func(t cluster.Topic) bool { return !slices.Contains(needs.Topics, t.Name) })
 	maps.DeleteFunc(facts.Logs, func(p cluster.TopicPartition, _ cluster.Range) bool { return !slices.Contains(needs.Logs, p.Topic) })
 	if len(needs.Times) == 0 {

@@ -29,7 +29,7 @@ func reassign(p *resource.Planner, op change.Operation, topic cluster.Topic) {
 			"give the service's Kafka user Describe and Alter on the cluster", p.MovesUnknown, op.Topic)
 		return
 	}
-	replicas, err := placement.Change(topic, want, p.View.Brokers, p.Replicas)
+	replicas, err := placement.ChangeAvoiding(topic, want, p.View.Brokers, p.Cordoned, p.Replicas)
 	if err != nil {
 		p.Invalid(op, "/replication_factor", "%s: %s", op.Topic, err)
 		return

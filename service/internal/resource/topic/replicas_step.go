@@ -25,7 +25,7 @@ var moveStep = resource.Step{
 	SharedLock:     move.Lock,
 	Describe:       describeMove,
 	Apply:          applyMove,
-	NeedsToRecheck: needsMoves,
+	NeedsToRecheck: needsMovesAndCordons,
 	Recheck:        recheckMove,
 	PartDone:       move.PartDone,
 	Abandoned:      move.Abandoned,
@@ -68,6 +68,11 @@ func applyMove(s *resource.State, action change.Action) change.Risk {
 
 func needsMoves(action change.Action, n *resource.Needs) { n.Growing = append(n.Growing, action.Topic) }
 
+func needsMovesAndCordons(action change.Action, n *resource.Needs) {
+	needsMoves(action, n)
+	n.Brokers.Cordons = true
+}
+
 func recheckNotMoving(s *resource.State, action change.Action) ([]string, error) {
 	if s.Reassigning[action.Topic] {
 		return []string{movingReplicas(action.Topic)}, nil
@@ -77,7 +82,7 @@ func recheckNotMoving(s *resource.State, action change.Action) ([]string, error)
 
 func recheckMove(s *resource.State, action change.Action) ([]string, error) {
 	moving, err := recheckNotMoving(s, action)
-	return append(deadTarget(s, action), moving...), err
+	return slices.Concat(deadTarget(s, action), cordonedTarget(s, action), moving), err
 }
 
 // deadTarget says so if a move needs a broker that is down: it could never finish.
@@ -85,8 +90,19 @@ func deadTarget(s *resource.State, action change.Action) []string {
 	targets := action.Target.Replicas()
 	for _, partition := range slices.Sorted(maps.Keys(targets)) {
 		for _, id := range targets[partition] {
-			if !slices.ContainsFunc(s.View.Brokers, func(b cluster.Broker) bool { return b.ID == id }) {
+			if !s.View.IsUp(id) {
 				return []string{"broker " + *change.Number(id) + ", which is to hold replicas of " + action.Topic + ", is down"}
+			}
+		}
+	}
+	return nil
+}
+
+func cordonedTarget(s *resource.State, action change.Action) []string {
+	for _, t := range move.TransfersOf(action) {
+		for _, id := range t.Added {
+			if slices.Contains(s.Cordoned, id) {
+				return []string{"broker " + *change.Number(id) + ", which is to get replicas of " + action.Topic + ", has been cordoned"}
 			}
 		}
 	}

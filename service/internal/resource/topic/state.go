@@ -13,7 +13,7 @@ import (
 var (
 	wholeFields   = append([]string{change.FieldID, change.FieldPartitions, change.FieldReplicationFactor}, change.TextFields...)
 	fieldPrefixes = []string{
-		change.StartOffsetPrefix, change.ReplicasPrefix, change.LabelPrefix,
+		change.StartOffsetPrefix, change.ReplicasPrefix, change.LeaderPrefix, change.LabelPrefix,
 		change.ConfigPrefix, change.DefaultPrefix, change.EffectivePrefix,
 	}
 )
@@ -32,7 +32,7 @@ func field(s *resource.State, action change.Action, name string) (*string, error
 		return wholeField(topic, name), nil
 	case change.LabelPrefix:
 		return lookup(topic.Metadata.Labels, key), nil
-	case change.StartOffsetPrefix, change.ReplicasPrefix:
+	case change.StartOffsetPrefix, change.ReplicasPrefix, change.LeaderPrefix:
 		partition, err := strconv.ParseUint(key, 10, 31)
 		if err != nil {
 			return nil, resource.UnknownField(action, name)
@@ -40,7 +40,7 @@ func field(s *resource.State, action change.Action, name string) (*string, error
 		if prefix == change.StartOffsetPrefix {
 			return purgedUpTo(s, action, int32(partition))
 		}
-		return replicasOf(topic, int(partition)), nil
+		return placementField(topic, prefix, int(partition)), nil
 	}
 	if err := resource.CheckConfigs(topic); err != nil {
 		return nil, err
@@ -66,9 +66,12 @@ func wholeField(topic cluster.Topic, name string) *string {
 	return change.Optional(*change.TextOf(&topic.Metadata, name))
 }
 
-func replicasOf(topic cluster.Topic, partition int) *string {
-	if partition >= len(topic.Partitions) {
+func placementField(topic cluster.Topic, prefix string, partition int) *string {
+	switch {
+	case partition >= len(topic.Partitions):
 		return nil
+	case prefix == change.LeaderPrefix:
+		return change.Number(topic.Partitions[partition].Leader)
 	}
 	return change.BrokerList(topic.Partitions[partition].Replicas)
 }

@@ -23,6 +23,8 @@ var Type = resource.Type{
 		change.Create:        createStep,
 		change.SetConfigs:    configsStep,
 		change.Reassign:      moveStep,
+		change.MoveReplicas:  rollingMoveStep,
+		change.ElectLeaders:  electionStep,
 		change.AddPartitions: partitionsStep,
 		change.SetMetadata:   metadataStep,
 		change.DeleteRecords: purgeStep,

@@ -39,6 +39,7 @@ func needsToUpdate(op change.Operation, n *resource.Needs) {
 	if op.Partitions != nil || op.ReplicationFactor != nil {
 		n.Growing = append(n.Growing, op.Topic)
 	}
+	n.Brokers.Cordons = n.Brokers.Cordons || op.ReplicationFactor != nil
 }
 
 // update emits its actions in the order in which they will run.

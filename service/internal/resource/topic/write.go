@@ -26,3 +26,7 @@ func sendPurges(ctx context.Context, to resource.Writers, batch []change.Action)
 func sendDeletes(ctx context.Context, to resource.Writers, batch []change.Action) []error {
 	return resource.ByName(batch, to.Topics.Delete(ctx, change.Requests(batch, change.Action.Removal)))
 }
+
+func sendElections(ctx context.Context, to resource.Writers, batch []change.Action) []error {
+	return resource.ByName(batch, to.Topics.ElectLeaders(ctx, change.Requests(batch, electionOf)))
+}

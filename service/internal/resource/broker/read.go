@@ -1,0 +1,115 @@
+package broker
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/internal/resource"
+)
+
+// writeSample is the time between the two looks at the logs' sizes that give their write rates.
+const writeSample = 2 * time.Second
+
+func read(ctx context.Context, from resource.Readers, needs *resource.Needs, into *resource.Facts) (err error) {
+	var names []string
+	switch wanted := needs.Brokers; {
+	case wanted.Layout:
+		if into.Layout, err = readLayout(ctx, from, wanted.Throttles); err != nil {
+			return err
+		}
+		// Kafka's list leaves out the topics that the service may not describe. Asked for by name, they show as unreadable.
+		held := map[string]bool{}
+		for id, holdings := range into.Layout.Holdings {
+			noteCordon(into, id, holdings.Disk)
+			for partition := range holdings.Replicas {
+				held[partition.Topic] = true
+			}
+		}
+		names = slices.Collect(maps.Keys(held))
+	case wanted.Cordons:
+		if err := readCordons(ctx, from, into); err != nil {
+			return err
+		}
+	}
+	if !needs.Brokers.Layout && !needs.Brokers.AllTopics {
+		return nil
+	}
+	listed, err := from.Layout.TopicNames(ctx)
+	needs.Topics = resource.Distinct(slices.Concat(needs.Topics, names, listed))
+	needs.Growing = needs.Topics
+	return err
+}
+
+func noteCordon(into *resource.Facts, id int32, disk cluster.Disk) {
+	if disk.Cordoned {
+		into.Cordoned = append(into.Cordoned, id)
+		slices.Sort(into.Cordoned)
+	}
+}
+
+// readCordons finds none where Kafka does not describe log directories at all, as on some managed services.
+func readCordons(ctx context.Context, from resource.Readers, into *resource.Facts) error {
+	brokers, err := from.Layout.LiveBrokers(ctx)
+	if err != nil {
+		return err
+	}
+	sizes, err := from.Topics.Sizes(ctx, cluster.View{Brokers: brokers})
+	if len(sizes.Disks) < len(brokers) && !resource.WillNotTell(err) {
+		return err
+	}
+	for id, disk := range sizes.Disks {
+		noteCordon(into, id, disk)
+	}
+	return nil
+}
+
+func readLayout(ctx context.Context, from resource.Readers, throttled bool) (*resource.Layout, error) {
+	layout := &resource.Layout{}
+	brokers, err := from.Layout.LiveBrokers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if layout.Fenced, err = from.Layout.Fenced(ctx); err != nil {
+		return nil, err
+	}
+	lacked, err := from.Records.LackedRights(ctx, "topicgate-check-"+rand.Text(), "Describe")
+	if err != nil {
+		return nil, err
+	}
+	layout.SeesAnyTopic = len(lacked) == 0
+	quorum, _ := from.Layout.Quorum(ctx) // there is none on ZooKeeper, and managed services hide it
+	for _, voter := range quorum.Voters {
+		layout.Controllers = append(layout.Controllers, voter.ID)
+	}
+	if throttled {
+		if err := readThrottles(ctx, from, brokers, layout); err != nil {
+			return nil, err
+		}
+		return layout, nil
+	}
+	layout.Holdings, layout.Unknown = from.Layout.Holdings(ctx, brokers)
+	return layout, nil
+}
+
+// readThrottles reads the holdings twice, and the rates that the brokers have already. A rate that cannot be read is taken for none.
+func readThrottles(ctx context.Context, from resource.Readers, brokers []cluster.Broker, layout *resource.Layout) error {
+	ids := make([]int32, len(brokers))
+	for i, broker := range brokers {
+		ids[i] = broker.ID
+	}
+	layout.Rates, _ = from.Brokers.ThrottleRates(ctx, ids)
+	began := time.Now()
+	layout.Earlier, _ = from.Layout.Holdings(ctx, brokers)
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(writeSample):
+	}
+	layout.Interval = time.Since(began)
+	layout.Holdings, layout.Unknown = from.Layout.Holdings(ctx, brokers)
+	return nil
+}

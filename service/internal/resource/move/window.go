@@ -1,0 +1,166 @@
+package move
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/units"
+)
+
+const (
+	// Window is the most partitions that a broker sends or receives at a time.
+	Window = 5
+	// reordersAtOnce bounds the partitions that only get another preferred leader, and so copy nothing.
+	reordersAtOnce = 200
+	topicsAtOnce   = 50
+
+	// PlannedReserve is the share of a disk that a plan leaves free. Topics grow until its moves start,
+	// so a move is refused only below leastReserve.
+	PlannedReserve = 0.10
+	leastReserve   = 0.05
+)
+
+// Room returns how many bytes a disk can take, and keep that share of it free.
+func Room(disk cluster.Disk, reserve float64) cluster.Figure {
+	if !disk.Usable.Known || !disk.Total.Known {
+		return cluster.Figure{}
+	}
+	return cluster.Known(max(disk.Usable.Value-int64(reserve*float64(disk.Total.Value)), 0))
+}
+
+// Transfer is the move of one partition.
+type Transfer struct {
+	Partition     int32
+	Before, After []int32
+	Added         []int32
+	// From sends the copies. It is the leader, or the preferred leader until the topic has been read.
+	From int32
+}
+
+// TransfersOf lists an action's moves by partition.
+func TransfersOf(action change.Action) []Transfer {
+	before, after := action.Expect.Replicas(), action.Target.Replicas()
+	var transfers []Transfer
+	for _, id := range slices.Sorted(maps.Keys(after)) {
+		transfers = append(transfers, Transfer{
+			Partition: id,
+			Before:    before[id],
+			After:     after[id],
+			Added:     cluster.Without(after[id], before[id]),
+			From:      before[id][0],
+		})
+	}
+	return transfers
+}
+
+// In finds the transfer's partition. It is false if the topic lacks it.
+func (t Transfer) In(topic cluster.Topic) (cluster.Partition, bool) {
+	if int(t.Partition) >= len(topic.Partitions) {
+		return cluster.Partition{}, false
+	}
+	return topic.Partitions[t.Partition], true
+}
+
+// followLeaders notes who would send the transfers now.
+func followLeaders(transfers []Transfer, topic cluster.Topic) {
+	for i := range transfers {
+		if p, exists := transfers[i].In(topic); exists {
+			transfers[i].From = p.Leader
+		}
+	}
+}
+
+// slots counts the transfers under way at each broker.
+type slots struct {
+	used     map[int32]int
+	reorders int
+}
+
+func (s slots) clone() slots { return slots{used: maps.Clone(s.used), reorders: s.reorders} }
+
+func (s *slots) add(t Transfer) {
+	if len(t.Added) == 0 {
+		s.reorders++
+		return
+	}
+	s.used[t.From]++
+	for _, id := range t.Added {
+		s.used[id]++
+	}
+}
+
+// take adds the transfer if there is room for it.
+func (s *slots) take(t Transfer) bool {
+	isFull := func(id int32) bool { return s.used[id] >= Window }
+	fits := s.reorders < reordersAtOnce
+	if len(t.Added) > 0 {
+		fits = !isFull(t.From) && !slices.ContainsFunc(t.Added, isFull)
+	}
+	if fits {
+		s.add(t)
+	}
+	return fits
+}
+
+// takeAll returns those of the transfers for which there was room.
+func (s *slots) takeAll(transfers []Transfer) (taken []Transfer) {
+	for _, t := range transfers {
+		if s.take(t) {
+			taken = append(taken, t)
+		}
+	}
+	return taken
+}
+
+// TargetDown says so if one of the transfers needs a broker that is down.
+func TargetDown(view cluster.View, topic string, transfers ...Transfer) string {
+	for _, t := range transfers {
+		for _, id := range t.Added {
+			if !view.IsUp(id) {
+				return fmt.Sprintf("broker %d, which is to hold replicas of %s, is down", id, topic)
+			}
+		}
+	}
+	return ""
+}
+
+// whyWait says why a transfer should not start now, or "" if it may. A replica that stays and is catching up would be slowed
+// by the throttle, so it goes first. One on a broker that is down does not hold the move up: the new copy is needed all the more.
+func whyWait(view cluster.View, topic cluster.Topic, t Transfer) string {
+	p, _ := t.In(topic)
+	if p.Offline() {
+		return fmt.Sprintf("partition %d of %s has no leader to copy from", t.Partition, topic.Name)
+	}
+	for _, id := range cluster.Without(p.Replicas, p.ISR) {
+		if view.IsUp(id) && slices.Contains(t.After, id) {
+			return fmt.Sprintf("the replica of partition %d of %s on broker %d is out of sync", t.Partition, topic.Name, id)
+		}
+	}
+	return TargetDown(view, topic.Name, t)
+}
+
+// ready returns the transfers that may start now, and why the first of the others may not.
+func ready(view cluster.View, topic cluster.Topic, transfers []Transfer) (may []Transfer, wait string) {
+	for _, t := range transfers {
+		if why := whyWait(view, topic, t); why == "" {
+			may = append(may, t)
+		} else if wait == "" {
+			wait = why
+		}
+	}
+	return may, wait
+}
+
+// whyRefused says why a broker must not get that many more bytes, or "" if it may.
+func whyRefused(id int32, disk cluster.Disk, bytes int64) string {
+	if disk.Cordoned {
+		return fmt.Sprintf("broker %d has been cordoned", id)
+	}
+	if room := Room(disk, leastReserve); room.Known && bytes > room.Value {
+		return fmt.Sprintf("broker %d has only %s free, which is too little for %s more", id, units.FormatBytes(disk.Usable.Value), units.FormatBytes(bytes))
+	}
+	return ""
+}

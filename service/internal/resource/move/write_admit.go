@@ -1,0 +1,132 @@
+package move
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
+)
+
+// askAgain is how long a queued topic that has to wait is left alone, so that those behind it get their turn.
+const askAgain = 5 * time.Second
+
+// admit opens the queued topics for which the window has room, and ends those that no longer hold.
+// It reports whether any has left the queue.
+func (r *rolling) admit(ctx context.Context, l *look) (bool, error) {
+	candidates := r.candidates(l)
+	if len(candidates) == 0 {
+		return false, nil
+	}
+	l.advancing = true
+	locked, err := r.lockReady(ctx, l, candidates)
+	if err != nil || len(locked) == 0 {
+		return false, err
+	}
+	steps := make([]change.Step, len(locked))
+	for i, topic := range locked {
+		steps[i] = topic.step
+	}
+	reasons, err := r.run.RecheckEach(ctx, steps)
+	if err != nil {
+		return false, err
+	}
+	r.queue = slices.DeleteFunc(r.queue, func(topic *rollingTopic) bool { return slices.Contains(locked, topic) })
+	var dropped []change.Step
+	for i, topic := range locked {
+		if reasons[i] != "" {
+			dropped = append(dropped, drop(topic, reasons[i]))
+			continue
+		}
+		topic.step.Tries = 1
+		topic.step.Saved = &change.Saved{Window: &change.MoveWindow{}}
+		if planned := topic.action.Stake; planned != nil && planned.Bytes != nil {
+			topic.step.Saved.Window.Bytes = *planned.Bytes
+		}
+		r.open(topic)
+	}
+	if len(dropped) < len(locked) {
+		err = r.run.Intend(ctx, r.steps...)
+	}
+	if err == nil && len(dropped) > 0 {
+		err = r.run.Conclude(ctx, dropped, resource.Result{})
+	}
+	return true, err
+}
+
+// drop ends a step that has not begun.
+func drop(topic *rollingTopic, reason string) change.Step {
+	step := topic.step
+	step.Error = reason
+	step.State = change.StepFailed
+	if topic.action.Skippable {
+		step.State = change.StepSkipped
+	}
+	return step
+}
+
+// candidates picks, without a read, the queued topics that seem to fit the window.
+func (r *rolling) candidates(l *look) (picked []*rollingTopic) {
+	room, now := l.slots.clone(), time.Now()
+	for _, topic := range r.queue {
+		if len(r.topics)+len(picked) >= topicsAtOnce {
+			break
+		}
+		if now.Before(topic.notBefore) {
+			l.wait = cmp.Or(l.wait, topic.wait)
+		} else if down := TargetDown(l.view, topic.action.Topic, topic.transfers...); down != "" {
+			l.wait = cmp.Or(l.wait, down)
+		} else if len(room.takeAll(topic.transfers)) > 0 {
+			picked = append(picked, topic)
+		}
+	}
+	return picked
+}
+
+// lockReady reads the candidates, and locks those that can start at once. So a topic is never held while it waits for its turn.
+// It also locks one that is no longer as planned, which the recheck then ends.
+func (r *rolling) lockReady(ctx context.Context, l *look, candidates []*rollingTopic) (locked []*rollingTopic, err error) {
+	var needs resource.Needs
+	for _, topic := range candidates {
+		needs.Topics = append(needs.Topics, topic.action.Topic)
+	}
+	facts, err := r.run.Facts(ctx, needs)
+	if err != nil {
+		return nil, err
+	}
+	for _, topic := range candidates {
+		name := topic.action.Topic
+		if cause := facts.View.Unreadable[name]; cause != nil {
+			topic.postpone(fmt.Sprintf("%s cannot be read: %s", name, cause))
+			continue
+		}
+		if len(standingOf(topic.action, facts.View, nil).unsent) == len(topic.transfers) {
+			live, _ := facts.View.Topic(name)
+			followLeaders(topic.transfers, live)
+			may, wait := ready(facts.View, live, topic.transfers)
+			if len(may) == 0 {
+				topic.postpone(wait)
+			}
+			if len(l.slots.takeAll(may)) == 0 {
+				continue
+			}
+		}
+		switch taken, err := r.run.Lock(ctx, topic.step); {
+		case err != nil:
+			return nil, err
+		case taken:
+			locked = append(locked, topic)
+		default:
+			topic.postpone("another change is writing to " + name)
+		}
+	}
+	return locked, nil
+}
+
+func (t *rollingTopic) postpone(why string) {
+	t.wait = why
+	t.notBefore = time.Now().Add(askAgain)
+}

@@ -1,0 +1,224 @@
+package move
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/service/internal/resource"
+)
+
+// measureEvery spaces the reads of sizes, each of which costs the brokers a walk over their logs.
+const measureEvery = 2 * time.Second
+
+// startWave checks the disks, throttles and sends the partitions that the look has chosen.
+// If a topic fails on the way, nothing is sent: the next round ends it, and chooses again.
+func (r *rolling) startWave(ctx context.Context, l *look) error {
+	sizes, err := r.measure(ctx, l)
+	if err != nil {
+		return err
+	}
+	if err := r.checkDisks(l, sizes); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(r.steps, isDecided) {
+		if err := r.throttle(ctx, l); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(r.steps, isDecided) {
+		return r.run.Intend(ctx, r.steps...)
+	}
+	targets := make([]map[int32][]int32, len(r.steps))
+	for i, wave := range l.wave {
+		for _, t := range wave {
+			if targets[i] == nil {
+				targets[i] = map[int32][]int32{}
+			}
+			targets[i][t.Partition] = t.After
+		}
+	}
+	return r.send(ctx, targets, func(i int) {
+		window := r.steps[i].Saved.Window
+		window.Started = union(window.Started, slices.Collect(maps.Keys(targets[i])))
+		r.steps[i].Tries = 1
+	})
+}
+
+// keepUp is a round that starts nothing. It saves the progress, and unthrottles the partitions that have arrived.
+func (r *rolling) keepUp(ctx context.Context, l *look) error {
+	if len(r.steps) == 0 || !r.unsaved && time.Since(r.measuredAt) < measureEvery {
+		return nil
+	}
+	if _, err := r.measure(ctx, l); err != nil {
+		return err
+	}
+	if err := r.throttle(ctx, l); err != nil {
+		return err
+	}
+	r.unsaved = false
+	return r.run.Intend(ctx, r.steps...)
+}
+
+// measured is the sizes of the open steps' partitions, of which Behind is what the new replicas have yet to copy.
+type measured struct {
+	cluster.Sizes
+	missing error // why some are not there
+}
+
+// measure reads the sizes, and notes in each step how many of its bytes are copied. A step with an unknown size keeps its figures.
+func (r *rolling) measure(ctx context.Context, l *look) (measured, error) {
+	view := cluster.View{Brokers: l.view.Brokers}
+	for i, action := range r.actions {
+		topic := cluster.Topic{Name: action.Topic}
+		for _, t := range r.topics[i].transfers {
+			copies := cluster.Partition{ID: t.Partition, Leader: t.From, Replicas: union([]int32{t.From}, t.Added), ISR: []int32{t.From}}
+			topic.Partitions = append(topic.Partitions, copies)
+		}
+		view.Topics = append(view.Topics, topic)
+	}
+	var sizes measured
+	sizes.Sizes, sizes.missing = r.run.Readers().Topics.Sizes(ctx, view)
+	r.measuredAt = time.Now()
+	for i, step := range r.steps {
+		bytes, copied := cluster.Known(0), int64(0)
+		for _, t := range r.topics[i].transfers {
+			size := sizes.of(r.actions[i], t)
+			whole := size.Leader.Value * int64(len(t.Added))
+			bytes = bytes.Plus(cluster.Figure{Value: whole, Known: size.Leader.Known})
+			if slices.Contains(l.standings[i].arrived, t.Partition) {
+				copied += whole
+			} else if resource.IsUndecided(step) && slices.Contains(l.standings[i].moving, t.Partition) {
+				copied += whole - size.Behind
+			}
+		}
+		if window := step.Saved.Window; bytes.Known {
+			window.Bytes = bytes.Value
+			window.Copied = copied
+		} else if step.Saved.Outcome == change.StepApplied {
+			window.Copied = window.Bytes
+		}
+	}
+	return sizes, ctx.Err()
+}
+
+func (m measured) of(action change.Action, t Transfer) cluster.Size {
+	return m.Partitions[cluster.TopicPartition{Topic: action.Topic, Partition: t.Partition}]
+}
+
+// checkDisks fails the steps whose next partitions would go to a broker that has been cordoned, or has filled up, since the plan.
+func (r *rolling) checkDisks(l *look, sizes measured) error {
+	incoming := map[int32]int64{}
+	for i, transfers := range l.underWay {
+		for _, t := range transfers {
+			size := sizes.of(r.actions[i], t)
+			for _, id := range t.Added {
+				incoming[id] += min(size.Behind, size.Leader.Value)
+			}
+		}
+	}
+	for i, wave := range l.wave {
+		for _, t := range wave {
+			size := sizes.of(r.actions[i], t).Leader
+			for _, id := range t.Added {
+				disk, answered := sizes.Disks[id]
+				// Where Kafka never tells, the plan has said so, and was approved with an override.
+				if (!answered || !size.Known) && sizes.missing != nil && !resource.WillNotTell(sizes.missing) {
+					return problem.KafkaUnavailable.New("the room for %s on broker %d cannot be read: %s", r.actions[i].Topic, id, sizes.missing)
+				}
+				incoming[id] += size.Value
+				if why := whyRefused(id, disk, incoming[id]); why != "" {
+					resource.Fail(&r.steps[i], r.actions[i].Topic+" cannot be moved as planned: "+why)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// throttle leaves only the partitions that are under way, or about to start, in the topics' lists. Kafka counts all that
+// a listed partition replicates against the rate, so the writes to those that only wait would starve the copies.
+func (r *rolling) throttle(ctx context.Context, l *look) error {
+	if r.actions[0].Throttle == 0 {
+		return nil
+	}
+	keep := make([]map[string][]string, len(r.steps))
+	starting := map[int32]bool{} // the brokers of this round's wave
+	for i, step := range r.steps {
+		topic, _ := l.view.Topic(r.actions[i].Topic)
+		if unknown := topic.Configs.Unknown; unknown != "" {
+			return r.throttlesUnknown(i, unknown)
+		}
+		others := othersLists(topic, step.Saved.Throttled)
+		throttledReplicas(only(r.actions[i], l.wave[i]), others, starting)
+		keep[i] = throttledReplicas(only(r.actions[i], slices.Concat(l.underWay[i], l.wave[i])), others, map[int32]bool{})
+	}
+	if len(starting) == 0 && slices.EqualFunc(keep, r.throttled(), sameLists) {
+		return nil
+	}
+	rates, err := r.ratesOf(ctx, l.view, starting)
+	var refused string
+	if err == nil {
+		for i, step := range r.steps {
+			step.Saved.Throttled = joinLists(step.Saved.Throttled, keep[i])
+		}
+		refused, err = r.applyThrottles(ctx, rates, keep)
+	}
+	for i := range r.steps {
+		concerned := refused == r.actions[i].Topic || refused == "" && len(l.wave[i]) > 0
+		if err == nil {
+			r.steps[i].Saved.Throttled = keep[i]
+		} else if resource.IsFailure(err) && concerned {
+			resource.Fail(&r.steps[i], err.Error())
+		}
+	}
+	if resource.IsFailure(err) {
+		return nil
+	}
+	return err
+}
+
+func (r *rolling) throttlesUnknown(i int, cause string) error {
+	text := "the throttles of " + r.actions[i].Topic + " cannot be read: " + cause
+	if !cluster.IsDenied(errors.New(cause)) {
+		return problem.KafkaUnavailable.New("%s", text)
+	}
+	resource.Fail(&r.steps[i], text)
+	return nil
+}
+
+// ratesOf returns the changes to the rates of those of the brokers that are up. It reads, and keeps in a step, any that is new.
+func (r *rolling) ratesOf(ctx context.Context, view cluster.View, brokers map[int32]bool) ([]change.RateChange, error) {
+	unread := maps.Clone(brokers)
+	for _, rate := range r.rates() {
+		delete(unread, rate.Broker)
+	}
+	if len(unread) > 0 {
+		if err := r.run.AwaitRates(ctx); err != nil {
+			return nil, err
+		}
+		more, err := r.planRates(ctx, view, unread)
+		if err != nil {
+			return nil, err
+		}
+		r.steps[0].Saved.Rates = append(r.steps[0].Saved.Rates, more...)
+	}
+	return slices.DeleteFunc(r.rates(), func(rate change.RateChange) bool { return !brokers[rate.Broker] || !view.IsUp(rate.Broker) }), nil
+}
+
+// only narrows an action to some of its partitions.
+func only(action change.Action, transfers []Transfer) change.Action {
+	action.Target = change.Fields{}
+	action.Expect = change.Fields{}
+	for _, t := range transfers {
+		name := change.PartitionField(change.ReplicasPrefix, t.Partition)
+		action.Expect[name] = change.BrokerList(t.Before)
+		action.Target[name] = change.BrokerList(t.After)
+	}
+	return action
+}
