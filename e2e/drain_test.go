@@ -14,8 +14,8 @@ func TestBrokersComeAndGoUnderTrafficAndNothingIsLost(t *testing.T) {
 	t.Parallel()
 	f := startFleet(t, nil)
 	f.kafka.Create("orders", 8, 3, configs{"min.insync.replicas": "2"})
-	f.kafka.Create("archive", 16, 2, nil)
-	f.fill("archive", 16, 4)
+	f.kafka.Create("archive", 24, 2, nil)
+	f.fill("archive", 24, 3)
 	traffic := f.startTraffic("orders", 8)
 	traffic.flow()
 	testenv.Eventually(t, "every replica to be in sync", func() bool {
