@@ -31,6 +31,7 @@ const (
 
 var deniedOn = map[*kerr.Error]string{
 	kerr.TopicAuthorizationFailed: "topic", kerr.GroupAuthorizationFailed: "group", kerr.ClusterAuthorizationFailed: "cluster",
+	kerr.TransactionalIDAuthorizationFailed: "transactional id",
 }
 
 // errorFor returns nil for code 0.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"net"
 	"slices"
@@ -82,16 +83,25 @@ func (c *cursor) decode(answer *kmsg.FetchResponseTopicPartition) ([]cluster.Rec
 // farOffBatches returns the batches with a timestamp after the year 2262. kgo turns timestamps into nanoseconds,
 // and those overflow into any time at all.
 func farOffBatches(data []byte) (farOff []kmsg.RecordBatch) {
-	const beforeLength = 12 // the first offset and the length itself
-	for {
-		var batch kmsg.RecordBatch
-		if batch.ReadFrom(data) != nil || batch.Magic != 2 || batch.Length < 0 || int(batch.Length) > len(data)-beforeLength {
-			return farOff
-		}
+	for batch := range wholeBatches(data) {
 		if batch.MaxTimestamp > math.MaxInt64/int64(time.Millisecond) {
 			farOff = append(farOff, batch)
 		}
-		data = data[beforeLength+int(batch.Length):]
+	}
+	return farOff
+}
+
+// wholeBatches yields the batches of a reply, without a last one that was cut short. Their records stay encoded.
+func wholeBatches(data []byte) iter.Seq[kmsg.RecordBatch] {
+	const beforeLength = 12 // the first offset and the length itself
+	return func(yield func(kmsg.RecordBatch) bool) {
+		for rest := data; ; {
+			var batch kmsg.RecordBatch
+			if batch.ReadFrom(rest) != nil || batch.Magic != 2 || batch.Length < 0 || int(batch.Length) > len(rest)-beforeLength || !yield(batch) {
+				return
+			}
+			rest = rest[beforeLength+int(batch.Length):]
+		}
 	}
 }
 

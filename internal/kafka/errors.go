@@ -89,6 +89,8 @@ var refusals = []error{
 	kerr.GroupAuthorizationFailed, kerr.GroupIDNotFound, kerr.InvalidGroupID, kerr.InvalidCommitOffsetSize,
 	kerr.OffsetOutOfRange,
 	kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp,
+	kerr.TransactionalIDAuthorizationFailed, kerr.InvalidTransactionTimeout,
+	kerr.ProducerFenced, kerr.InvalidProducerEpoch, kerr.TransactionCoordinatorFenced,
 }
 
 // liveGroup are the codes with which a group that has members turns away an outsider's write.

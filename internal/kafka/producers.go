@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,23 +12,50 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
-// OpenProducers names the producer of the oldest open transaction in each partition of the view's topics.
-// What Kafka does not say is left out: a producer takes Read on the topic, and its transactional id Describe on that id.
+var errMovedOn = errors.New("the partition's transactions have moved on while they were read")
+
+// OpenProducers describes the oldest open transaction in each partition of the view's topics. It leaves out
+// a partition that has none. A producer takes Read on the topic, and its status Describe on transactional ids.
 func (c *Client) OpenProducers(ctx context.Context, view cluster.View) map[cluster.TopicPartition]cluster.Producer {
-	producers := c.producerIDs(ctx, partitionsOf(view.Topics...))
-	if len(producers) == 0 {
-		return producers
-	}
+	partitions := partitionsOf(view.Topics...)
+	producers := c.oldestProducers(ctx, partitions)
 	var ids []int64
 	for _, producer := range producers {
-		ids = append(ids, producer.ProducerID.Value)
+		if producer.ProducerID.Known {
+			ids = append(ids, producer.ProducerID.Value)
+		}
 	}
-	names := c.transactionalIDs(ctx, view.Brokers, ids)
+	if len(ids) == 0 {
+		return producers
+	}
+	slices.Sort(ids)
+	answers := c.askAboutProducers(ctx, view.Brokers, slices.Compact(ids))
 	for partition, producer := range producers {
-		producer.TransactionalID = names[producer.ProducerID.Value]
-		producers[partition] = producer
+		if producer.ProducerID.Known {
+			producers[partition] = answers[producer.ProducerID.Value].judge(partition, producer)
+		}
 	}
+	c.confirmHanging(ctx, partitions, producers)
 	return producers
+}
+
+// confirmHanging asks the leaders again. A transaction that has ended since they were first asked is one that
+// its coordinator no longer has either, and would pass for hanging.
+func (c *Client) confirmHanging(ctx context.Context, partitions []located, producers map[cluster.TopicPartition]cluster.Producer) {
+	suspects := slices.DeleteFunc(slices.Clone(partitions), func(p located) bool {
+		return producers[p.TopicPartition].Status != cluster.TransactionHanging
+	})
+	again := c.oldestProducers(ctx, suspects)
+	for _, p := range suspects {
+		before := producers[p.TopicPartition]
+		switch now, open := again[p.TopicPartition]; {
+		case !open:
+			delete(producers, p.TopicPartition)
+		case now.ProducerID != before.ProducerID || now.Epoch != before.Epoch || now.StartOffset != before.StartOffset:
+			now.Unknown = cmp.Or(now.Unknown, errMovedOn)
+			producers[p.TopicPartition] = now
+		}
+	}
 }
 
 // HasTransactions reports whether a producer has lately written to the topic in a transaction. Brokers
@@ -62,26 +90,46 @@ func isTransactional(p kmsg.DescribeProducersResponseTopicPartitionActiveProduce
 	return p.CoordinatorEpoch >= 0 || p.CurrentTxnStartOffset >= 0
 }
 
-func (c *Client) producerIDs(ctx context.Context, partitions []located) map[cluster.TopicPartition]cluster.Producer {
+// oldestProducers asks the leaders alone. A partition whose leader does not answer gets a producer that is unknown.
+func (c *Client) oldestProducers(ctx context.Context, partitions []located) map[cluster.TopicPartition]cluster.Producer {
 	var mu sync.Mutex
 	producers := map[cluster.TopicPartition]cluster.Producer{}
-	partitions = slices.DeleteFunc(partitions, func(p located) bool { return p.leader == cluster.NoLeader })
 	sideBySide(batchesBy(partitions, partitionsPerListing, func(p located) int32 { return p.leader }), func(_ int, batch []located) {
-		response, err := as[*kmsg.DescribeProducersResponse](c.ask(ctx, batch[0].leader, producersRequest(batch)))
-		if err != nil {
-			return
-		}
+		answers, err := c.describeProducers(ctx, batch)
 		mu.Lock()
 		defer mu.Unlock()
-		for _, t := range response.Topics {
-			for _, p := range t.Partitions {
-				if id := oldestOpen(p.ActiveProducers); id.Known {
-					producers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = cluster.Producer{ProducerID: id}
-				}
+		for _, p := range batch {
+			answer, answered := answers[p.TopicPartition]
+			unknown := needsRead.errorFrom(p.leader, answer.ErrorCode)
+			if !answered {
+				unknown = cmp.Or(err, errNoAnswer)
+			}
+			if unknown != nil {
+				producers[p.TopicPartition] = cluster.Producer{Unknown: unknown}
+			} else if oldest := oldestOpen(answer.ActiveProducers); oldest.ProducerID.Known {
+				producers[p.TopicPartition] = oldest
 			}
 		}
 	})
 	return producers
+}
+
+// describeProducers asks about partitions that have one leader.
+func (c *Client) describeProducers(ctx context.Context, batch []located) (map[cluster.TopicPartition]kmsg.DescribeProducersResponseTopicPartition, error) {
+	if batch[0].leader == cluster.NoLeader {
+		return nil, errOffline
+	}
+	response, err := as[*kmsg.DescribeProducersResponse](c.ask(ctx, batch[0].leader, producersRequest(batch)))
+	if err != nil {
+		return nil, err
+	}
+	answers := map[cluster.TopicPartition]kmsg.DescribeProducersResponseTopicPartition{}
+	for _, t := range response.Topics {
+		for _, p := range t.Partitions {
+			answers[cluster.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = p
+		}
+	}
+	return answers, nil
 }
 
 func producersRequest(partitions []located) *kmsg.DescribeProducersRequest {
@@ -96,32 +144,17 @@ func producersRequest(partitions []located) *kmsg.DescribeProducersRequest {
 	return request
 }
 
-func oldestOpen(producers []kmsg.DescribeProducersResponseTopicPartitionActiveProducer) (id cluster.Figure) {
-	var oldest int64
+func oldestOpen(producers []kmsg.DescribeProducersResponseTopicPartitionActiveProducer) (oldest cluster.Producer) {
 	for _, p := range producers {
-		if start := p.CurrentTxnStartOffset; start >= 0 && (!id.Known || start < oldest) {
-			id, oldest = cluster.Known(p.ProducerID), start
+		if start := p.CurrentTxnStartOffset; start >= 0 && (!oldest.ProducerID.Known || start < oldest.StartOffset) {
+			oldest = cluster.Producer{
+				ProducerID:       cluster.Known(p.ProducerID),
+				Epoch:            int16(p.ProducerEpoch), // every other request has it in 16 bits
+				CoordinatorEpoch: p.CoordinatorEpoch,
+				LastSequence:     p.LastSequence,
+				StartOffset:      start,
+			}
 		}
 	}
-	return id
-}
-
-// transactionalIDs asks every broker, since any may coordinate a transaction.
-func (c *Client) transactionalIDs(ctx context.Context, brokers []cluster.Broker, producerIDs []int64) map[int64]string {
-	var mu sync.Mutex
-	names := map[int64]string{}
-	sideBySide(brokers, func(_ int, broker cluster.Broker) {
-		request := kmsg.NewPtrListTransactionsRequest()
-		request.ProducerIDFilters = producerIDs
-		response, err := as[*kmsg.ListTransactionsResponse](c.ask(ctx, broker.ID, request))
-		if err != nil {
-			return
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		for _, state := range response.TransactionStates {
-			names[state.ProducerID] = state.TransactionalID
-		}
-	})
-	return names
+	return oldest
 }

@@ -8,10 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/internal/movement"
-	"github.com/topicgate/topicgate/service/internal/resource"
 )
-
-const producersTime = 2 * time.Second
 
 // logReading is what the logs of some topics show.
 type logReading struct {
@@ -19,7 +16,7 @@ type logReading struct {
 	offsetsErr   error
 	writes       map[string]cluster.Writes // by topic id
 	transactions []cluster.Transaction
-	ageUnknown   map[string]bool // the topics with a transaction of unknown age, reported or not
+	ageUnknown   map[string]bool // the topics with a transaction that may be worse than it looks, reported or not
 }
 
 // readLogs reads the offsets of the view's topics, and the timestamps of those that may have changed.
@@ -77,25 +74,6 @@ func sumOffsets(topic cluster.Topic, offsets map[cluster.TopicPartition]cluster.
 func needsWatching(w cluster.Writes) bool {
 	dated, unbelievable := w.Unbelievable()
 	return w.Unknown != "" || unbelievable && dated.Stamp != cluster.NoStamp || w.Furthest.Millis > max(w.AsOf.UnixMilli(), 0)
-}
-
-// nameProducers adds to the transactions who writes them, as far as Kafka says.
-func (inv *Inventory) nameProducers(ctx context.Context, view cluster.View, open []cluster.Transaction) []cluster.Transaction {
-	if len(open) == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, producersTime)
-	defer cancel()
-	names := make([]string, len(open))
-	for i, transaction := range open {
-		names[i] = transaction.Topic
-	}
-	producers := inv.kafka.OpenProducers(ctx, resource.Narrow(view, names))
-	named := slices.Clone(open)
-	for i := range named {
-		named[i].Producer = producers[named[i].TopicPartition]
-	}
-	return named
 }
 
 // addTo gives a topic's entry what its logs show.

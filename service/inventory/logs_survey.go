@@ -59,7 +59,12 @@ func (inv *Inventory) surveyLogs(ctx context.Context, view cluster.View) logRead
 		ageUnknown[t.Topic] = ageUnknown[t.Topic] || t.AgeUnknown
 	}
 	lasting := slices.DeleteFunc(reading.transactions, func(t cluster.Transaction) bool { return t.Open < briefTransaction })
-	return logReading{writes: writes, transactions: inv.nameProducers(ctx, view, lasting), ageUnknown: ageUnknown}
+	lasting = inv.nameProducers(ctx, view, lasting)
+	for _, t := range lasting {
+		// A coordinator that is away for a moment must not resolve the finding on a hanging one.
+		ageUnknown[t.Topic] = ageUnknown[t.Topic] || t.Unknown != nil
+	}
+	return logReading{writes: writes, transactions: lasting, ageUnknown: ageUnknown}
 }
 
 // mostDue picks the topics that a survey has room for. Those with an open transaction always go.
