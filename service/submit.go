@@ -113,9 +113,9 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 		Findings:   r.Findings,
 		Visible:    caller.Scope(access.Viewer, r.Cluster).Has,
 	})
-	// Only the facts say which topics a group has.
+	// Only the facts say which topics a group or a transaction has.
 	if !caller.Scope(access.Requester, r.Cluster).HasAll(result.Topics) {
-		return change.Change{}, problem.Forbidden.New("%s lacks the requester role for some topics of that group; ask an admin for a grant", caller.Subject)
+		return change.Change{}, problem.Forbidden.New("%s lacks the requester role for some topics of that group or transaction; ask an admin for a grant", caller.Subject)
 	}
 	if r.Manifest != nil {
 		r.Manifest.AddLines(result.Findings)

@@ -16,6 +16,10 @@ func (p *page) stake(action string, s wire.Stake) {
 		p.line("  To copy: %s", size(s.Bytes))
 		return
 	}
+	if action == string(change.AbortTransaction) {
+		p.line("  Hidden for good: up to %s records in this partition", or(s.Records, unknown))
+		return
+	}
 	var parts []string
 	if s.Replayed != nil {
 		parts = append(parts, fmt.Sprintf("%d records replayed, %s skipped", *s.Replayed, or(s.Skipped, unknown)))

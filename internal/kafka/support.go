@@ -32,6 +32,8 @@ var abilities = map[cluster.Ability]struct {
 	cluster.PurgeRecords:  {[]kmsg.Key{kmsg.DeleteRecords}, false, "lower retention.ms instead"},
 	cluster.WriteRecords:  {[]kmsg.Key{kmsg.Produce}, false, elsewhere},
 	cluster.DeleteTopics:  {[]kmsg.Key{kmsg.DeleteTopics}, false, elsewhere},
+
+	cluster.AbortTransactions: {abortRequests, false, elsewhere},
 }
 
 // Support says which writes the brokers do not offer, and what kind of controller they have.

@@ -45,6 +45,10 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.ElectLeaders:               {1, 2}, // 1 says which kind of election
 	kmsg.DescribeProducers:          {0, 0},
 	kmsg.ListTransactions:           {0, 0},
+	kmsg.DescribeTransactions:       {0, 0},
+	kmsg.DescribeACLs:               {2, 3},
+	kmsg.InitProducerID:             {4, 4}, // 4 names the producer that it replaces, and says PRODUCER_FENCED
+	kmsg.WriteTxnMarkers:            {1, 1},
 }
 
 // offer is a broker's answer to ApiVersions. It is never edited once it has been read.

@@ -15,7 +15,7 @@ type Entry struct {
 	Findings  []change.Finding // worst first
 	Undecided []string         // rules whose facts are unknown
 	Listed    Encoding
-	// TransactionAgeUnknown says that an open transaction may be older than its finding shows.
+	// TransactionAgeUnknown says that an open transaction may be older than its finding shows, or hanging.
 	TransactionAgeUnknown bool
 }
 

@@ -43,7 +43,7 @@ type Kafka interface {
 	Newest(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Stamp, error)
 	FirstRecords(ctx context.Context, topics []cluster.Topic, from map[cluster.TopicPartition]int64, since, maxBytes int64,
 	) (map[cluster.TopicPartition]cluster.Stamp, error)
-	OpenProducers(ctx context.Context, view cluster.View) map[cluster.TopicPartition]cluster.Producer
+	resource.TransactionReader
 	OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error)
 	Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample
 	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record)) (map[int32]int64, bool, error)
@@ -116,6 +116,7 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 			Layout:     reader,
 		},
 	}
+	inv.Live.Readers.Transactions = reader
 	inv.snapshot.Store(&Snapshot{env: inv.bareEnv()})
 	inv.activity.Store(&Activity{})
 	return inv

@@ -32,6 +32,8 @@ const (
 	PurgeRecords  Ability = "purge records"
 	WriteRecords  Ability = "write records"
 	DeleteTopics  Ability = "delete topics"
+
+	AbortTransactions Ability = "abort transactions"
 )
 
 // Support is what a cluster can do, whatever its ACLs. The zero value lacks nothing.

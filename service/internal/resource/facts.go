@@ -27,6 +27,7 @@ type Facts struct {
 	ConnectClusters map[string]ConnectClusterFacts
 	Layout          *Layout
 	Cordoned        []int32 // brokers
+	Transactions    map[cluster.TopicPartition]TransactionFacts
 	Logs            map[cluster.TopicPartition]cluster.Range
 	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.
 	AtTime map[int64]map[cluster.TopicPartition]int64
@@ -90,6 +91,7 @@ type Needs struct {
 	Emptied         []change.ConnectorRef // connectors reset to earliest: those that the workers cannot reset are read as Sources
 	Storage         []StorageNeed
 	ConnectClusters []string
+	Transactions    []cluster.TopicPartition
 	Times           []time.Time // to look up in all the logs
 	Brokers         BrokerNeeds
 }

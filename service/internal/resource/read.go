@@ -24,6 +24,8 @@ type Readers struct {
 	Workers    WorkerReader
 	Brokers    BrokerReader
 	Layout     LayoutReader
+
+	Transactions TransactionReader
 }
 
 // TopicReader measures topics, and asks the brokers whether they would take a write. Those errors come by topic.

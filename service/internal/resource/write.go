@@ -56,6 +56,8 @@ type Writers struct {
 	Records    RecordWriter
 	Groups     GroupWriter
 	Connectors ConnectorWriter
+
+	Transactions TransactionWriter
 }
 
 // KafkaWriter is all the writers that the Kafka adapter provides.
@@ -63,11 +65,12 @@ type KafkaWriter interface {
 	TopicWriter
 	RecordWriter
 	GroupWriter
+	TransactionWriter
 }
 
 // NewWriters sorts the adapters' methods by type of resource.
 func NewWriters(kafka KafkaWriter, connect ConnectorWriter) Writers {
-	return Writers{Topics: kafka, Records: kafka, Groups: kafka, Connectors: connect}
+	return Writers{Topics: kafka, Records: kafka, Groups: kafka, Connectors: connect, Transactions: kafka}
 }
 
 // TopicWriter changes topics. It answers by topic, or for rates by broker.

@@ -24,6 +24,8 @@ func disturb(t *testing.T, facts *resource.Facts, action change.Action, field st
 		disturbSource(t, facts, action, field)
 	case field == change.FieldID || ref.IsTopic() || ref.Type == change.StorageResource:
 		disturbTopic(t, facts, action.Topic, field)
+	case ref.Type == change.TransactionResource:
+		disturbTransaction(t, facts, action, field)
 	case ref.Type == change.GroupResource:
 		facts.Groups[ref.Name] = disturbedGroup(t, facts.Groups[ref.Name], field)
 	case field == change.FieldConnector:
@@ -92,6 +94,8 @@ func hide(t *testing.T, facts *resource.Facts, ref change.Ref) {
 	case change.TopicResource, change.StorageResource:
 		facts.View.Topics = slices.DeleteFunc(facts.View.Topics, func(topic cluster.Topic) bool { return topic.Name == ref.Name })
 		facts.View.Unreadable = map[string]error{ref.Name: errors.New("denied")}
+	case change.TransactionResource:
+		hideTransactions(facts)
 	case change.GroupResource:
 		facts.Groups[ref.Name] = cluster.Group{Name: ref.Name, Unknown: "its coordinator is away"}
 	case change.ConnectorResource:

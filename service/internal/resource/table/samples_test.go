@@ -100,6 +100,10 @@ var samples = map[string]sample{
 			State:   []byte(`{"instances":[{"id":0,"state":"FAILED","report":7}],"state":"RUNNING"}`),
 		},
 	},
+	"abort_transaction":        abortSample("orders", 0),
+	"abort_transaction-fenced": abortSample("orders", 1),
+	"abort_transaction-live":   abortSample("refunds", 0),
+
 	"import_offsets":        importSample,
 	"remove_source_offsets": removalSample,
 	"reset_connector_offsets-sink": {

@@ -9,6 +9,7 @@ import (
 	"github.com/topicgate/topicgate/service/internal/resource/group"
 	"github.com/topicgate/topicgate/service/internal/resource/storage"
 	"github.com/topicgate/topicgate/service/internal/resource/topic"
+	"github.com/topicgate/topicgate/service/internal/resource/transaction"
 )
 
 // All is what the engines work from.
@@ -19,4 +20,5 @@ var All = resource.NewTable(
 	storage.Type,
 	connectcluster.Type,
 	broker.Type,
+	transaction.Type,
 )

@@ -58,6 +58,7 @@ func world() resource.Facts {
 	addStorage(&facts)
 	addLayout(&facts)
 	facts.Sources = worldSources()
+	facts.Transactions = worldTransactions()
 	return facts
 }
 
@@ -117,6 +118,7 @@ func read(facts resource.Facts, needs resource.Needs) resource.Facts {
 		return !slices.Contains(needs.Connectors, ref)
 	})
 	keepNeededSources(facts, needs)
+	keepNeededTransactions(facts, needs)
 	for ref, connector := range facts.Connectors {
 		if !slices.Contains(needs.Statuses, ref) {
 			connector.Status = cluster.ConnectorStatus{}
