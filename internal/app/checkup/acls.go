@@ -80,6 +80,7 @@ func (s *Section) checkACLs(ctx context.Context, client *kafka.Client, settings 
 	if len(untold) > 0 {
 		s.add(Note, "the brokers do not tell whether it has these ACLs: %s", strings.Join(untold, ", "))
 	}
+	s.checkTransactionACLs(ctx, client, settings)
 	if settings.ReadOnly {
 		s.add(Note, "read_only is set, so it will change nothing")
 	}
