@@ -95,6 +95,8 @@ var crashActions = []crashAction{
 		done: func(c *crashScene) bool { return !groupIsListed(c.t, c.kafka, c.group) },
 	},
 	importCrash, removalCrash, moveCrash, electionCrash,
+	importCrash, removalCrash,
+	abortCrash,
 }
 
 func logStarts(t *testing.T, kafka *apitest.Kafka, topic string) byPartition {

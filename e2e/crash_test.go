@@ -160,6 +160,7 @@ var crashSample = []string{
 	"commit_offsets killed before the outcome",
 	"delete_offsets killed after the write",
 	"delete_group killed after the write",
+	"abort_transaction killed after the write",
 	"import_offsets killed before the write",
 	"remove_source_offsets killed after the write",
 }

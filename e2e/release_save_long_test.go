@@ -99,6 +99,7 @@ func (r *releaseScene) fill(stage string) {
 			return r.kafka.Admin.CommitAllOffsets(r.t.Context(), name, kadmOffsets(name, byPartition{0: 2})) == nil
 		})
 	}
+	r.kafka.BareProducer(r.t, stage).Forgotten().Write(stage+".abort_transaction", 0, "hanging")
 	r.fillConnectors(stage)
 	r.fillStorage(stage)
 	commitPosition(r.kafka, "workers-offsets", stage+".remove_source_offsets", 8)

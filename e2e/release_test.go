@@ -146,6 +146,7 @@ func startReleaseScene(t *testing.T, saved string) *releaseScene {
 	r := &releaseScene{t: t}
 	options := testenv.KafkaOptions{Nodes: 2, Properties: configs{
 		"log.retention.ms":             "-1",
+		apitest.PartitionVerification:  "false",
 		"offsets.retention.minutes":    "2147483647",
 		"offsets.topic.num.partitions": "1",
 		"broker.session.timeout.ms":    "120000", // so that a busy machine fences no broker
@@ -201,6 +202,7 @@ var releaseActions = map[string]releaseAction{
 	"move_replicas":         moveRelease,
 	"check_drained":         drainRelease,
 	"elect_leaders":         electionRelease,
+	"abort_transaction":     abortRelease,
 	"create": {
 		op:   create,
 		done: func(r *releaseScene, name string) bool { return r.kafka.Exists(name) },

@@ -52,6 +52,7 @@ func startBroker(t *testing.T) *broker {
 		*address = testenv.FreeAddr(t)
 	}
 	users := []string{"admin", "reader", "writer", "nobody", "narrow", "editor", "tidier", "rescuer"}
+	users = append(users, abortUsers...)
 	for _, row := range aclRow.FindAllStringSubmatch(string(must(os.ReadFile(apitest.RepositoryFile(t, "docs/kafka-access.md")))(t)), -1) {
 		a := acl{row[1], row[2], row[3]}
 		if a.use == "Connect" {
@@ -75,6 +76,7 @@ func startBroker(t *testing.T) *broker {
 			"listeners":                      listeners + b.astray,
 			"advertised.listeners":           listeners + b.advertised,
 			"listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,TLS:SSL,MUTUAL:SSL,LOGIN:SASL_SSL,BRIEF:SASL_PLAINTEXT,ASTRAY:PLAINTEXT",
+			apitest.PartitionVerification:    "false",
 			"num.network.threads":            "1",
 			"broker.session.timeout.ms":      "120000",
 			"authorizer.class.name":          "org.apache.kafka.metadata.authorizer.StandardAuthorizer",

@@ -39,6 +39,7 @@ func TestSecuredBroker(t *testing.T) {
 		"full ACLs":            testFullACLs,
 		"each ACL is needed":   testEachACLIsNeeded,
 		"too few ACLs":         testTooFewACLs,
+		"aborts":               testAbortsTakeTheirACLs,
 		"rebuilds":             testRebuildsTakeTheirACLs,
 		"Connect's topics":     testWriteOnConnectsTopics,
 	} {

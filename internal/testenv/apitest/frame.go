@@ -15,6 +15,7 @@ var writeKeys = []kmsg.Key{
 	kmsg.CreateTopics, kmsg.DeleteTopics, kmsg.CreatePartitions, kmsg.AlterConfigs, kmsg.IncrementalAlterConfigs,
 	kmsg.AlterPartitionAssignments, kmsg.DeleteRecords, kmsg.OffsetCommit, kmsg.OffsetDelete, kmsg.DeleteGroups, kmsg.Produce,
 	kmsg.ElectLeaders,
+	kmsg.InitProducerID, kmsg.WriteTxnMarkers,
 }
 
 func isWrite(request kmsg.Request) bool {
