@@ -136,6 +136,7 @@ func testLateMarker(t *testing.T, c *abortScene) {
 func testFenceBeforeMarker(t *testing.T, c *abortScene) {
 	producer := c.hang(c.bare())
 	other := filledTopic(c.kafka, "ledger", 0)
+	apitest.Contains(t, c.finding().Remedy, "fences its producer")
 	apitest.Equal(t, "fixes while it is idle", len(c.finding().Fix), 1)
 	mustInMove(t, producer.Add(other, 0))
 	apitest.Equal(t, "fixes while it is in another transaction", len(c.finding().Fix), 0)

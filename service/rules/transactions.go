@@ -91,10 +91,11 @@ func judgeTransactions(open []cluster.Transaction) verdict {
 		v.severity = change.Warning
 		v.message += " It is hanging: no coordinator has it, so it will never time out."
 		v.remedy = "Abort it with abort_transaction, which hides its records in this partition for good."
-		// The abort would also end what a running producer is writing elsewhere, which is for a person to decide.
-		if t.MustBeFenced() && t.Coordinator.Running() {
-			v.remedy += " That fences its producer, which is in another transaction; restart the producer first, and the abort leaves it alone."
-		} else {
+		if t.MustBeFenced() {
+			v.remedy += " That also fences its producer, and aborts any transaction that it has running, unless you restart the producer first."
+		}
+		// Whether to end what a running producer is writing elsewhere is for a person to decide.
+		if !t.MustBeFenced() || !t.Coordinator.Running() {
 			v.fix = &change.Operation{Op: change.OpAbortTransaction, Topic: t.Topic, Partition: &t.Partition, StartOffset: &t.StartOffset}
 		}
 	case cluster.TransactionLive:
