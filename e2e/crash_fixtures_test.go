@@ -94,9 +94,7 @@ var crashActions = []crashAction{
 		op:   func(c *crashScene) object { return object{"op": "delete_group", "group": c.group} },
 		done: func(c *crashScene) bool { return !groupIsListed(c.t, c.kafka, c.group) },
 	},
-	importCrash, removalCrash, moveCrash, electionCrash,
-	importCrash, removalCrash,
-	abortCrash,
+	importCrash, removalCrash, moveCrash, electionCrash, abortCrash,
 }
 
 func logStarts(t *testing.T, kafka *apitest.Kafka, topic string) byPartition {

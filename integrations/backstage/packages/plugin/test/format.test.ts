@@ -59,6 +59,7 @@ test('stakes add up by kind, and a missing figure is never zero', () => {
     [[step('create'), step('set_configs')], []],
     [[step('delete', { records: 0, bytes: 0 })], ['Removes no records (0 B)']],
     [[step('set_configs', {})], ['Removes an unknown number of records (size unknown)']],
+    [[step('reassign', { bytes: 1024 }), step('move_replicas', { bytes: 1024 })], ['Copies 2 KiB between brokers']],
     [
       [full, full, step('reassign', { bytes: 1024 })],
       ['Removes up to 2,000 records (4 KiB)', 'Copies 1 KiB between brokers', 'Consumer groups: billing'],

@@ -41,7 +41,7 @@ export function describeStakes(steps: Step[]): string[] {
   if (removals.some(step => step.stake?.freed_bytes !== undefined)) {
     lines.push(describeFreed(removals));
   }
-  const moves = only('reassign');
+  const moves = only('reassign', 'move_replicas');
   if (moves.length > 0) {
     lines.push(`Copies ${total(moves, 'bytes', formatBytes, 'an unknown amount')} between brokers`);
   }

@@ -16,6 +16,7 @@ const actions = new Map([
   ['set_configs', 'Change settings'],
   ['set_metadata', 'Change details'],
   ['reassign', 'Move replicas'],
+  ['move_replicas', 'Move to other brokers'],
   ['delete_records', 'Purge records'],
   ['commit_offsets', 'Reset offsets'],
 ]);
