@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -16,8 +17,9 @@ const sameVolumeSlack = 16 << 20
 
 // logDirs is what one broker holds.
 type logDirs struct {
-	sizes map[cluster.TopicPartition]int64
-	disk  cluster.Disk
+	sizes       map[cluster.TopicPartition]int64
+	disk        cluster.Disk
+	directories []cluster.Directory
 }
 
 // Sizes reads the sizes of the view's topics and the disks of its brokers, with one request a broker.
@@ -31,12 +33,23 @@ func (c *Client) Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, e
 		missing.add(err)
 	})
 
-	sizes := cluster.Sizes{Partitions: map[cluster.TopicPartition]cluster.Size{}, Disks: map[int32]cluster.Disk{}}
+	sizes := cluster.Sizes{
+		Partitions:  map[cluster.TopicPartition]cluster.Size{},
+		Disks:       map[int32]cluster.Disk{},
+		Directories: map[int32][]cluster.Directory{},
+		Replicas:    map[int32]map[cluster.TopicPartition]int64{},
+	}
 	held := make(map[int32]*logDirs, len(answers))
 	for i, answer := range answers {
-		held[view.Brokers[i].ID] = answer
-		if answer != nil {
-			sizes.Disks[view.Brokers[i].ID] = answer.disk
+		id := view.Brokers[i].ID
+		held[id] = answer
+		if answer == nil {
+			continue
+		}
+		sizes.Disks[id] = answer.disk
+		sizes.Directories[id] = answer.directories
+		if !slices.ContainsFunc(answer.directories, func(dir cluster.Directory) bool { return dir.Failed }) {
+			sizes.Replicas[id] = answer.sizes
 		}
 	}
 	for _, t := range view.Topics {
@@ -93,6 +106,7 @@ func (c *Client) logDirs(ctx context.Context, broker int32, request *kmsg.Descri
 	answer.disk.Cordoned = allCordoned(response.Dirs)
 	var failed causes
 	for _, dir := range response.Dirs {
+		answer.directories = append(answer.directories, directoryOf(dir))
 		if err := errorFor(dir.ErrorCode, nil); err != nil {
 			failed.add(fmt.Errorf("a log directory of broker %d: %w", broker, err))
 			continue
@@ -105,7 +119,25 @@ func (c *Client) logDirs(ctx context.Context, broker int32, request *kmsg.Descri
 			}
 		}
 	}
+	slices.SortFunc(answer.directories, func(a, b cluster.Directory) int { return strings.Compare(a.Path, b.Path) })
 	return answer, failed.err()
+}
+
+func directoryOf(dir kmsg.DescribeLogDirsResponseDir) cluster.Directory {
+	volume := diskOf([]kmsg.DescribeLogDirsResponseDir{dir})
+	directory := cluster.Directory{
+		Path:     dir.Dir,
+		Total:    volume.Total,
+		Usable:   volume.Usable,
+		Cordoned: dir.IsCordoned,
+		Failed:   dir.ErrorCode != 0,
+	}
+	for _, t := range dir.Topics {
+		for _, p := range t.Partitions {
+			directory.Bytes += p.Size
+		}
+	}
+	return directory
 }
 
 func logDirsRequest(broker int32, topics []cluster.Topic) *kmsg.DescribeLogDirsRequest {

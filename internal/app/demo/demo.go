@@ -35,6 +35,7 @@ func Start() (*Cluster, error) {
 		return nil, fmt.Errorf("seed the simulated cluster: %w", err)
 	}
 	serveConfigs(fake)
+	serveDisks(fake)
 	return &Cluster{fake: fake}, nil
 }
 

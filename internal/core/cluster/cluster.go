@@ -100,6 +100,10 @@ type Size struct {
 type Sizes struct {
 	Partitions map[TopicPartition]Size
 	Disks      map[int32]Disk
+	// Directories holds each broker's, by path.
+	Directories map[int32][]Directory
+	// Replicas holds the size of each broker's logs. A broker with a failed directory is left out.
+	Replicas map[int32]map[TopicPartition]int64
 }
 
 // Range is the readable part of a partition's log.
