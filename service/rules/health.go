@@ -9,22 +9,47 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
+const (
+	codeOffline         = "partitions-offline"
+	codeBelowMinISR     = "below-min-isr"
+	codeUnderReplicated = "under-replicated"
+)
+
 var healthRules = []rule{
 	{check: partitionsOffline, Rule: Rule{
-		Code: "partitions-offline", Severity: change.Critical, Kinds: cluster.Kinds,
+		Code: codeOffline, Severity: change.Critical, Kinds: cluster.Kinds,
 		Summary: "Partitions have no leader.",
 		Why:     "They can be neither read nor written. That is an error on an application's topic, and critical on a special one, since its owner stops too.",
 	}},
 	{check: belowMinISR, Rule: Rule{
-		Code: "below-min-isr", Severity: change.Error, Kinds: cluster.Kinds,
+		Code: codeBelowMinISR, Severity: change.Error, Kinds: cluster.Kinds,
 		Summary: "Partitions have fewer replicas in sync than min.insync.replicas.",
 		Why:     "Writes with acks=all fail, and other writes stay invisible to readers.",
 	}},
 	{check: underReplicated, Rule: Rule{
-		Code: "under-replicated", Severity: change.Warning, Kinds: cluster.Kinds,
+		Code: codeUnderReplicated, Severity: change.Warning, Kinds: cluster.Kinds,
 		Summary: "Partitions have replicas that are out of sync.",
 		Why:     "The topic survives fewer failures than it was made for. This is normal for a while after a restart or during a move.",
 	}},
+}
+
+// FromBrokers reports whether findings with this code come from brokers that are down or out of sync.
+func FromBrokers(code string) bool {
+	return code == codeOffline || code == codeBelowMinISR || code == codeUnderReplicated
+}
+
+// Culprits lists the brokers behind a topic's finding whose code is FromBrokers.
+func Culprits(s Subject, code string) []int32 {
+	matches := lags
+	switch code {
+	case codeOffline:
+		matches = cluster.Partition.Offline
+	case codeBelowMinISR:
+		least, _ := number(s.Configs, keyMinISR)
+		matches = func(p cluster.Partition) bool { return lags(p) && int64(len(p.ISR)) < least }
+	}
+	_, brokers := ailing(s, matches)
+	return brokers
 }
 
 func partitionsOffline(s Subject, env Env) verdict {
