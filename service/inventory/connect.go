@@ -26,6 +26,8 @@ type ConnectHealth struct {
 	Unknown string
 	// Unwatched says that they never can be: the config names neither its url nor its status topic.
 	Unwatched bool
+	// Pending says that the first read has yet to end.
+	Pending bool
 }
 
 // Unread reports whether states that should be known are not.
@@ -97,6 +99,7 @@ func (inv *Inventory) withConnectHealth(from *Snapshot) *Snapshot {
 		health, known := inv.connectHealth[c.Name]
 		if !known {
 			health.Unknown = "it has yet to be read"
+			health.Pending = true
 			inv.connectReads.request()
 		}
 		next.Connect[c.Name] = health
