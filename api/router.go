@@ -70,6 +70,7 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodGet, "/me", me)
 	route(http.MethodGet, "/clusters", s.listClusters)
 	route(http.MethodGet, "/clusters/{cluster}", s.getCluster)
+	route(http.MethodGet, "/clusters/{cluster}/brokers", s.listBrokers)
 	route(http.MethodGet, "/clusters/{cluster}/topics", s.listTopics)
 	route(http.MethodGet, "/clusters/{cluster}/topics/{topic}", s.getTopic)
 	route(http.MethodGet, "/clusters/{cluster}/findings", s.listFindings)

@@ -16,6 +16,8 @@ type Entry struct {
 	Undecided []string         // rules whose facts are unknown
 	Listed    Encoding
 	// TransactionAgeUnknown says that an open transaction may be older than its finding shows, or hanging.
+	onDisks []brokerBytes
+	// TransactionAgeUnknown says that an open transaction may be older than its finding shows.
 	TransactionAgeUnknown bool
 }
 
@@ -39,6 +41,7 @@ func newEntry(topic cluster.Topic, sizes cluster.Sizes) *Entry {
 	for i, p := range topic.Partitions {
 		entry.Sizes[i] = sizes.Partitions[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Leader
 	}
+	entry.onDisks = bytesByBroker(topic, sizes)
 	return entry
 }
 
@@ -47,6 +50,7 @@ func withFiguresOf(topic cluster.Topic, earlier *Entry) *Entry {
 	entry := &Entry{}
 	if earlier != nil && earlier.ID == topic.ID {
 		entry.Subject, entry.Size = earlier.Subject, earlier.Size
+		entry.onDisks = earlier.onDisks
 		entry.TransactionAgeUnknown = earlier.TransactionAgeUnknown
 	}
 	entry.Topic = topic

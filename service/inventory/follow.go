@@ -90,9 +90,13 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int6
 		return nil, err
 	}
 	slices.Sort(names)
+	var replaced []*Entry
 	entries := slices.DeleteFunc(slices.Clone(from.Topics), func(e *Entry) bool {
-		_, written := slices.BinarySearch(names, e.Name)
-		return written && view.Unreadable[e.Name] == nil
+		if _, written := slices.BinarySearch(names, e.Name); !written || view.Unreadable[e.Name] != nil {
+			return false
+		}
+		replaced = append(replaced, e)
+		return true
 	})
 	inv.classify(ctx, view.ClusterID, view.Topics, from.groups)
 	written := make([]*Entry, len(view.Topics))
@@ -105,6 +109,9 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int6
 	}
 	for _, entry := range written {
 		entry.audit(from.env)
+	}
+	if next.recountBrokers(view.Brokers, replaced, written) {
+		inv.reads.request() // the topics that were not written have changed with the broker
 	}
 	return next.withTopics(append(entries, written...)), nil
 }

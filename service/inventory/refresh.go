@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/classify"
 	"github.com/topicgate/topicgate/service/rules"
+	"github.com/topicgate/topicgate/store"
 )
 
 const (
@@ -78,9 +79,13 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 		return nil, inv.Brokers.Unavailable(err)
 	}
 	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, Unreadable: view.Unreadable, AsOf: began, position: position, env: inv.bareEnv()}
-	sizes, logs := inv.readSurroundings(ctx, view, next)
+	sizes, logs, fenced := inv.readSurroundings(ctx, view, next)
+	var memory store.BrokerMemory
 	if databaseErr == nil {
 		databaseErr = inv.addNotes(ctx, view)
+	}
+	if databaseErr == nil {
+		memory, databaseErr = inv.store.BrokerMemory(ctx, store.Cluster{Name: inv.Config.Name, ID: view.ClusterID})
 	}
 	if databaseErr != nil {
 		if previous.Empty() {
@@ -101,6 +106,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	for _, entry := range entries {
 		entry.audit(next.env)
 	}
+	next.setBrokers(entries, sizes, fenced, previous.addTo(memory, view.ClusterID))
 	return next.withTopics(entries), nil
 }
 
@@ -108,7 +114,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 func (inv *Inventory) bareEnv() rules.Env { return rules.Env{Policies: inv.Config.Policies} }
 
 // readSurroundings reads, side by side, the parts that can fail without taking the snapshot down. The configs go into the view.
-func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.Sizes, logs logReading) {
+func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.Sizes, logs logReading, fenced []cluster.Broker) {
 	var reads sync.WaitGroup
 	var configs []cluster.Configs
 	reads.Go(func() { configs = inv.kafka.Configs(ctx, view.Topics) })
@@ -129,6 +135,11 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 		off, err := inv.kafka.CleanersOff(ctx, view.Brokers)
 		into.env.CleanersOff, into.env.CleanersKnown = off, err == nil
 	})
+	reads.Go(func() {
+		var err error
+		fenced, err = inv.kafka.Fenced(ctx)
+		into.FencedUnknown = reason(err)
+	})
 	reads.Go(func() { logs = inv.surveyLogs(ctx, view) })
 	reads.Go(func() { into.groups = inv.readGroups(ctx, view, ownersOf(view.Topics)) })
 	reads.Wait()
@@ -139,7 +150,7 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 	if described := inv.activity.Load().Groups; len(described) > 0 {
 		into.env.Groups = described
 	}
-	return sizes, logs
+	return sizes, logs, fenced
 }
 
 // countBrokers counts those that are down too, so that a restart changes no verdict on replication.

@@ -17,10 +17,14 @@ import (
 // Snapshot is a cluster as it was last read. It is never modified.
 type Snapshot struct {
 	ClusterID string
-	Brokers   []cluster.Broker
+	Brokers   []cluster.Broker // those that are alive
 	Disks     map[int32]cluster.Disk
 	Topics    []*Entry // sorted by name
 	AsOf      time.Time
+	// AllBrokers holds those that are down too, by id.
+	AllBrokers []cluster.BrokerState
+	// FencedUnknown is why a broker that is down and holds no replica may be missing from them, or empty.
+	FencedUnknown string
 	// Unreadable holds the topics that Kafka listed but would not describe.
 	Unreadable map[string]error
 	// SizesUnknown is why some sizes are missing, or empty.
@@ -29,8 +33,8 @@ type Snapshot struct {
 	QuorumUnknown string
 	// Unsampled counts the topics whose records have yet to be looked at.
 	Unsampled int
-	Findings  []change.Finding // on the cluster, its topics and its connectors, worst first
-	Undecided []string         // rules on the cluster as a whole whose facts are unknown
+	Findings  []change.Finding // on the cluster, its brokers, its topics and its connectors, worst first
+	Undecided []string         // rules on the cluster as a whole, or on some broker, whose facts are unknown
 	Doubtful  []*Entry         // topics with such a rule, or whose kind is in doubt
 	// Connect holds every known Connect cluster, by name. They are read on a schedule of their own.
 	Connect map[string]ConnectHealth
@@ -43,7 +47,9 @@ type Snapshot struct {
 	writes       *lazyWrites
 	groups       groupList
 	env          rules.Env
-	mirrorTopics []string // they reveal the prefixes of remote copies
+	brokerEnv    rules.BrokerEnv
+	unchecked    []change.Finding // those on brokers that may hold or not
+	mirrorTopics []string         // they reveal the prefixes of remote copies
 }
 
 // Empty reports whether the cluster has never been read.
@@ -78,12 +84,13 @@ type Finding struct {
 // Finding returns the i-th of Findings.
 func (s *Snapshot) Finding(i int) Finding { return Finding{&s.Findings[i], &s.listed[i]} }
 
-// withTopics returns a copy that holds these topics.
+// withTopics returns a copy that holds these topics. AllBrokers must count them already.
 func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	next := *s
 	slices.SortFunc(topics, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 	next.Topics, next.orders, next.writes = topics, &sync.Map{}, &lazyWrites{}
 	next.Findings, next.Undecided = rules.AuditCluster(s.env)
+	next.auditBrokers()
 	next.mirrorTopics, next.Doubtful = nil, nil
 	for _, entry := range topics {
 		if classify.MayBeMirrorMakers(entry.Name) && entry.Class.Kind.Special() && entry.Size.Leader.Value > 0 {
