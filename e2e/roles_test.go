@@ -58,6 +58,7 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 
 	"GET /clusters":                                   {statuses: "401 200- 200- 200- 200 200 200 200 200 200 200"},
 	"GET /clusters/{cluster}":                         {statuses: forCluster},
+	"GET /clusters/{cluster}/brokers":                 {statuses: forCluster},
 	"GET /clusters/{cluster}/topics":                  {statuses: listedInside},
 	"GET /clusters/{cluster}/findings":                {statuses: listedInside},
 	"GET /clusters/{cluster}/manifest":                {statuses: forCluster},
