@@ -91,6 +91,10 @@ func (s *Sender) catchUp(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	for _, event := range events {
+		if s.hook.Slack && event.Silent {
+			done = event.Position
+			continue
+		}
 		body, err := s.body(ctx, event)
 		if err != nil {
 			return false, err

@@ -39,6 +39,9 @@ type block struct {
 // slackMessage words an event. Users' text goes only into plain_text, which Slack does not parse, and is defused
 // all the same for the sake of receivers that copy Slack's format. requested is set for a change.requested.
 func slackMessage(e change.Event, requested *change.Change, links Links) message {
+	if e.Announcement != nil {
+		return announcement(e)
+	}
 	m := message{Text: headline(e) + ": " + defuse(e.Summary)}
 	m.markdown("*" + headline(e) + "*")
 	event := wire.FromEvent(e)
@@ -64,7 +67,8 @@ func slackMessage(e change.Event, requested *change.Change, links Links) message
 	field("Detail", e.Detail)
 	if e.Finding != nil {
 		field("Finding", string(e.Finding.Severity)+" "+e.Finding.Code)
-		if e.Finding.Resource != nil && e.Type == change.FindingOpened { // its message names the Connect cluster and the task
+		// Without a topic, only the message says what is wrong: which task of which Connect cluster, or which disks.
+		if e.Finding.Topic == "" && e.Type == change.FindingOpened {
 			field("Message", e.Finding.Message)
 		}
 		field("Remedy", e.Finding.Remedy)

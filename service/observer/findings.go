@@ -9,16 +9,11 @@ import (
 	"github.com/topicgate/topicgate/service/internal/resource/storage"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/rules"
-	"github.com/topicgate/topicgate/store"
 )
 
 // compareFindings sets the snapshot against the findings that are open in the history. One whose severity
 // has changed is resolved and opened again. One that could not be checked stays open.
-func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snapshot) (opened, resolved []change.Finding, err error) {
-	open, err := o.store.OpenFindings(ctx, o.cluster)
-	if err != nil {
-		return nil, nil, err
-	}
+func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snapshot, open []change.Finding) (opened, resolved []change.Finding, err error) {
 	present := map[string]change.Severity{}
 	lasting := slices.DeleteFunc(slices.Clone(snapshot.Findings), rules.Fleeting)
 	for _, finding := range lasting {
@@ -46,7 +41,28 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 	}
 	opened = slices.DeleteFunc(lasting, func(f change.Finding) bool { return stillOpen[f.Key()] })
 	opened, err = o.withoutRebuilds(ctx, snapshot, opened)
+	if err != nil {
+		return nil, nil, err
+	}
+	opened, err = o.withoutMoves(ctx, snapshot, open, opened)
 	return opened, resolved, err
+}
+
+// withoutMoves holds back what a change that moves replicas shows halfway. It opens after all if the change leaves it so.
+// The leaders of a broker in trouble are not held back, since they are announced with that trouble.
+func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapshot, open, opened []change.Finding) ([]change.Finding, error) {
+	troubled := troubleIn(open)
+	mayBeHalfway := func(f change.Finding) bool {
+		return f.Code == rules.DisksUneven || f.Code == rules.LeadersNotPreferred && troubled[f.Ref()] == sound
+	}
+	if !slices.ContainsFunc(opened, mayBeHalfway) {
+		return opened, nil
+	}
+	inFlux, err := o.store.TopicsInFlux(ctx, o.cluster, snapshot.Position())
+	if err != nil || len(inFlux) == 0 {
+		return opened, err
+	}
+	return slices.DeleteFunc(opened, mayBeHalfway), nil
 }
 
 // withoutRebuilds holds back the alarm on a policy that a rebuild has borrowed for a moment. Under it
@@ -68,6 +84,9 @@ func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {
 		health, known := snapshot.Connect[ref.Parent]
 		return !known || health.Decides(ref.Name) // a Connect cluster that is gone takes its findings with it
 	}
+	if finding.Ref().Type == change.BrokerResource {
+		return snapshot.DecidesOnBroker(finding)
+	}
 	if finding.Topic == "" {
 		return !slices.Contains(snapshot.Undecided, finding.Code)
 	}
@@ -79,15 +98,22 @@ func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {
 	return entry != nil && (entry.Class.Doubt == "" || rules.Concerns(finding.Code, entry.Class.Kind)) && !slices.Contains(entry.Undecided, finding.Code)
 }
 
-func (o *Observer) recordFindings(tx *store.Tx, kind change.EventType, findings []change.Finding, window *change.Window) {
-	for _, finding := range findings {
+func (o *Observer) eventsOf(kind change.EventType, findings []change.Finding, window *change.Window) []change.Event {
+	events := make([]change.Event, len(findings))
+	for i, finding := range findings {
 		summary := fmt.Sprintf("%s (%s)", finding.Code, finding.Severity)
 		if ref := finding.Ref(); ref.Name != "" {
 			summary = ref.String() + ": " + summary
 		}
-		// An empty topic stands for the whole cluster here too.
-		tx.Record(change.Event{
-			Type: kind, Cluster: o.cluster, Topics: []string{finding.Topic}, Origin: change.OriginOutside, Summary: summary, Finding: &finding, Window: window,
-		})
+		events[i] = change.Event{
+			Type:    kind,
+			Cluster: o.cluster,
+			Topics:  []string{finding.Topic}, // an empty topic stands for the whole cluster here too
+			Origin:  change.OriginOutside,
+			Summary: summary,
+			Finding: &findings[i],
+			Window:  window,
+		}
 	}
+	return events
 }

@@ -18,6 +18,8 @@ import (
 const (
 	shortestLease = 3 * time.Second
 	longestLease  = time.Minute
+	// firstAuditPatience is how long a cluster's first findings wait for the reads that could add to them.
+	firstAuditPatience = 30 * time.Second
 )
 
 var errOvertaken = errors.New("another replica has taken over as the observer")
@@ -30,6 +32,8 @@ type Observer struct {
 	cluster   string
 	id        string
 	lease     time.Duration
+
+	firstAuditDue time.Time // zero unless this observer has made the first look, and has yet to record its findings
 }
 
 // New returns an observer of the inventory's cluster.
@@ -61,8 +65,12 @@ func (o *Observer) Run(ctx context.Context) {
 
 func (o *Observer) observe(ctx context.Context) error {
 	observedAt, held, err := o.store.Observe(ctx, o.cluster, o.id, o.lease)
-	if err != nil || !held {
+	if err != nil {
 		return err
+	}
+	if !held {
+		o.firstAuditDue = time.Time{}
+		return nil
 	}
 	snapshot, err := o.inventory.Current(ctx)
 	// A snapshot older than the last one recorded, by whichever replica, would turn the clock back.
@@ -79,7 +87,14 @@ func (o *Observer) observe(ctx context.Context) error {
 		}
 		observedAt = sight.ObservedAt
 	}
-	opened, resolved, err := o.compareFindings(ctx, snapshot)
+	if observedAt == nil && o.firstAuditDue.IsZero() {
+		o.firstAuditDue = time.Now().Add(firstAuditPatience)
+	}
+	open, err := o.store.OpenFindings(ctx, o.cluster)
+	if err != nil {
+		return err
+	}
+	opened, resolved, err := o.compareFindings(ctx, snapshot, open)
 	if err != nil {
 		return err
 	}
@@ -88,7 +103,21 @@ func (o *Observer) observe(ctx context.Context) error {
 		return err
 	}
 	window := &change.Window{From: observedAt, To: time.Now()}
-	return o.store.Transact(ctx, func(tx *store.Tx) error {
+	firstAudit := !o.firstAuditDue.IsZero() && len(open) == 0
+	waiting := firstAudit && stillReading(snapshot) && time.Now().Before(o.firstAuditDue)
+	if firstAudit {
+		window.From = nil
+	}
+	if waiting {
+		opened = nil
+	}
+	events := append(o.eventsOf(change.FindingResolved, resolved, window), o.eventsOf(change.FindingOpened, opened, window)...)
+	if firstAudit {
+		announceFirstAudit(events)
+	} else {
+		announce(events, open, snapshot)
+	}
+	err = o.store.Transact(ctx, func(tx *store.Tx) error {
 		// The comparison holds only if no other observer has written since it began.
 		if now, held, err := tx.Observe(ctx, o.cluster, o.id, o.lease); err != nil || !held || !sameTime(now, observedAt) {
 			return err
@@ -97,9 +126,11 @@ func (o *Observer) observe(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		o.recordFindings(tx, change.FindingResolved, resolved, window)
-		o.recordFindings(tx, change.FindingOpened, opened, window)
+		tx.Record(events...)
 		if err := tx.SaveFindings(ctx, o.cluster, opened, resolved); err != nil {
+			return err
+		}
+		if err := tx.SaveBrokers(ctx, store.Cluster{Name: o.cluster, ID: snapshot.ClusterID}, snapshot.KnownBrokers()); err != nil {
 			return err
 		}
 		// A new topic that waits for the next look keeps the start of its window. The time still
@@ -109,6 +140,20 @@ func (o *Observer) observe(ctx context.Context) error {
 		}
 		return tx.MarkObserved(ctx, o.cluster, snapshot.AsOf)
 	})
+	if err == nil && !waiting {
+		o.firstAuditDue = time.Time{}
+	}
+	return err
+}
+
+// stillReading reports whether a snapshot with more findings is on its way: topics have yet to be sampled, or a Connect cluster to answer.
+func stillReading(snapshot *inventory.Snapshot) bool {
+	for _, health := range snapshot.Connect {
+		if health.Pending {
+			return true
+		}
+	}
+	return snapshot.Unsampled > 0
 }
 
 // inherit takes over what is known of the snapshot's Kafka cluster under another name, and returns the sight that results.

@@ -46,7 +46,27 @@ type Event struct {
 	// Resource is set only where the fields above cannot name it. Read it with Ref.
 	Resource *Ref `json:"resource,omitempty"`
 
+	// Findings with one cause make one message in chat. One of their events has the Announcement, and the others
+	// are Silent. An event with neither is a message of its own. Both are settled with the event, so a retry cannot regroup them.
+	Announcement *Announcement `json:"announcement,omitempty"`
+	Silent       bool          `json:"silent,omitempty"`
+
 	Hash string `json:"-"`
+}
+
+// Announcement is the message about findings with one cause. It names topics that the event takes no rights on, so the API never shows it.
+type Announcement struct {
+	Headline string   `json:"headline"` // holds no text of a user's
+	Notes    []string `json:"notes,omitempty"`
+	Tallies  []Tally  `json:"tallies,omitempty"` // worst first
+}
+
+// Tally counts the findings of one code and severity.
+type Tally struct {
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	Count    int      `json:"count"`
+	Subjects []string `json:"subjects,omitempty"` // what the first few are on
 }
 
 // Window is the time in which something happened outside.

@@ -38,6 +38,8 @@ type Finding struct {
 	Final bool `json:"final,omitempty"`
 	// Resource is set for a finding on anything but a topic. Read it with Ref.
 	Resource *Ref `json:"resource,omitempty"`
+	// Unannounced marks an open finding that had no message in chat, so that its end gets none either.
+	Unannounced bool `json:"unannounced,omitempty"`
 }
 
 // Key is "code:topic", by which an override names the finding. For another resource it is
