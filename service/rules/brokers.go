@@ -28,7 +28,7 @@ var brokerRules = []rule{
 		Code:     BrokerOutOfSync,
 		Severity: change.Warning,
 		Summary:  "A running broker has replicas that are out of sync.",
-		Why:      "That is normal for a while after a restart or during a move, and is info. It is a warning when the broker has lost all its replicas' places, as it does while it stops or starts.",
+		Why:      "That is normal for a while after a restart or during a move, and is info. It is a warning when none of them is in sync, as while the broker stops or starts.",
 	}},
 	{Rule: Rule{
 		Code:     LeadersNotPreferred,
@@ -45,7 +45,7 @@ var brokerRules = []rule{
 	{Rule: Rule{
 		Code:     DisksUneven,
 		Severity: change.Warning,
-		Summary:  "A broker holds over 20% more or less than the mean, and moving replicas would mend that.",
+		Summary:  "A broker holds at least 30% less than another, and moving replicas would mend that.",
 		Why:      "The fullest broker runs out of disk while others have room. Skew that racks or large partitions force is no finding.",
 	}},
 }

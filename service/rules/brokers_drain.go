@@ -42,11 +42,14 @@ func (r racks) allow(replicas []int32, from, to int32) bool {
 
 // room is how much may be copied to a broker before its disk counts as filling. A disk of unknown size sets no limit.
 func room(b cluster.BrokerState) int64 {
-	if !b.Disk.Total.Known || !b.Disk.Usable.Known {
+	if !b.Disk.Usable.Known {
 		return math.MaxInt64
 	}
 	return max(0, b.Disk.Usable.Value-b.Disk.Total.Value/100*freePercent)
 }
+
+// roomIsUnknown reports whether a broker could be given replicas without anyone knowing that they fit. Such a plan is blocked.
+func roomIsUnknown(b cluster.BrokerState) bool { return b.Open() && !b.Disk.Usable.Known }
 
 // drainObstacle says why a broker that is down might not be drained, or is empty if each of its replicas has a place.
 // It errs on the side of an obstacle, since a fix that is refused is worse than none.
@@ -59,6 +62,9 @@ func drainObstacle(dead cluster.BrokerState, brokers []cluster.BrokerState, topi
 		}
 		if !dead.Identified() && b.Rack != "" {
 			return "its rack is unknown"
+		}
+		if roomIsUnknown(b) {
+			return fmt.Sprintf("the free disk of broker %d is unknown", b.ID)
 		}
 		if b.Open() {
 			open = append(open, b.ID)
@@ -76,6 +82,9 @@ func drainObstacle(dead cluster.BrokerState, brokers []cluster.BrokerState, topi
 			}
 			if p.Offline() {
 				return "some of its partitions have no leader to copy from"
+			}
+			if len(p.ISR) < len(p.Replicas)-1 {
+				return "other replicas of its partitions are being moved, or are catching up"
 			}
 			taker, found := int32(0), false
 			for _, id := range open {

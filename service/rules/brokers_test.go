@@ -63,6 +63,8 @@ func (s *site) opened(code string, severity change.Severity, resource *change.Re
 
 func cordon(b *cluster.BrokerState) { b.Disk.Cordoned = true }
 
+func withoutCapacity(b *cluster.BrokerState) { b.Directories = []cluster.Directory{{}} }
+
 // disks gives a broker a directory with each amount of free space, in GiB.
 func disks(free ...int64) func(*cluster.BrokerState) {
 	return func(b *cluster.BrokerState) {
@@ -108,6 +110,10 @@ func TestADeadBrokerIsOfferedADrainOnlyIfItsReplicasHaveAPlace(t *testing.T) {
 	four().down(1).edit(4, cordon).want(t, "the spare is cordoned", BrokerDown, "error", "its rack")
 	four().down(1).edit(4, disks(155)).want(t, "the spare is too full", BrokerDown, "error", "too little disk")
 	four().down(1).down(3).want(t, "two are down", BrokerDown, "error", "broker 3 is down too")
+	four().down(1).edit(4, withoutCapacity).want(t, "an old Kafka", BrokerDown, "error", "free disk of broker 4 is unknown")
+	moving := four()
+	moving.topic.Partitions[0] = cluster.Partition{Leader: 2, Replicas: []int32{4, 2, 3, 1}, ISR: []int32{2, 3}}
+	moving.down(1).want(t, "a drain is under way", BrokerDown, "error", "being moved")
 	four().with(1, 0, 1).down(1).want(t, "it has an only copy", BrokerDown, "error", "no leader")
 	four().down(1).edit(1, forget).want(t, "never seen alive", BrokerDown, "error", "rack is unknown")
 	newSite("----").with(1, 0, 1, 2, 3).down(1).edit(1, forget).want(t, "the same without racks", BrokerDown, "error drain_brokers")
@@ -124,6 +130,7 @@ func TestDisksAreUnevenOnlyWhereARebalanceHelps(t *testing.T) {
 	added().want(t, "a new broker", DisksUneven, found, "fills broker 4", "being retired")
 	added().edit(4, served).want(t, "a drained broker", DisksUneven, "warning", "undo the drain of broker 4")
 	added().edit(4, served).with(1, 1024, 4, 2, 3).want(t, "a drained broker with a new topic", DisksUneven, found, "being retired")
+	added().edit(4, withoutCapacity).want(t, "an old Kafka", DisksUneven, "warning", "free disk")
 	added().edit(4, cordon).want(t, "a cordoned broker", DisksUneven, "")
 	added().down(4).want(t, "a drained broker that has stopped", DisksUneven, "")
 	added().edit(4, disks(100)).want(t, "no room on it", DisksUneven, "")
@@ -137,9 +144,9 @@ func TestDisksAreUnevenOnlyWhereARebalanceHelps(t *testing.T) {
 	newSite("--").with(1, 100*gibibyte, 1).want(t, "one large partition", DisksUneven, "")
 	newSite("-").with(100, gibibyte, 1).want(t, "one broker", DisksUneven, "")
 
-	pair(122, 78).want(t, "22% off", DisksUneven, found)
-	pair(118, 82).want(t, "18% off", DisksUneven, "")
-	pair(118, 82).opened(DisksUneven, change.Warning, nil).want(t, "18% off, and open", DisksUneven, found)
+	pair(122, 78).want(t, "36% less", DisksUneven, found)
+	pair(116, 84).want(t, "28% less", DisksUneven, "")
+	pair(116, 84).opened(DisksUneven, change.Warning, nil).want(t, "28% less, and open", DisksUneven, found)
 	pair(110, 90).opened(DisksUneven, change.Warning, nil).want(t, "as a rebalance leaves it", DisksUneven, "")
 }
 

@@ -9,17 +9,21 @@ import (
 	"github.com/topicgate/topicgate/internal/text/units"
 )
 
-// skewLimit says when disks count as uneven.
+// skewLimit is how much must be free to move from one broker to another, without overshooting, for their disks to count as uneven.
 type skewLimit struct {
-	percent int64 // how far a broker is from the mean
-	bytes   int64 // how much could move
+	percent int64 // of the heavier one's bytes
+	bytes   int64
 }
 
-// A rebalance ends within 10% of the mean, well inside both limits. Retention frees whole segments, by default of 1 GiB,
-// so a smaller difference comes and goes by itself.
+func (l skewLimit) of(heavy cluster.BrokerState) int64 {
+	return max(l.bytes, heavy.Bytes/100*l.percent)
+}
+
+// A rebalance leaves each broker within 10% of its share, which is inside both limits. Retention frees
+// whole segments, by default of 1 GiB, so a smaller difference comes and goes by itself.
 var (
-	skewOpens = skewLimit{percent: 20, bytes: 1 << 30}
-	skewStays = skewLimit{percent: 15, bytes: 1 << 29}
+	skewOpens = skewLimit{percent: 15, bytes: 1 << 30}
+	skewStays = skewLimit{percent: 12, bytes: 1 << 29}
 )
 
 const rebalancedPercent = 10
@@ -59,9 +63,7 @@ func findSkew(brokers []cluster.BrokerState, topics []*Subject, isOpen bool) (wo
 	}
 	for _, b := range brokers {
 		for _, pair := range pairs[b.ID] {
-			// A few small topics that are free to move do not make a forced skew curable.
-			worthIt := pair.movable >= max(limit.bytes, pair.mean/100*(limit.percent-rebalancedPercent)/2)
-			if worthIt && (worst == nil || pair.movable > worst.movable) {
+			if pair.movable >= limit.of(b) && (worst == nil || pair.movable > worst.movable) {
 				worst = &pair.skew
 			}
 		}
@@ -75,7 +77,7 @@ type pair struct {
 	most int64
 }
 
-// skewedPairs sets each broker above the mean against the lightest of each rack, where one of the two is beyond the limit.
+// skewedPairs sets each broker above the mean against the lightest of each rack, where the gap is wide enough.
 func skewedPairs(brokers []cluster.BrokerState, limit skewLimit) map[int32][]*pair {
 	open := slices.DeleteFunc(slices.Clone(brokers), func(b cluster.BrokerState) bool { return !b.Open() })
 	if len(open) == 0 {
@@ -102,8 +104,7 @@ func skewedPairs(brokers []cluster.BrokerState, limit skewLimit) map[int32][]*pa
 	for _, heavy := range open {
 		for _, light := range lightest {
 			most := min((heavy.Bytes-light.Bytes)/2, room(light))
-			beyond := max(heavy.Bytes-mean, mean-light.Bytes) > mean/100*limit.percent
-			if heavy.Bytes > mean && beyond && most >= limit.bytes {
+			if heavy.Bytes > mean && most >= limit.of(heavy) {
 				pairs[heavy.ID] = append(pairs[heavy.ID], &pair{skew: skew{heavy: heavy, light: light, mean: mean}, most: most})
 			}
 		}
@@ -143,6 +144,10 @@ func disksUneven(brokers []cluster.BrokerState, env BrokerEnv) verdict {
 		v.fix = nil
 	case empty != nil:
 		v.remedy += fmt.Sprintf(" It fills %s, now nearly empty: stop or cordon a broker first if it is being retired.", numbered("broker", empty))
+	}
+	if slices.ContainsFunc(brokers, roomIsUnknown) {
+		v.remedy += " Kafka does not tell the brokers' free disk, so check that yourself first."
+		v.fix = nil
 	}
 	return v
 }
