@@ -72,8 +72,8 @@ func TestPoliciesGuardPlansAndAuditTopics(t *testing.T) {
 	awaitEvent("finding.resolved")
 	apitest.Equal(t, "the audit after the repair", codes(s.Viewer.Findings(broken+legacy)), []string{"max-retention"})
 
-	apitest.Contains(t, s.Viewer.Get("/rules").Want(200).Body, "max-partitions", "topic.partitions <= 48", `"tiered"`)
-	apitest.Lacks(t, s.Scoped.Get("/rules").Want(200).Body, `"tiered"`)
+	apitest.Contains(t, s.Viewer.Get("/rules?limit=1000").Want(200).Body, "max-partitions", "topic.partitions <= 48", `"tiered"`)
+	apitest.Lacks(t, s.Scoped.Get("/rules?limit=1000").Want(200).Body, `"tiered"`)
 }
 
 func TestAPolicyAcrossFieldsJudgesTheWholeChange(t *testing.T) {
