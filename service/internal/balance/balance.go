@@ -1,5 +1,28 @@
 // Package balance plans where replicas go when brokers are drained or evened out. It is pure,
 // and the same cluster always gives the same plan.
+//
+// A plan is made by moving one replica at a time in a layout, a copy of the cluster. A replica may go only to an
+// open broker (one that is up, not cordoned and not being drained) that lacks the partition and has room, and
+// never so that its racks worsen (move.go). The small partitions are the smallest ones that hold 1% of the
+// cluster's bytes together, the empty ones included. Only they are moved for the sake of a number of replicas.
+//
+// Rebalance has three phases:
+//
+//  1. Bytes (bytes.go). Each broker has a band, Tolerance around the mean. First come the moves of which giver and
+//     taker need every byte to get there, then those that one of them needs, then those that overshoot, then swaps.
+//     Moves that turn out needless are taken back. On a tiny cluster, a search tries all layouts (search.go).
+//     If racks, room or a huge partition put the band out of reach, a trial that ignores cost shows what each
+//     broker would hold at best, its share. The phase then starts again with bands around those (shares.go).
+//  2. Replicas (counts.go). Brokers with many hand small partitions to those with few, inside their bands.
+//  3. Preferred leaders (leaders.go). They are handed over in the same way (level.go), by reordering lists.
+//
+// It repeats them until they change nothing, so that planning again finds nothing to do.
+//
+// Drain places each leaving replica, the largest first, on the emptiest broker that may take it (pack.go). If some
+// broker gets more than it has room for, the first phase repacks them, with the room as its band. Drain then
+// evens bytes, replicas and leaders, among the leaving replicas alone.
+//
+// Packing whole partitions is hard in general. Beyond a tiny cluster, the planner can miss a layout that exists.
 package balance
 
 import "github.com/topicgate/topicgate/internal/core/cluster"
@@ -13,6 +36,7 @@ type Broker struct {
 	// A broker that is down or cordoned gets no replica.
 	Down, Cordoned bool
 	// Room is the most bytes that may be copied to it. What leaves it frees none, since old copies stay until a move ends.
+	// If it is negative, the broker gets not even an empty partition.
 	Room int64
 }
 
@@ -55,7 +79,10 @@ type Obstacle struct {
 // Plan is the moves, in the order of their partitions. It must not be carried out if it has obstacles.
 type Plan struct {
 	Moves []Move
-	// LeastBytes is a lower bound on what any plan with the same aim copies.
+	// LeastBytes is a lower bound on what any plan with the same aim copies. For a drain, the aim is empty brokers.
+	// For a rebalance it is bytes alone: every broker within Tolerance of the mean, or for one that is Uneven,
+	// between there and where this plan leaves it, with no racks worsened and cordoned brokers left alone.
+	// Evening the numbers of replicas is no part of it, so a plan may copy some bytes while it is 0.
 	LeastBytes int64
 	Obstacles  []Obstacle
 	// Uneven lists the brokers whose bytes a rebalance could not bring within Tolerance of the mean.

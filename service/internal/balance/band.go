@@ -1,16 +1,19 @@
 package balance
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // band is the bytes that a broker should hold, both ends included.
 type band struct{ low, high int64 }
 
-func around(bytes, tolerance float64) band {
+func around(bytes, margin float64) band {
 	// The slack keeps a rounding error from excluding an end that is a whole number.
 	const slack = 1e-6
 	return band{
-		low:  int64(math.Ceil(bytes - bytes*tolerance - slack)),
-		high: int64(math.Floor(bytes + bytes*tolerance + slack)),
+		low:  int64(math.Ceil(bytes - margin - slack)),
+		high: int64(math.Floor(bytes + margin + slack)),
 	}
 }
 
@@ -23,6 +26,11 @@ func (b band) distance(bytes int64) int64 {
 type aim struct {
 	*layout
 	bands []band
+}
+
+// aimAt gives every broker the same band.
+func (l *layout) aimAt(b band) aim {
+	return aim{l, slices.Repeat([]band{b}, len(l.brokers))}
 }
 
 func (a aim) outside(b int) int64 {

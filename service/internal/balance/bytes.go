@@ -28,44 +28,68 @@ func (a aim) reach() bool {
 
 // approach makes the moves that waste nothing before those that overshoot, and swaps only when no move helps.
 func (a aim) approach() {
-	a.pour(2)
-	a.topUp(func(gain, bytes int64) bool { return gain > bytes })
-	a.pour(1)
-	for !a.reached() {
-		moved := a.topUp(func(gain, _ int64) bool { return gain > 0 })
-		if !moved && !a.swapPairs(a.gain, a.toMiddle) {
-			break
-		}
+	a.pour(func(gain, bytes int64) bool { return gain == 2*bytes }) // both brokers need every byte of it
+	a.topUp(func(gain, bytes int64) bool { return gain > bytes })   // both need some
+	a.pour(func(gain, bytes int64) bool { return gain >= bytes })   // one needs every byte
+	for moved := true; moved && !a.reached(); {
+		moved = a.topUp(func(gain, _ int64) bool { return gain > 0 }) || a.swapPairs(a.gain, a.toMiddle)
 	}
 	a.takeBack(a.firstEmpty)
 }
 
-// pour makes the moves of which every byte is needed by both brokers (sides is 2), or by one of them (1).
-// It takes the best grade first, and within a grade the largest partitions, so that few have to move.
+// worth says whether a move is worth its bytes.
+type worth func(gain, bytes int64) bool
+
+// pour makes all the moves that are worth it: the best grade first, and within a grade the largest partitions.
 // The small ones come last, since evening the counts needs them.
-func (a aim) pour(sides int64) {
-	needed := func(gain, bytes int64) bool { return gain >= sides*bytes }
+func (a aim) pour(worth worth) {
+	a.stockUp(worth)
 	for _, span := range [][2]int{{0, a.firstSmall}, {a.firstSmall, a.firstEmpty}} {
 		for grade := 0; grade <= worstGrade; {
 			nextGrade := worstGrade + 1
 			takers := a.helpfulTakers()
 			for p := span[0]; p < span[1]; p++ {
-				for {
-					best, bestGrade := a.bestMove(p, takers, needed)
-					if bestGrade > grade {
-						nextGrade = min(nextGrade, bestGrade)
-						break
-					}
+				best, bestGrade := a.bestMove(p, takers, worth)
+				for bestGrade <= grade {
 					a.move(p, best.from, best.to)
+					best, bestGrade = a.bestMove(p, takers, worth)
 				}
+				nextGrade = min(nextGrade, bestGrade)
 			}
 			grade = nextGrade
 		}
 	}
 }
 
-// topUp makes the moves that are worth their bytes, the smallest partitions first. It reports whether it made any.
-func (a aim) topUp(worth func(gain, bytes int64) bool) (moved bool) {
+// stockUp gives a broker that lacks replicas as well as bytes most of its number first, from the lesser partitions.
+// Otherwise a few large ones would fill it, and the small ones might be too few to make up its count.
+func (a aim) stockUp(worth worth) {
+	replicas := 0
+	for _, p := range a.partitions[:a.firstSmall] {
+		replicas += len(p.replicas)
+	}
+	enough := replicas * 4 / 5 / len(a.open)
+	takers := a.helpfulTakers()
+	dropStocked := func() {
+		for from := range takers {
+			takers[from] = slices.DeleteFunc(takers[from], func(to int) bool { return a.brokers[to].count >= enough })
+		}
+	}
+	dropStocked()
+	for p := a.firstSmall - 1; p >= 0; p-- {
+		best, grade := a.bestMove(p, takers, worth)
+		for grade < gathers {
+			a.move(p, best.from, best.to)
+			if a.brokers[best.to].count >= enough {
+				dropStocked()
+			}
+			best, grade = a.bestMove(p, takers, worth)
+		}
+	}
+}
+
+// topUp makes the moves that are worth it, the smallest partitions first. It reports whether it made any.
+func (a aim) topUp(worth worth) (moved bool) {
 	takers := a.helpfulTakers()
 	for p := a.firstEmpty - 1; p >= 0; p-- {
 		if best, grade := a.bestMove(p, takers, worth); grade <= worstGrade {
@@ -91,12 +115,12 @@ func (a aim) helpfulTakers() [][]int {
 
 // bestMove picks, among the moves of a partition that are worth its bytes, that of the best grade, then that
 // between the brokers furthest apart. If there is none, the grade is beyond the worst.
-func (a aim) bestMove(p int, takers [][]int, worth func(gain, bytes int64) bool) (best step, bestGrade int) {
+func (a aim) bestMove(p int, takers [][]int, worth worth) (best step, bestGrade int) {
 	bytes := a.partitions[p].bytes
 	bestGrade = worstGrade + 1
 	for _, from := range a.partitions[p].replicas {
 		for _, to := range takers[from] {
-			if !worth(a.gain(bytes, from, to), bytes) || !a.canMove(p, from, to) {
+			if a.leavesItsRack(p, from, to) || !worth(a.gain(bytes, from, to), bytes) || !a.canMove(p, from, to) {
 				continue
 			}
 			grade := a.grade(p, from, to)

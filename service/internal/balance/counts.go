@@ -3,7 +3,7 @@ package balance
 // evenCounts evens the open brokers' numbers of replicas by the allowed moves of small partitions.
 // It reports whether it moved any.
 func (l *layout) evenCounts(allowed func(p, from, to int) bool) bool {
-	t := &replicaTrade{layout: l, allowed: allowed, cursors: map[[2]int]*cursor{}}
+	t := &replicaTrade{layout: l, allowed: allowed, cursors: byPair[*cursor](l)}
 	counts := make([]int, len(l.brokers))
 	for b := range counts {
 		counts[b] = l.brokers[b].count
@@ -15,7 +15,7 @@ func (l *layout) evenCounts(allowed func(p, from, to int) bool) bool {
 type replicaTrade struct {
 	*layout
 	allowed func(p, from, to int) bool
-	cursors map[[2]int]*cursor
+	cursors [][]*cursor
 }
 
 // cursor is how far the search has come for one giver and one taker. It never goes back, which keeps the search linear.
@@ -27,11 +27,11 @@ type cursor struct {
 }
 
 func (t *replicaTrade) offer(from, to int) int {
-	c := t.cursors[[2]int{from, to}]
+	c := t.cursors[from][to]
 	if c == nil {
 		end := len(t.partitions)
 		c = &cursor{start: end, end: end, at: end, nextGrade: worstGrade + 1}
-		t.cursors[[2]int{from, to}] = c
+		t.cursors[from][to] = c
 	}
 	for {
 		for p := range t.brokers[from].held.between(c.at, c.end) {

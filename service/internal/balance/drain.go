@@ -17,15 +17,15 @@ func Drain(c Cluster, brokers []int32) Plan {
 		}
 	}
 
+	var free []int // the partitions that brokers and racks let go
 	for p := range d.partitions {
 		if leaving := d.leaving(p); len(leaving) > 0 && d.check(p, leaving) {
-			for _, from := range leaving {
-				d.move(p, from, d.bestPlace(p, from))
-			}
+			free = append(free, p)
 		}
 	}
-	d.repack()
-	d.refuseOverflow()
+	if !d.pack(free, d.emptiest) && !d.pack(free, d.tightest) {
+		d.refuseOverflow()
+	}
 	d.settleBytes(d.firstSmall)
 	for changed := true; changed; {
 		changed = d.evenCounts(d.canMove)
@@ -87,7 +87,7 @@ func (d *drain) check(p int, leaving []int) bool {
 	if !best.worseThan(spreadOf(known).withUnknown(unknown)) {
 		if unknown > 0 {
 			// Nobody knows how well the partition lay, so it has to lie as well as it can.
-			part.limit = best
+			d.setLimit(p, best)
 		}
 		return true
 	}
@@ -123,23 +123,6 @@ func (d *drain) bestSpread(p, from, to int) spread {
 		replicas[i] = d.brokers[b].rack
 	}
 	return spreadOf(replicas)
-}
-
-// bestPlace picks the broker with the fewest bytes or, for a small partition, the fewest replicas.
-// It picks one without room only if none has room.
-func (d *drain) bestPlace(p, from int) int {
-	part := &d.partitions[p]
-	places := slices.DeleteFunc(d.spare(p), func(to int) bool { return d.bestSpread(p, from, to).worseThan(part.limit) })
-	return slices.MinFunc(places, func(i, j int) int {
-		a, b := &d.brokers[i], &d.brokers[j]
-		room := cmp.Compare(d.lacks(p, i), d.lacks(p, j))
-		bytes := cmp.Compare(a.bytes, b.bytes)
-		topic := cmp.Compare(a.ofTopic[part.topic], b.ofTopic[part.topic])
-		if p >= d.firstSmall {
-			return cmp.Or(room, a.count-b.count, topic, bytes)
-		}
-		return cmp.Or(room, bytes, topic, a.count-b.count)
-	})
 }
 
 // chooseLeaders reorders only the partitions that move. A replica that stays has the records already,

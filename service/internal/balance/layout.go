@@ -11,8 +11,11 @@ type layout struct {
 	brokers    []broker
 	partitions []partition // the largest first
 	open       []int       // the brokers that may get replicas
+	openRacks  []int       // their racks
 	// Partitions from firstSmall on are small, and from firstEmpty on empty.
 	firstSmall, firstEmpty int
+	// confined holds the partitions whose replicas can move only within their racks.
+	confined set
 	// onlyCopies says that a replica may move only if the plan has put it where it is, as in a drain.
 	onlyCopies bool
 	steps      []step // the moves so far, so that they can be undone
@@ -27,6 +30,7 @@ type broker struct {
 	open    bool
 	leaving bool // it is being drained
 	held    set
+	had     set // what it held when this round of planning began
 	count   int // of replicas
 	bytes   int64
 	copied  int64   // the bytes that the plan so far copies to it
@@ -46,7 +50,7 @@ type partition struct {
 const smallShare = 0.01
 
 func newLayout(c Cluster, draining []int32) *layout {
-	l := &layout{partitions: make([]partition, len(c.Partitions))}
+	l := &layout{partitions: make([]partition, len(c.Partitions)), confined: newSet(len(c.Partitions))}
 	indexOf := map[int32]int{}
 	racks, _ := numberRacks(c.Brokers)
 	for i, b := range c.Brokers {
@@ -56,6 +60,9 @@ func newLayout(c Cluster, draining []int32) *layout {
 		l.brokers = append(l.brokers, broker{Broker: b, rack: racks[i], open: open, leaving: leaving})
 		if open {
 			l.open = append(l.open, i)
+		}
+		if open && !slices.Contains(l.openRacks, racks[i]) {
+			l.openRacks = append(l.openRacks, racks[i])
 		}
 	}
 
@@ -80,14 +87,16 @@ func newLayout(c Cluster, draining []int32) *layout {
 
 	for b := range l.brokers {
 		l.brokers[b].held = newSet(len(l.partitions))
+		l.brokers[b].had = newSet(len(l.partitions))
 		l.brokers[b].ofTopic = make([]int32, len(topics))
 	}
 	for p := range l.partitions {
 		for _, b := range l.partitions[p].replicas {
 			l.brokers[b].held.add(p)
+			l.brokers[b].had.add(p)
 			l.tally(p, b, 1)
 		}
-		l.partitions[p].limit = l.spreadWith(p, none, none)
+		l.setLimit(p, l.spreadWith(p, none, none))
 	}
 	l.firstEmpty = l.firstOfAtMost(0)
 	l.firstSmall = l.findSmall()
@@ -134,6 +143,25 @@ func (l *layout) findSmall() int {
 // firstOfAtMost returns the first partition that is no larger than the bytes, or the number of partitions.
 func (l *layout) firstOfAtMost(bytes int64) int {
 	return sort.Search(len(l.partitions), func(p int) bool { return l.partitions[p].bytes <= bytes })
+}
+
+// setLimit sets the worst that a partition may lie. It is confined if no rack may then take another of its replicas.
+func (l *layout) setLimit(p int, limit spread) {
+	part := &l.partitions[p]
+	part.limit = limit
+	l.confined.add(p)
+	if slices.ContainsFunc(l.openRacks, func(rack int) bool { return l.inRack(part.replicas, rack) < limit.fullest }) {
+		l.confined.remove(p)
+	}
+}
+
+func (l *layout) inRack(replicas []int, rack int) (count int) {
+	for _, b := range replicas {
+		if l.brokers[b].rack == rack {
+			count++
+		}
+	}
+	return count
 }
 
 func (l *layout) copied() (bytes int64) {

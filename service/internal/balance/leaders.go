@@ -11,7 +11,7 @@ func (l *layout) evenLeaders(partitions []int, mayLead func(p, b int) bool) {
 			counts[p.replicas[0]]++
 		}
 	}
-	t := &leadTrade{layout: l, mayLead: mayLead, led: map[[2]int][]int{}}
+	t := &leadTrade{layout: l, mayLead: mayLead, led: byPair[[]int](l)}
 	for _, p := range partitions {
 		t.list(p)
 	}
@@ -26,28 +26,27 @@ type leadTrade struct {
 	*layout
 	mayLead func(p, b int) bool
 	// led lists, for a leader and a follower, the partitions that they share. Some may have another leader by now.
-	led map[[2]int][]int
+	led [][][]int
 }
 
 func (t *leadTrade) list(p int) {
 	replicas := t.partitions[p].replicas
 	for i := 1; i < len(replicas); i++ {
 		if t.mayLead(p, replicas[i]) {
-			pair := [2]int{replicas[0], replicas[i]}
-			t.led[pair] = append(t.led[pair], p)
+			led := &t.led[replicas[0]][replicas[i]]
+			*led = append(*led, p)
 		}
 	}
 }
 
 func (t *leadTrade) offer(from, to int) int {
-	pair := [2]int{from, to}
-	for led := t.led[pair]; len(led) > 0; led = led[:len(led)-1] {
+	for led := t.led[from][to]; len(led) > 0; led = led[:len(led)-1] {
 		if p := led[len(led)-1]; t.partitions[p].replicas[0] == from {
-			t.led[pair] = led
+			t.led[from][to] = led
 			return p
 		}
 	}
-	delete(t.led, pair)
+	t.led[from][to] = nil
 	return none
 }
 

@@ -12,31 +12,18 @@ type start struct {
 
 func newStart(l *layout) start {
 	s := start{bytes: l.loads()}
-	var openRacks []int
 	for _, b := range l.brokers {
 		s.held = append(s.held, slices.Clone(b.held))
-		if b.open && !slices.Contains(openRacks, b.rack) {
-			openRacks = append(openRacks, b.rack)
-		}
 	}
-	for _, p := range l.partitions[:l.firstEmpty] {
-		if slices.ContainsFunc(openRacks, func(rack int) bool { return l.inRack(p.replicas, rack) < p.limit.fullest }) {
-			s.unconfined += p.bytes * int64(len(p.replicas))
+	for p, part := range l.partitions {
+		if !l.confined.has(p) {
+			s.unconfined += part.bytes * int64(len(part.replicas))
 		}
 	}
 	return s
 }
 
-func (l *layout) inRack(replicas []int, rack int) (count int) {
-	for _, b := range replicas {
-		if l.brokers[b].rack == rack {
-			count++
-		}
-	}
-	return count
-}
-
-// leastBytes bounds what any plan copies that leaves no broker further outside the band than the layout does.
+// leastBytes bounds what any plan copies that leaves each open broker in the band, or between it and where the layout has it.
 //
 // Each copied byte leaves one broker and reaches one, so a plan copies at least what must leave, and at least what
 // must arrive. That holds within each rack too, except that a byte which changes its rack can serve two of them.

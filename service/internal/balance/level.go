@@ -9,6 +9,15 @@ type trade interface {
 	hand(p, from, to int)
 }
 
+// byPair makes a table with a cell for each giver and taker.
+func byPair[T any](l *layout) [][]T {
+	table := make([][]T, len(l.brokers))
+	for from := range table {
+		table[from] = make([]T, len(l.brokers))
+	}
+	return table
+}
+
 // level evens the brokers' counts, and reports whether it changed any. The broker with the most hands one to the
 // broker with the fewest that it can reach, through others if need be, until none reaches one with two fewer.
 func level(brokers, counts []int, t trade) (changed bool) {

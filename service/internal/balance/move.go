@@ -7,7 +7,8 @@ const none = -1
 
 // canMove holds every rule for moving a replica to an open broker.
 func (l *layout) canMove(p, from, to int) bool {
-	return !l.brokers[to].held.has(p) && l.movable(p, from) && l.keepsRacks(p, from, to) && l.hasRoom(p, to)
+	return !l.leavesItsRack(p, from, to) && !l.brokers[to].held.has(p) &&
+		l.movable(p, from) && l.keepsRacks(p, from, to) && l.hasRoom(p, to)
 }
 
 func (l *layout) movable(p, from int) bool {
@@ -16,7 +17,12 @@ func (l *layout) movable(p, from int) bool {
 
 // isCopy reports whether a partition must be copied for the broker to hold it.
 func (l *layout) isCopy(p, b int) bool {
-	return !slices.Contains(l.partitions[p].before, b)
+	return !l.brokers[b].had.has(p)
+}
+
+// leavesItsRack is a quick test for most of the moves that keepsRacks refuses.
+func (l *layout) leavesItsRack(p, from, to int) bool {
+	return l.confined.has(p) && l.brokers[from].rack != l.brokers[to].rack
 }
 
 func (l *layout) keepsRacks(p, from, to int) bool {
@@ -81,15 +87,23 @@ func (l *layout) tally(p, b, by int) {
 	l.brokers[b].ofTopic[l.partitions[p].topic] += int32(by)
 }
 
-// worstGrade is the highest that grade returns.
-const worstGrade = 5
+// The grades of moves that do as much for the balance, by what they do to their topic. The lowest is best.
+// Moving the preferred leader is one grade worse than moving a follower.
+const (
+	spreads    = 0
+	neutral    = 2
+	gathers    = 4
+	worstGrade = gathers + 1
+)
 
-// grade ranks moves that do as much for the balance; the lowest is best. A move that spreads its topic comes
-// before one that leaves it as even, and that before one that gathers it. Then a follower comes before a leader.
 func (l *layout) grade(p, from, to int) int {
 	topic := l.partitions[p].topic
-	ahead := l.brokers[from].ofTopic[topic] - l.brokers[to].ofTopic[topic]
-	grade := 2 * int(2-min(2, max(0, ahead)))
+	grade := neutral
+	if ahead := l.brokers[from].ofTopic[topic] - l.brokers[to].ofTopic[topic]; ahead > 1 {
+		grade = spreads
+	} else if ahead < 1 {
+		grade = gathers
+	}
 	if l.partitions[p].replicas[0] == from {
 		grade++
 	}

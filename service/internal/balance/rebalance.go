@@ -2,9 +2,6 @@ package balance
 
 import "slices"
 
-// maxRounds only guards against planning without end. Nearly every cluster needs two or three.
-const maxRounds = 32
-
 // Rebalance brings each broker's bytes within Tolerance of the mean, then evens the numbers of replicas,
 // then those of preferred leaders. No broker that holds a replica may be down.
 //
@@ -12,70 +9,36 @@ const maxRounds = 32
 // towards the mean, and is never Uneven. Emptying it is the job of Drain.
 func Rebalance(c Cluster) Plan {
 	l := newLayout(c, nil)
-	wanted := around(l.mean(), Tolerance)
+	wanted := around(l.mean(), Tolerance*l.mean())
 	start := newStart(l)
 
 	// A round sees nothing of those before it. So after one that changes nothing, neither does planning again.
-	for range maxRounds {
+	// Rounds end, since each other one reaches the band for good, or else evens the large partitions' bytes,
+	// or else the numbers of replicas, or else those of leaders.
+	for changed := true; changed; changed = l.endRound() {
 		l.rebalance(wanted)
-		if !l.endRound() {
-			break
-		}
 	}
 
-	plan := Plan{Moves: l.moves(c), LeastBytes: start.leastBytes(l, wanted)}
+	return Plan{Moves: l.moves(c), LeastBytes: start.leastBytes(l, wanted), Uneven: l.uneven(wanted)}
+}
+
+func (l *layout) uneven(wanted band) (ids []int32) {
 	for _, b := range l.open {
 		if wanted.distance(l.brokers[b].bytes) > 0 {
-			plan.Uneven = append(plan.Uneven, l.brokers[b].ID)
+			ids = append(ids, l.brokers[b].ID)
 		}
 	}
-	return plan
+	return ids
 }
 
 func (l *layout) rebalance(wanted band) {
 	a := l.evenBytes(wanted)
-	// The small partitions bring bytes too, which can spare larger ones their move.
-	for a.evenCounts(a.harmless) && a.takeBack(l.firstSmall) {
-		continue
+	for again := true; again; {
+		// The small partitions bring bytes too, which can spare larger ones their move into the wanted band.
+		again = a.evenCounts(a.harmless) && l.aimAt(wanted).reached() && l.aimAt(wanted).takeBack(l.firstSmall)
 	}
 	l.restoreOrder()
 	l.evenLeaders(l.movedLast(), anyReplica)
-}
-
-// evenBytes brings the brokers into the wanted band or, if it cannot, near to their shares. It returns the bands that hold.
-func (l *layout) evenBytes(wanted band) aim {
-	a := aim{l, slices.Repeat([]band{wanted}, len(l.brokers))}
-	if a.reach() {
-		return a
-	}
-	l.undo(0)
-
-	// A broker's share is what it holds when all are as even as they can be.
-	l.settleBytes(l.firstEmpty)
-	shares := l.loads()
-	settled := l.undo(0)
-
-	// Shares differ a little from one planning to the next. Aiming nearer than is asked keeps that from causing moves.
-	asked := l.aimAtShares(shares, wanted, Tolerance)
-	a = l.aimAtShares(shares, wanted, 0.9*Tolerance)
-	if !asked.reached() && !a.reach() {
-		l.undo(0)
-		l.redo(settled)
-		a.takeBack(l.firstEmpty)
-	}
-	return a
-}
-
-// aimAtShares gives a band of its own to each broker whose share is outside the wanted one.
-func (l *layout) aimAtShares(shares []int64, wanted band, tolerance float64) aim {
-	a := aim{l, make([]band, len(shares))}
-	for b, share := range shares {
-		a.bands[b] = wanted
-		if wanted.distance(share) > 0 {
-			a.bands[b] = around(float64(share), tolerance)
-		}
-	}
-	return a
 }
 
 // restoreOrder puts each replica that stays back in its old place in the list.
@@ -107,13 +70,14 @@ func (l *layout) endRound() (changed bool) {
 	for p := range l.partitions {
 		if part := &l.partitions[p]; part.changed() {
 			copy(part.before, part.replicas)
-			part.limit = l.spreadWith(p, none, none)
+			l.setLimit(p, l.spreadWith(p, none, none))
 			changed = true
 		}
 	}
 	for _, b := range l.open {
 		l.brokers[b].Room -= l.brokers[b].copied
 		l.brokers[b].copied = 0
+		copy(l.brokers[b].had, l.brokers[b].held)
 	}
 	l.steps = l.steps[:0]
 	return changed
