@@ -77,7 +77,7 @@ type Step struct {
 
 // Resource names one thing that a change can write.
 type Resource struct {
-	// Such as topic, group, connector or broker. More may be added.
+	// Such as topic, group, connector, broker or transaction. More may be added.
 	Type string `json:"type"`
 	Name string `json:"name"`
 	// A connector's Connect cluster.

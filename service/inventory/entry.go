@@ -15,9 +15,8 @@ type Entry struct {
 	Findings  []change.Finding // worst first
 	Undecided []string         // rules whose facts are unknown
 	Listed    Encoding
+	onDisks   []brokerBytes
 	// TransactionAgeUnknown says that an open transaction may be older than its finding shows, or hanging.
-	onDisks []brokerBytes
-	// TransactionAgeUnknown says that an open transaction may be older than its finding shows.
 	TransactionAgeUnknown bool
 }
 

@@ -46,6 +46,20 @@ func (r planReader) TopicNames(ctx context.Context) ([]string, error) {
 	return slices.AppendSeq(cluster.Names(view.Topics), maps.Keys(view.Unreadable)), err
 }
 
+// KnownBrokers adds those that the snapshot remembers, since Kafka before 4.0 names no broker that is down.
+func (r planReader) KnownBrokers(ctx context.Context) ([]cluster.Broker, error) {
+	snapshot, err := r.inv.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var known []cluster.Broker
+	for _, b := range snapshot.KnownBrokers() {
+		known = append(known, b.Broker)
+	}
+	fenced, err := r.Fenced(ctx)
+	return append(known, fenced...), err
+}
+
 func (r planReader) LiveBrokers(ctx context.Context) ([]cluster.Broker, error) {
 	view, err := r.Metadata(ctx, anyBroker, []string{})
 	return view.Brokers, err

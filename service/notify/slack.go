@@ -123,6 +123,9 @@ func (m *message) plan(c wire.Change) {
 	for _, f := range c.Findings {
 		findings = append(findings, f.Severity+": "+defuse(f.Message))
 	}
+	if c.Forecast != nil {
+		m.plain([]string{"To copy: " + c.Forecast.Copies()})
+	}
 	m.plain(steps)
 	m.plain(diffs)
 	m.plain(findings)

@@ -19,8 +19,8 @@ type BrokerNeeds struct {
 
 // Layout is what the brokers hold. The topics in it that the service may not describe are in the view's Unreadable.
 type Layout struct {
-	// Fenced lists the brokers that are down, as far as Kafka names them.
-	Fenced []cluster.Broker
+	// Known lists the brokers whose racks are known. Those that the view lacks are down.
+	Known []cluster.Broker
 	// Holdings has the live brokers that answered, and Unknown says why the others did not.
 	Holdings map[int32]cluster.Holdings
 	Unknown  error

@@ -103,7 +103,8 @@ type BrokerReader interface {
 type LayoutReader interface {
 	TopicNames(ctx context.Context) ([]string, error)
 	LiveBrokers(ctx context.Context) ([]cluster.Broker, error)
-	Fenced(ctx context.Context) ([]cluster.Broker, error)
+	// KnownBrokers may list a broker twice; the later entry is the newer.
+	KnownBrokers(ctx context.Context) ([]cluster.Broker, error)
 	Holdings(ctx context.Context, brokers []cluster.Broker) (map[int32]cluster.Holdings, error)
 	Quorum(ctx context.Context) (cluster.Quorum, error)
 }

@@ -21,10 +21,10 @@ import (
 // anyRoom stands for a disk whose room is unknown. The review of the plan reports that.
 const anyRoom = math.MaxInt64 / 4
 
-// brokersOf lists, by id, those that are up, those that Kafka knows to be down, and any other that a partition names.
+// brokersOf lists, by id, those that are up, those that are known to be down, and any other that a partition names.
 func brokersOf(facts resource.Facts) []balance.Broker {
 	byID := map[int32]balance.Broker{}
-	for _, b := range facts.Layout.Fenced {
+	for _, b := range facts.Layout.Known {
 		byID[b.ID] = balance.Broker{ID: b.ID, Rack: b.Rack, Down: true}
 	}
 	for _, b := range facts.View.Brokers {

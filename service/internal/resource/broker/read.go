@@ -73,7 +73,7 @@ func readLayout(ctx context.Context, from resource.Readers, throttled bool) (*re
 	if err != nil {
 		return nil, err
 	}
-	if layout.Fenced, err = from.Layout.Fenced(ctx); err != nil {
+	if layout.Known, err = from.Layout.KnownBrokers(ctx); err != nil {
 		return nil, err
 	}
 	lacked, err := from.Records.LackedRights(ctx, "topicgate-check-"+rand.Text(), "Describe")

@@ -36,7 +36,7 @@ func addLayout(facts *resource.Facts) {
 		{ID: 0, Leader: 1, Replicas: []int32{9, 1}, ISR: []int32{1}},
 	}}
 	facts.View.Topics = append(facts.View.Topics, skewed, stranded)
-	facts.Layout = &resource.Layout{Fenced: []cluster.Broker{{ID: 9}}, Holdings: map[int32]cluster.Holdings{}, SeesAnyTopic: true}
+	facts.Layout = &resource.Layout{Known: []cluster.Broker{{ID: 9}}, Holdings: map[int32]cluster.Holdings{}, SeesAnyTopic: true}
 	for _, broker := range facts.View.Brokers {
 		held := cluster.Holdings{Disk: cluster.Disk{Total: cluster.Known(1 << 30), Usable: cluster.Known(1 << 29)}, Replicas: map[cluster.TopicPartition]int64{}}
 		for _, topic := range []cluster.Topic{skewed, stranded} {
