@@ -91,7 +91,8 @@ func (q Queries) TopicsInFlux(ctx context.Context, clusterName string, since int
 }
 
 // A change that moves replicas can take days, so it keeps only the topics that it has locked from being observed.
+// The empty name stands for the whole cluster.
 const (
 	notMoving   = `'move' <> ALL(locks)`
-	topicLocked = `'topic:' || translate(topic, '.', '_') IN (SELECT resource FROM change_locks WHERE change_id = id)`
+	topicLocked = `topic = '' OR 'topic:' || translate(topic, '.', '_') IN (SELECT resource FROM change_locks WHERE change_id = id)`
 )

@@ -49,20 +49,30 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 }
 
 // withoutMoves holds back what a change that moves replicas shows halfway. It opens after all if the change leaves it so.
-// The leaders of a broker in trouble are not held back, since they are announced with that trouble.
+// What a broker in trouble causes is not held back, since it is announced with that trouble.
 func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapshot, open, opened []change.Finding) ([]change.Finding, error) {
-	troubled := troubleIn(open)
-	mayBeHalfway := func(f change.Finding) bool {
-		return f.Code == rules.DisksUneven || f.Code == rules.LeadersNotPreferred && troubled[f.Ref()] == sound
-	}
-	if !slices.ContainsFunc(opened, mayBeHalfway) {
+	halfway := []string{rules.DisksUneven, rules.LeadersNotPreferred, rules.UnderReplicated, rules.BrokerOutOfSync}
+	if !slices.ContainsFunc(opened, func(f change.Finding) bool { return slices.Contains(halfway, f.Code) }) {
 		return opened, nil
 	}
 	inFlux, err := o.store.TopicsInFlux(ctx, o.cluster, snapshot.Position())
 	if err != nil || len(inFlux) == 0 {
 		return opened, err
 	}
-	return slices.DeleteFunc(opened, mayBeHalfway), nil
+	troubled := troubleIn(open)
+	// A new replica is out of sync until it has copied its partition. Anything else that lags is real trouble.
+	onlyCopying := !slices.ContainsFunc(snapshot.Findings, func(f change.Finding) bool {
+		return f.Code == rules.BrokerDown || rules.FromBrokers(f.Code) && (f.Code != rules.UnderReplicated || !inFlux[f.Topic])
+	})
+	return slices.DeleteFunc(opened, func(f change.Finding) bool {
+		switch f.Code {
+		case rules.LeadersNotPreferred:
+			return troubled[f.Ref()] == sound
+		case rules.UnderReplicated, rules.BrokerOutOfSync:
+			return onlyCopying
+		}
+		return f.Code == rules.DisksUneven
+	}), nil
 }
 
 // withoutRebuilds holds back the alarm on a policy that a rebuild has borrowed for a moment. Under it

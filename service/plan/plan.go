@@ -55,7 +55,7 @@ func build(resources *resource.Table, request Request, facts resource.Facts) Res
 			Forecast:   b.Forecast,
 		},
 		Risk:     change.Low,
-		Summary:  Summary(b.actions),
+		Summary:  summaryOf(resources, request.Operations, b.actions),
 		Findings: slices.Concat(judge(facts, b.State, b.actions), b.Findings, request.Findings),
 		Faults:   b.Faults,
 	}

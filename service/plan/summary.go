@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/table"
 )
@@ -37,6 +38,15 @@ func Summary(actions []change.Action) string {
 		parts[i] = describe(ref, byRef[ref]...)
 	}
 	return strings.Join(parts, "; ")
+}
+
+func summaryOf(resources *resource.Table, operations []change.Operation, actions []change.Action) string {
+	if len(operations) == 1 && len(actions) > 0 {
+		if kind, _ := resources.Op(operations[0].Op); kind.Summary != nil {
+			return kind.Summary(operations[0], actions)
+		}
+	}
+	return Summary(actions)
 }
 
 // StepSummary says in one line what an action does, such as "orders: retention.ms 7d -> 1d".

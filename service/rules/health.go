@@ -10,10 +10,12 @@ import (
 )
 
 const (
-	codeOffline         = "partitions-offline"
-	codeBelowMinISR     = "below-min-isr"
-	codeUnderReplicated = "under-replicated"
+	codeOffline     = "partitions-offline"
+	codeBelowMinISR = "below-min-isr"
 )
+
+// UnderReplicated is the code of the finding on replicas that are out of sync.
+const UnderReplicated = "under-replicated"
 
 var healthRules = []rule{
 	{check: partitionsOffline, Rule: Rule{
@@ -27,7 +29,7 @@ var healthRules = []rule{
 		Why:     "Writes with acks=all fail, and other writes stay invisible to readers.",
 	}},
 	{check: underReplicated, Rule: Rule{
-		Code: codeUnderReplicated, Severity: change.Warning, Kinds: cluster.Kinds,
+		Code: UnderReplicated, Severity: change.Warning, Kinds: cluster.Kinds,
 		Summary: "Partitions have replicas that are out of sync.",
 		Why:     "The topic survives fewer failures than it was made for. This is normal for a while after a restart or during a move.",
 	}},
@@ -35,7 +37,7 @@ var healthRules = []rule{
 
 // FromBrokers reports whether findings with this code come from brokers that are down or out of sync.
 func FromBrokers(code string) bool {
-	return code == codeOffline || code == codeBelowMinISR || code == codeUnderReplicated
+	return code == codeOffline || code == codeBelowMinISR || code == UnderReplicated
 }
 
 // Culprits lists the brokers behind a topic's finding whose code is FromBrokers.

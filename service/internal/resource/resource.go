@@ -61,6 +61,8 @@ type Op struct {
 	Needs func(change.Operation, *Needs)
 	// Merge joins two operations of this kind on one subject. It is false if they contradict each other.
 	Merge func(first, second change.Operation) (change.Operation, bool)
+	// Summary words the whole plan, for an operation that is alone in its request and whose steps do not show its aim.
+	Summary func(change.Operation, []change.Action) string
 	// Creates says that its topic need not exist, so a caller without rights is told "forbidden" and not "not found".
 	Creates bool
 	// ChecksVisible says that Lower itself hides a resource which the caller may not see. Without it, an operation

@@ -18,6 +18,9 @@ var drainOp = resource.Op{
 	Check:   checkDrain,
 	Needs:   needsLayout,
 	Lower:   lowerDrain,
+	Summary: func(op change.Operation, actions []change.Action) string {
+		return "drain " + brokerNames(op.Brokers) + ": " + describeMoves(op, actions)
+	},
 }
 
 func checkDrain(f *resource.Faults, op change.Operation) (change.Operation, bool) {

@@ -11,8 +11,10 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/service/internal/balance"
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/move"
 )
 
@@ -28,9 +30,9 @@ func brokersOf(facts resource.Facts) []balance.Broker {
 		byID[b.ID] = balance.Broker{ID: b.ID, Rack: b.Rack, Down: true}
 	}
 	for _, b := range facts.View.Brokers {
-		disk := facts.Layout.Holdings[b.ID].Disk
-		broker := balance.Broker{ID: b.ID, Rack: b.Rack, Cordoned: disk.Cordoned, Room: anyRoom}
-		if room := move.Room(disk, move.PlannedReserve); room.Known {
+		held := facts.Layout.Holdings[b.ID]
+		broker := balance.Broker{ID: b.ID, Rack: b.Rack, Cordoned: held.Disk.Cordoned, Room: anyRoom}
+		if room := move.Room(held); room.Known {
 			broker.Room = room.Value
 		}
 		byID[b.ID] = broker
@@ -155,6 +157,22 @@ func moveAction(p *resource.Planner, op change.Operation, topic cluster.Topic, p
 // stepOn returns an action on the topic that writes nothing yet.
 func stepOn(topic cluster.Topic, kind change.ActionKind) change.Action {
 	return change.Action{Kind: kind, Resource: new(change.TopicRef(topic.Name)), Topic: topic.Name, Target: change.Fields{}}
+}
+
+// describeMoves sums up the steps of a drain or a rebalance, such as "move 33 partitions of 12 topics".
+func describeMoves(op change.Operation, actions []change.Action) string {
+	var topics, partitions int
+	for _, action := range actions {
+		if action.Kind == change.MoveReplicas {
+			topics++
+			partitions += len(action.Target)
+		}
+	}
+	text := "move " + fields.Count(partitions, "partition") + " of " + fields.Count(topics, "topic")
+	if op.Throttle != nil {
+		text += " at up to " + units.FormatBytes(*op.Throttle) + "/s"
+	}
+	return text
 }
 
 const namesShown = 20

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -17,6 +18,9 @@ var rebalanceOp = resource.Op{
 	Check:   checkRebalance,
 	Needs:   needsLayout,
 	Lower:   lowerRebalance,
+	Summary: func(op change.Operation, actions []change.Action) string {
+		return "rebalance " + cmp.Or(op.Topic, "all topics") + ": " + describeMoves(op, actions)
+	},
 }
 
 func checkRebalance(f *resource.Faults, op change.Operation) (change.Operation, bool) {

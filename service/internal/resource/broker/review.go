@@ -105,15 +105,15 @@ func checkRoom(p *resource.Planner, all []copying) {
 	}
 	var unknown []int32
 	for _, id := range slices.Sorted(maps.Keys(incoming)) {
-		disk := p.Layout.Holdings[id].Disk
-		switch bytes, room := incoming[id], move.Room(disk, move.PlannedReserve); {
+		held := p.Layout.Holdings[id]
+		switch bytes, room := incoming[id], move.Room(held); {
 		case bytes == cluster.Known(0):
 		case !bytes.Known || !room.Known:
 			unknown = append(unknown, id)
 		case bytes.Value > room.Value:
 			p.Invalid(operationOf(p, topics[id][0]), "/replicas", "broker %d has too little disk for %s of %s: it has %s free, and a tenth of the disk stays free; "+
 				"choose another broker, or lower the retention of large topics",
-				id, units.FormatBytes(bytes.Value), someOf(topics[id]), units.FormatBytes(disk.Usable.Value))
+				id, units.FormatBytes(bytes.Value), someOf(topics[id]), units.FormatBytes(held.Disk.Usable.Value))
 		}
 	}
 	if len(unknown) > 0 {

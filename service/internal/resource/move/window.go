@@ -7,7 +7,6 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/text/units"
 )
 
 const (
@@ -16,20 +15,7 @@ const (
 	// reordersAtOnce bounds the partitions that only get another preferred leader, and so copy nothing.
 	reordersAtOnce = 200
 	topicsAtOnce   = 50
-
-	// PlannedReserve is the share of a disk that a plan leaves free. Topics grow until its moves start,
-	// so a move is refused only below leastReserve.
-	PlannedReserve = 0.10
-	leastReserve   = 0.05
 )
-
-// Room returns how many bytes a disk can take, and keep that share of it free.
-func Room(disk cluster.Disk, reserve float64) cluster.Figure {
-	if !disk.Usable.Known || !disk.Total.Known {
-		return cluster.Figure{}
-	}
-	return cluster.Known(max(disk.Usable.Value-int64(reserve*float64(disk.Total.Value)), 0))
-}
 
 // Transfer is the move of one partition.
 type Transfer struct {
@@ -152,15 +138,4 @@ func ready(view cluster.View, topic cluster.Topic, transfers []Transfer) (may []
 		}
 	}
 	return may, wait
-}
-
-// whyRefused says why a broker must not get that many more bytes, or "" if it may.
-func whyRefused(id int32, disk cluster.Disk, bytes int64) string {
-	if disk.Cordoned {
-		return fmt.Sprintf("broker %d has been cordoned", id)
-	}
-	if room := Room(disk, leastReserve); room.Known && bytes > room.Value {
-		return fmt.Sprintf("broker %d has only %s free, which is too little for %s more", id, units.FormatBytes(disk.Usable.Value), units.FormatBytes(bytes))
-	}
-	return ""
 }

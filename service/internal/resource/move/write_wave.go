@@ -23,7 +23,7 @@ func (r *rolling) startWave(ctx context.Context, l *look) error {
 	if err != nil {
 		return err
 	}
-	if err := r.checkDisks(l, sizes); err != nil {
+	if err := r.checkDisks(ctx, l, sizes); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(r.steps, isDecided) {
@@ -112,7 +112,7 @@ func (m measured) of(action change.Action, t Transfer) cluster.Size {
 }
 
 // checkDisks fails the steps whose next partitions would go to a broker that has been cordoned, or has filled up, since the plan.
-func (r *rolling) checkDisks(l *look, sizes measured) error {
+func (r *rolling) checkDisks(ctx context.Context, l *look, sizes measured) error {
 	incoming := map[int32]int64{}
 	for i, transfers := range l.underWay {
 		for _, t := range transfers {
@@ -132,7 +132,15 @@ func (r *rolling) checkDisks(l *look, sizes measured) error {
 					return problem.KafkaUnavailable.New("the room for %s on broker %d cannot be read: %s", r.actions[i].Topic, id, sizes.missing)
 				}
 				incoming[id] += size.Value
-				if why := whyRefused(id, disk, incoming[id]); why != "" {
+				held := cluster.Holdings{Disk: disk}
+				if isTight(disk, incoming[id]) {
+					all, err := r.run.Readers().Layout.Holdings(ctx, []cluster.Broker{{ID: id}})
+					if err != nil {
+						return problem.KafkaUnavailable.New("the logs of broker %d cannot be measured: %s", id, err)
+					}
+					held = all[id]
+				}
+				if why := whyRefused(id, held, incoming[id]); why != "" {
 					resource.Fail(&r.steps[i], r.actions[i].Topic+" cannot be moved as planned: "+why)
 				}
 			}
