@@ -24,7 +24,8 @@ func TestDrainsOnAClusterWhereThingsHappen(t *testing.T) {
 	})
 	s := apitest.Start(t, apitest.Options{Brokers: f.kafka.Brokers, Config: "executor: {lease: 6s}"})
 	for _, test := range []func(*fleet, *apitest.Service){
-		testDisturbedDrain, testCordons, testRacksOfAnExplicitMove, testHiddenTopics, testTargetThatIsDown, testUnsafeCancel, testLeaderlessPartition,
+		testDisturbedDrain, testRefills, testCordons, testRacksOfAnExplicitMove, testHiddenTopics, testTargetThatIsDown,
+		testUnsafeCancel, testLeaderlessPartition,
 	} {
 		test(f, s)
 		f.requireNoThrottle(1, 2, 3)
@@ -56,6 +57,7 @@ func testDisturbedDrain(f *fleet, s *apitest.Service) {
 	s.Approver.ApproveOnly(c).Want(202)
 	f.kafka.Await("a-deleted", func(seen apitest.Topic) bool { return seen.Replicas == 2 })
 	s.Requester.Request(drain(4)).Problem(422, "invalid-request", "are being moved")
+	s.Requester.Request(rebalance("d-*")).Problem(422, "invalid-request", "broker 4 is being drained")
 	place(t, f.kafka, "c-changed", []int32{4, 2})
 	f.topic("e-new", 1, []int32{4})
 	f.kafka.Delete("a-deleted")
@@ -71,7 +73,8 @@ func testDisturbedDrain(f *fleet, s *apitest.Service) {
 	throttleAgain()
 
 	again := s.Apply(drain(4))
-	apitest.Equal(t, "the rest", []any{len(again.Steps), *again.Detail}, []any{3, "Broker 4 holds no replica, and is safe to stop"})
+	apitest.Equal(t, "steps for the rest", len(again.Steps), 3)
+	apitest.Contains(t, *again.Detail, "Broker 4 holds no replica, and is safe to stop")
 	undoChange(s, again)
 	apitest.Equal(t, "after the undo", slices.Concat(replicasOf(t, f.kafka, "c-changed"), replicasOf(t, f.kafka, "e-new")), [][]int32{{4, 2}, {4}})
 	for _, name := range []string{"b-slow", "c-changed", "d-plain", "e-new"} {
@@ -79,15 +82,38 @@ func testDisturbedDrain(f *fleet, s *apitest.Service) {
 	}
 }
 
+func testRefills(f *fleet, s *apitest.Service) {
+	t := f.t
+	f.topic("on-1", 1, slices.Repeat([][]int32{{1}}, 6)...)
+	f.topic("on-4", 1, []int32{4})
+	s.Admin.Get(topics + "?fresh").Want(200)
+	earlier, raise := s.Requester.Request(drain(1)).Change(202), s.Requester.Request(withReplicas("on-1", 4)).Change(202)
+	apitest.Equal(t, "the earlier plan fills broker 4", earlier.Forecast.Brokers[3].After.Replicas > 1, true)
+	s.Apply(drain(4))
+	s.Approver.Approve(raise).Problem(409, "change-stale", "broker 4", "has been drained since")
+	s.Approver.Approve(earlier).Problem(409, "change-failed", "broker 1 still holds")
+	s.Apply(withReplicas("on-1", 2))
+	s.Apply(drain(1))
+	apitest.Equal(t, "replicas on the drained broker", f.loads(4)[4].Replicas, 0)
+	for _, op := range []object{{"op": "rebalance"}, withReplicas("on-1", 4), moveTo("on-4", []int32{4})} {
+		findingWith(t, dryRun(s.Requester, op).Change(200).Findings, "refills-drained")
+	}
+	f.kafka.Delete("on-1")
+	f.kafka.Delete("on-4")
+}
+
 func testCordons(f *fleet, s *apitest.Service) {
 	t := f.t
 	f.topic("cordons", 1, slices.Repeat([][]int32{{3}}, 6)...)
-	raise, move := s.Requester.Request(withReplicas("cordons", 3)).Change(202), s.Requester.Request(moveTo("cordons", []int32{4})).Change(202)
+	s.Admin.Get(topics + "?fresh").Want(200)
+	raise, move := s.Requester.Request(withReplicas("cordons", 4)).Change(202), s.Requester.Request(moveTo("cordons", []int32{4})).Change(202)
 	f.cordon(4, true)
 	s.Approver.Approve(raise).Problem(409, "change-stale", "broker 4", "has been cordoned")
-	s.Approver.Approve(move).Problem(409, "change-failed", "broker 4 has been cordoned")
+	s.Approver.Approve(move).Problem(409, "change-stale", "broker 4", "has been cordoned")
 	s.Requester.Request(moveTo("cordons", []int32{4})).Problem(422, "invalid-request", "broker 4 is cordoned")
 	s.Requester.Request(withReplicas("cordons", 4)).Problem(422, "invalid-request", "the brokers [4] are cordoned")
+	s = apitest.Start(t, apitest.Options{Brokers: f.kafka.Brokers}) // which knows of no drain, so only the cordon keeps it from broker 4
+	defer s.Stop()
 	for _, op := range []object{{"op": "rebalance"}, drain(3), withReplicas("cordons", 3)} {
 		s.Apply(op)
 		apitest.Equal(t, "replicas on the cordoned broker", f.loads(4)[4].Replicas, 0)
@@ -196,9 +222,17 @@ func testUnsafeCancel(f *fleet, s *apitest.Service) {
 
 func testLeaderlessPartition(f *fleet, s *apitest.Service) {
 	t := f.t
-	f.topic("only-copy", 1, []int32{4})
+	f.topic("only-copy", 60, []int32{4})
 	f.topic("mirrored", 1, []int32{4, 2})
+	stalled := s.Requester.Request(withField(moveTo("only-copy", []int32{1}), "throttle", crawlRate)).Change(202)
+	s.Approver.ApproveOnly(stalled).Want(202)
+	f.kafka.Await("only-copy", func(seen apitest.Topic) bool { return seen.Replicas == 2 })
 	f.stop(4)
+	awaitChange(t, s, stalled, "the move to say that its source has died", func(c wire.Change) bool {
+		return strings.HasPrefix(orNull(c.Detail), "waiting: partition 0 of only-copy has no leader")
+	})
+	s.Requester.Post(apitest.Path(stalled)+"/cancel", nil).Want(202)
+	s.Viewer.Wait(stalled).Want(409)
 	apitest.Contains(t, findingWith(t, s.Requester.Request(elect("mirrored")).Change(200).Findings, "leader-not-ready").Message, "1 partition of mirrored")
 	c := s.Requester.Request(drain(4)).Change(202)
 	apitest.Contains(t, findingWith(t, c.Findings, "drain-incomplete").Message, "no leader to copy from, of only-copy")
@@ -207,7 +241,7 @@ func testLeaderlessPartition(f *fleet, s *apitest.Service) {
 	s.Requester.Request(drain(4)).Problem(422, "invalid-request", "only-copy")
 }
 
-// That Kafka tells neither its disks nor a dead broker's rack, and its controller waits for every replica.
+// That Kafka does not tell its disks, and its controller waits for every replica.
 func TestADeadBrokerIsDrainedOnZooKeeper(t *testing.T) {
 	t.Parallel()
 	cluster := testenv.StartKafka(t, testenv.KafkaOptions{Nodes: 3, Version: testenv.OldestVersion, ZooKeeper: true})

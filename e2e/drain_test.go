@@ -62,7 +62,7 @@ func drainLiveBroker(f *fleet) {
 	for _, write := range []string{"SET throttled rate", "SET throttled replicas", "move archive", "DELETE throttled replicas", "DELETE throttled rate"} {
 		apitest.Equal(t, "killed at "+write, slices.Contains(writes, write), true)
 	}
-	apitest.Equal(t, "the verdict", *done.Detail, "Broker 4 holds no replica, and is safe to stop")
+	apitest.Equal(t, "the verdict", *done.Detail, "Broker 4 holds no replica, and is safe to stop. Kafka can put new topics on it until it stops")
 	apitest.Equal(t, "the progress", []any{done.Progress.Done, done.Progress.BytesDone}, []any{before.Replicas, done.Progress.BytesTotal})
 	requireForecastTrue(f, c, 1, 2, 3, 4)
 	f.requireNoThrottle(1, 2, 3, 4)

@@ -80,19 +80,17 @@ func (tx *Tx) SaveBaselines(ctx context.Context, clusterName string, baselines m
 
 // TopicsInFlux names the topics that a change is checking or writing now, or that have had an event since the position,
 // under any name of the cluster. A claimed change counts before its first intent: it is about to record what it has read itself.
+// One that moves replicas can take days, so it counts only for the topics that it has locked, and for "", the whole cluster.
 func (q Queries) TopicsInFlux(ctx context.Context, clusterName string, since int64) (map[string]bool, error) {
 	return byKey[bool](ctx, q, `
-		SELECT topic, true FROM changes, unnest(topics) topic WHERE (state = 'applying' OR state = 'approved' AND lease_until > now())
-			AND (`+notMoving+` OR `+topicLocked+`)
-			AND (cluster = $1 OR cluster_id = (SELECT nullif(baseline_of, '') FROM clusters WHERE name = $1))
+		WITH running AS MATERIALIZED (SELECT id, cluster, topics, 'move' = ANY(locks) AS moves FROM changes
+			WHERE (state = 'applying' OR state = 'approved' AND lease_until > now())
+			AND (cluster = $1 OR cluster_id = (SELECT nullif(baseline_of, '') FROM clusters WHERE name = $1)))
+		SELECT unnest(topics), true FROM running WHERE NOT moves
+		UNION SELECT '', true FROM running WHERE moves AND '' = ANY(topics)
+		UNION SELECT topic, true FROM running r, unnest(topics) topic, change_locks l
+			WHERE moves AND l.cluster = r.cluster AND l.resource = 'topic:' || translate(topic, '.', '_') AND l.change_id = r.id
 		UNION SELECT unnest(topics), true FROM history WHERE cluster = ANY(`+namesOfSameCluster+`) AND position > $2
 			AND (type LIKE 'topic.%' OR type IN ('storage.rebuilt', 'change.failed', 'change.cancelled'))`,
 		clusterName, since)
 }
-
-// A change that moves replicas can take days, so it keeps only the topics that it has locked from being observed.
-// The empty name stands for the whole cluster.
-const (
-	notMoving   = `'move' <> ALL(locks)`
-	topicLocked = `topic = '' OR 'topic:' || translate(topic, '.', '_') IN (SELECT resource FROM change_locks WHERE change_id = id)`
-)

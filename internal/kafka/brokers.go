@@ -46,7 +46,7 @@ func (c *Client) Holdings(ctx context.Context, brokers []cluster.Broker) (map[in
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		all[broker.ID] = cluster.Holdings{Disk: dirs.disk, Replicas: dirs.sizes, Partial: err != nil}
+		all[broker.ID] = cluster.Holdings{Disk: dirs.disk, Open: dirs.open, Replicas: dirs.sizes, Partial: err != nil}
 	})
 	return all, missing.err()
 }

@@ -71,7 +71,8 @@ func (c *Client) reassignments(ctx context.Context) (*kmsg.ListPartitionReassign
 type placing struct {
 	outcome
 	cluster.TopicPartition
-	replicas []int32
+	replicas   []int32
+	keepFactor bool
 }
 
 // Reassign starts, replaces and cancels moves. Success means that the controller has accepted them;
@@ -85,7 +86,11 @@ func (w *Writer) Reassign(ctx context.Context, reassignments []cluster.Reassignm
 			continue
 		}
 		for _, partition := range slices.Sorted(maps.Keys(r.Replicas)) {
-			parts = append(parts, &placing{TopicPartition: cluster.TopicPartition{Topic: r.Topic, Partition: partition}, replicas: r.Replicas[partition]})
+			parts = append(parts, &placing{
+				TopicPartition: cluster.TopicPartition{Topic: r.Topic, Partition: partition},
+				replicas:       r.Replicas[partition],
+				keepFactor:     r.KeepFactor,
+			})
 		}
 	}
 	var away error // why Kafka could not be reached; later chunks do not wait to learn it again
@@ -121,6 +126,7 @@ func (w *Writer) Reassign(ctx context.Context, reassignments []cluster.Reassignm
 
 func (c *Client) askToPlace(ctx context.Context, batch []*placing) (map[cluster.TopicPartition]error, error) {
 	request := kmsg.NewPtrAlterPartitionAssignmentsRequest()
+	request.AllowReplicationFactorChange = slices.ContainsFunc(batch, func(p *placing) bool { return !p.keepFactor })
 	for _, alike := range batchesBy(batch, len(batch), func(p *placing) string { return p.Topic }) {
 		topic := kmsg.AlterPartitionAssignmentsRequestTopic{Topic: alike[0].Topic}
 		for _, p := range alike {

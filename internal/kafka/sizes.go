@@ -17,6 +17,7 @@ const sameVolumeSlack = 16 << 20
 
 // logDirs is what one broker holds.
 type logDirs struct {
+	open        []cluster.Disk
 	sizes       map[cluster.TopicPartition]int64
 	disk        cluster.Disk
 	directories []cluster.Directory
@@ -104,6 +105,7 @@ func (c *Client) logDirs(ctx context.Context, broker int32, request *kmsg.Descri
 	}
 	answer := &logDirs{sizes: map[cluster.TopicPartition]int64{}, disk: diskOf(response.Dirs)}
 	answer.disk.Cordoned = allCordoned(response.Dirs)
+	answer.open = volumesOf(slices.DeleteFunc(slices.Clone(response.Dirs), isCordoned))
 	var failed causes
 	for _, dir := range response.Dirs {
 		answer.directories = append(answer.directories, directoryOf(dir))
@@ -157,35 +159,39 @@ func logDirsRequest(broker int32, topics []cluster.Topic) *kmsg.DescribeLogDirsR
 	return request
 }
 
+func isCordoned(dir kmsg.DescribeLogDirsResponseDir) bool { return dir.IsCordoned }
+
 func allCordoned(dirs []kmsg.DescribeLogDirsResponseDir) bool {
-	cordoned := func(dir kmsg.DescribeLogDirsResponseDir) bool { return dir.IsCordoned }
 	open := func(dir kmsg.DescribeLogDirsResponseDir) bool { return dir.ErrorCode == 0 && !dir.IsCordoned }
-	return slices.ContainsFunc(dirs, cordoned) && !slices.ContainsFunc(dirs, open)
+	return slices.ContainsFunc(dirs, isCordoned) && !slices.ContainsFunc(dirs, open)
 }
 
-// diskOf adds up the working directories. Kafka does not name their volumes, so directories of the
+// diskOf adds up the working directories.
+func diskOf(dirs []kmsg.DescribeLogDirsResponseDir) (sum cluster.Disk) {
+	for _, volume := range volumesOf(dirs) {
+		sum.Total = cluster.Known(sum.Total.Value + volume.Total.Value)
+		sum.Usable = cluster.Known(sum.Usable.Value + volume.Usable.Value)
+	}
+	return sum
+}
+
+// volumesOf lists those of the working directories. Kafka does not name volumes, so directories of the
 // same capacity and free space count as one: that can understate the room, and never overstates it.
-func diskOf(dirs []kmsg.DescribeLogDirsResponseDir) cluster.Disk {
-	var volumes []kmsg.DescribeLogDirsResponseDir
-	var total, usable int64
+func volumesOf(dirs []kmsg.DescribeLogDirsResponseDir) (volumes []cluster.Disk) {
 	for _, dir := range dirs {
-		counted := slices.ContainsFunc(volumes, func(v kmsg.DescribeLogDirsResponseDir) bool {
-			gap := v.UsableBytes - dir.UsableBytes
-			return v.TotalBytes == dir.TotalBytes && max(gap, -gap) <= sameVolumeSlack
+		counted := slices.ContainsFunc(volumes, func(v cluster.Disk) bool {
+			gap := v.Usable.Value - dir.UsableBytes
+			return v.Total.Value == dir.TotalBytes && max(gap, -gap) <= sameVolumeSlack
 		})
 		if dir.ErrorCode != 0 || counted {
 			continue
 		}
 		if dir.UsableBytes < 0 || dir.TotalBytes < dir.UsableBytes { // brokers before 3.3 do not say
-			return cluster.Disk{}
+			return nil
 		}
-		volumes = append(volumes, dir)
-		total, usable = total+dir.TotalBytes, usable+dir.UsableBytes
+		volumes = append(volumes, cluster.Disk{Total: cluster.Known(dir.TotalBytes), Usable: cluster.Known(dir.UsableBytes)})
 	}
-	if len(volumes) == 0 {
-		return cluster.Disk{}
-	}
-	return cluster.Disk{Total: cluster.Known(total), Usable: cluster.Known(usable)}
+	return volumes
 }
 
 // errOffline names no topic, like every reason for a missing figure: all callers are shown them.

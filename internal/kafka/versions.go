@@ -41,7 +41,7 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.OffsetDelete:               {0, 0},
 	kmsg.DeleteGroups:               {2, 2},
 	kmsg.DeleteRecords:              {2, 2},
-	kmsg.AlterPartitionAssignments:  {0, 0},
+	kmsg.AlterPartitionAssignments:  {0, 1}, // 1 can refuse another replication factor
 	kmsg.ElectLeaders:               {1, 2}, // 1 says which kind of election
 	kmsg.DescribeProducers:          {0, 0},
 	kmsg.ListTransactions:           {0, 0},

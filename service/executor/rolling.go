@@ -34,6 +34,15 @@ func (r *run) RecheckEach(ctx context.Context, steps []change.Step) ([]string, e
 	return reasons, nil
 }
 
+// freeUnusedLocks gives back the locks that an earlier attempt took for steps which it did not get to begin.
+func (r *run) freeUnusedLocks(ctx context.Context) error {
+	locks := rollingLocks(r.change.ActionsIn(change.StepPending))
+	if len(locks) == 0 || r.claim.Attempt == 1 {
+		return nil
+	}
+	return r.commit(ctx, func(tx *store.Tx) error { return tx.FreeLocks(ctx, r.claim, locks) })
+}
+
 // rollingOn returns the pending steps that may begin beside an open one, so that one slow topic does not hold up a resumed drain.
 func (r *run) rollingOn(open change.Step) []change.Step {
 	action, batch := r.change.Plan.Actions[open.Index], nextBatch(r.change)

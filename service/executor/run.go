@@ -51,6 +51,9 @@ func (r *run) apply(ctx context.Context) (err error) {
 	if r.Inventory.Config.ReadOnly && !r.Begun() {
 		return r.end(ctx, change.Stale, "the cluster has been made read-only; nothing was written")
 	}
+	if err := r.freeUnusedLocks(ctx); err != nil {
+		return err
+	}
 	if open := r.steps(change.StepApplying); len(open) > 0 {
 		r.log.Info("resuming after an unfinished write", "steps", len(open))
 		if err := r.resume(ctx, open); err != nil {

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/connectors"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/broker"
 )
 
 // The budget for finding a time in logs that Kafka cannot search.
@@ -58,6 +61,28 @@ func (r planReader) KnownBrokers(ctx context.Context) ([]cluster.Broker, error) 
 	}
 	fenced, err := r.Fenced(ctx)
 	return append(known, fenced...), err
+}
+
+func (r planReader) Drains(ctx context.Context) (map[int32]resource.Drain, error) {
+	done, locks, err := r.inv.store.Drains(ctx, r.inv.Config.Name, broker.LockPrefix)
+	if err != nil || len(done)+len(locks) == 0 {
+		return nil, err
+	}
+	if _, err := r.inv.Current(ctx); err != nil { // so that the load shows every move that has ended
+		return nil, err
+	}
+	drains, load := map[int32]resource.Drain{}, planTopics{r.inv}.Load()
+	for _, event := range done {
+		id := event.Ref().BrokerID()
+		drains[id] = resource.Drain{EndedAt: event.At, StillEmpty: load[id] == 0}
+	}
+	for _, lock := range locks {
+		id := change.Ref{Name: strings.TrimPrefix(lock, broker.LockPrefix)}.BrokerID()
+		drain := drains[id]
+		drain.UnderWay = true
+		drains[id] = drain
+	}
+	return drains, nil
 }
 
 func (r planReader) LiveBrokers(ctx context.Context) ([]cluster.Broker, error) {

@@ -11,6 +11,8 @@ const (
 	BrokerEmpty     = "broker-empty"
 	StaysUneven     = "stays-uneven"
 	LeaderNotReady  = "leader-not-ready"
+	MovesWait       = "moves-wait"
+	RefillsDrained  = "refills-drained"
 )
 
 var moveRules = []rule{
@@ -22,6 +24,10 @@ var moveRules = []rule{
 		"A leader counts all that it replicates of a throttled partition against the rate. A new replica then never catches up."),
 	listedGuard(DrainIncomplete, change.Warning, "A drain will leave replicas behind, or cannot tell whether it does.",
 		"A partition without a leader cannot be copied, and a topic that the service may not describe cannot be planned for."),
+	listedGuard(MovesWait, change.Warning, "Some partitions of the plan have a replica that stays and is out of sync.",
+		"A throttle would slow that replica too, so those partitions move only once it has caught up."),
+	listedGuard(RefillsDrained, change.Warning, "The plan puts replicas on a broker that has been drained, or is being drained.",
+		"Whoever drained it may be about to stop it, and wipe its disks."),
 	listedGuard(BrokerEmpty, change.Info, "A broker that was to be drained holds nothing already.",
 		"The message says whether it is safe to stop."),
 	listedGuard(StaysUneven, change.Info, "A rebalance leaves a broker's bytes more than 10% from the mean.",

@@ -22,6 +22,12 @@ func GroupRef(name string) Ref { return Ref{Type: GroupResource, Name: name} }
 // BrokerRef names a broker.
 func BrokerRef(id int32) Ref { return Ref{Type: BrokerResource, Name: strconv.Itoa(int(id))} }
 
+// BrokerID is the reverse of BrokerRef.
+func (r Ref) BrokerID() int32 {
+	id, _ := strconv.ParseInt(r.Name, 10, 32)
+	return int32(id)
+}
+
 // Ref names the connector.
 func (c ConnectorRef) Ref() Ref { return Ref{Type: ConnectorResource, Parent: c.Cluster, Name: c.Name} }
 

@@ -76,7 +76,9 @@ type Disk struct {
 
 // Holdings is all that a broker's log directories hold, the topics that the service may not describe included.
 type Holdings struct {
-	Disk     Disk
+	Disk Disk
+	// Open lists the volumes that take new replicas. It is empty if Kafka does not tell their sizes.
+	Open     []Disk
 	Replicas map[TopicPartition]int64 // with their sizes
 	// Partial says that a directory has failed, so the broker cannot list the replicas in it.
 	Partial bool

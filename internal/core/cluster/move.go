@@ -19,6 +19,8 @@ func (m Move) Target() []int32 { return Without(m.Replicas, m.Removing) }
 type Reassignment struct {
 	Topic    string
 	Replicas map[int32][]int32
+	// KeepFactor has Kafka refuse, from 4.1, a list that is not as long as the partition's.
+	KeepFactor bool
 }
 
 // Election hands partitions of a topic to their preferred leaders.

@@ -77,7 +77,22 @@ func (r *Reader) readTopics(ctx context.Context, needs resource.Needs, into *res
 		}
 		into.Load = r.Topics.Load()
 	}
+	if needs.Brokers.Targets || needs.Brokers.Layout || anyGains(into.View, needs.Brokers.Factors) {
+		if into.Targets, err = resource.ReadTargets(ctx, r.Readers, into.View.Brokers); err != nil {
+			return err
+		}
+	}
 	return r.readSupport(ctx, needs, into)
+}
+
+// anyGains reports whether one of the topics has fewer replicas than it is to have.
+func anyGains(view cluster.View, factors map[string]int32) bool {
+	for name, factor := range factors {
+		if topic, exists := view.Topic(name); exists && topic.ReplicationFactor() < factor {
+			return true
+		}
+	}
+	return false
 }
 
 // readLogs leaves out the partitions that do not answer. They stay unknown, which the planner reports.

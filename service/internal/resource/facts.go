@@ -26,7 +26,7 @@ type Facts struct {
 	Storage         map[string]StorageFacts             // by topic
 	ConnectClusters map[string]ConnectClusterFacts
 	Layout          *Layout
-	Cordoned        []int32 // brokers
+	Targets         Targets
 	Transactions    map[cluster.TopicPartition]TransactionFacts
 	Logs            map[cluster.TopicPartition]cluster.Range
 	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.

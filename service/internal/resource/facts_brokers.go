@@ -1,6 +1,9 @@
 package resource
 
 import (
+	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -8,13 +11,49 @@ import (
 
 // BrokerNeeds asks for facts about the cluster as a whole.
 type BrokerNeeds struct {
-	Cordons bool
+	Targets bool
+	// Factors asks for Targets only if one of these topics has fewer replicas than that.
+	Factors map[string]int32
 	// AllTopics adds every topic to the view, and reads the moves in progress.
 	AllTopics bool
-	// Layout brings AllTopics and Cordons with it.
+	// Layout brings AllTopics and Targets with it.
 	Layout bool
 	// Throttles adds to the layout what tells how long a throttled move takes.
 	Throttles bool
+}
+
+// Targets is what speaks against giving a broker new replicas.
+type Targets struct {
+	Cordoned []int32
+	// Unread lists the live brokers that have not said whether they are cordoned, for the reason in Unknown.
+	Unread  []int32
+	Unknown error
+	Drains  map[int32]Drain
+}
+
+// Drain is what Topicgate has done to empty a broker.
+type Drain struct {
+	UnderWay   bool
+	EndedAt    time.Time // of the last that left it empty; zero if none has
+	StillEmpty bool
+}
+
+// Retiring lists the brokers that somebody may be about to stop.
+func (t Targets) Retiring() (brokers []int32) {
+	for _, id := range slices.Sorted(maps.Keys(t.Drains)) {
+		if t.Drains[id].UnderWay || t.Drains[id].StillEmpty {
+			brokers = append(brokers, id)
+		}
+	}
+	return brokers
+}
+
+// Check fails if it is unknown whether the broker is cordoned.
+func (t Targets) Check(broker int32) error {
+	if slices.Contains(t.Unread, broker) {
+		return fmt.Errorf("broker %d does not say whether it is cordoned: %w", broker, t.Unknown)
+	}
+	return nil
 }
 
 // Layout is what the brokers hold. The topics in it that the service may not describe are in the view's Unreadable.
@@ -28,6 +67,8 @@ type Layout struct {
 	SeesAnyTopic bool
 	// Controllers lists the voters of KRaft's quorum, where Kafka tells.
 	Controllers []int32
+	// ControllersUnknown says that Kafka would tell, and could not be asked.
+	ControllersUnknown bool
 
 	// The rest is read for Throttles.
 

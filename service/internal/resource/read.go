@@ -107,4 +107,6 @@ type LayoutReader interface {
 	KnownBrokers(ctx context.Context) ([]cluster.Broker, error)
 	Holdings(ctx context.Context, brokers []cluster.Broker) (map[int32]cluster.Holdings, error)
 	Quorum(ctx context.Context) (cluster.Quorum, error)
+	// Drains tells which brokers Topicgate has drained, or is draining.
+	Drains(ctx context.Context) (map[int32]Drain, error)
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
+// LockPrefix begins the lock that a drain holds on its broker.
+const LockPrefix = "broker:"
+
 // Type is the table's entry for brokers.
 var Type = resource.Type{
 	Name: change.BrokerResource,
@@ -22,7 +25,7 @@ var Type = resource.Type{
 		change.OpElectLeaders: electOp,
 	},
 	Steps: map[change.ActionKind]resource.Step{change.CheckDrained: drainedStep},
-	Lock:  func(ref change.Ref) string { return "broker:" + ref.Name },
+	Lock:  func(ref change.Ref) string { return LockPrefix + ref.Name },
 	// No step relies on a field of a broker.
 	Needs: func(change.Ref, *resource.Needs) {},
 	Field: func(_ *resource.State, a change.Action, name string) (*string, error) {
@@ -31,6 +34,7 @@ var Type = resource.Type{
 	Replaced: func(*resource.State, change.Action, change.Fields) (string, error) { return "", nil },
 	Read:     read,
 	Review:   review,
+	Outgrown: drainedSince,
 }
 
 // allBrokers is the subject of an operation on the whole cluster. It has the operation's name, which messages show.

@@ -45,7 +45,7 @@ func lowerDrain(p *resource.Planner, op change.Operation) {
 		return
 	}
 	ids := slices.Sorted(slices.Values(op.Brokers))
-	plan := balance.Drain(c, ids)
+	plan := drainAvoiding(c, ids, p.Targets.Retiring())
 	if len(plan.Obstacles) > 0 {
 		refuseDrain(p, op, c, plan.Obstacles)
 		return
@@ -81,10 +81,14 @@ func warnOfDrain(p *resource.Planner, id int32, code string, severity change.Sev
 }
 
 // movingOn names the topics with a partition that is being moved and lies on one of the brokers, or will.
+// One without a leader does not count: its move cannot end, and must not keep the rest from being drained.
 func movingOn(facts resource.Facts, brokers []int32) (topics []string) {
-	for partition, move := range facts.Moves {
-		if len(cluster.Without(move.Replicas, brokers)) < len(move.Replicas) {
-			topics = append(topics, partition.Topic)
+	for _, topic := range facts.View.Topics {
+		for _, p := range topic.Partitions {
+			replicas := facts.Moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Replicas
+			if !p.Offline() && len(cluster.Without(replicas, brokers)) < len(replicas) {
+				topics = append(topics, topic.Name)
+			}
 		}
 	}
 	return topics

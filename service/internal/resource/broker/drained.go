@@ -55,13 +55,21 @@ type remains struct {
 	// unseen says why some topic may not have been seen, or is empty.
 	unseen string
 	// listed says that the broker has named all that it holds, so that no unseen topic can be on it.
-	listed     bool
-	controller bool
+	listed                      bool
+	controller, mayBeController bool
+	// open says that Kafka can still put new partitions on it.
+	open bool
 }
 
 func scan(facts resource.Facts, id int32) remains {
 	held, answered := facts.Layout.Holdings[id]
-	r := remains{id: id, listed: answered && !held.Partial, controller: slices.Contains(facts.Layout.Controllers, id)}
+	r := remains{
+		id:              id,
+		listed:          answered && !held.Partial,
+		controller:      slices.Contains(facts.Layout.Controllers, id),
+		mayBeController: facts.Layout.ControllersUnknown,
+		open:            facts.View.IsUp(id) && !held.Disk.Cordoned,
+	}
 	for _, topic := range facts.View.Topics {
 		for _, p := range topic.Partitions {
 			if slices.Contains(p.Replicas, id) && p.Offline() {
@@ -121,12 +129,18 @@ func (r remains) left() string {
 
 // verdict says whether an empty broker may be stopped.
 func (r remains) verdict() string {
+	verdict := fmt.Sprintf("Broker %d holds no replica, and is safe to stop", r.id)
+	asBroker := fmt.Sprintf("Broker %d holds no replica, so as a broker it is safe to stop. ", r.id)
 	switch {
 	case r.unseen != "":
 		return fmt.Sprintf("Broker %d lists no replica, but not every topic could be seen: %s. Before you stop it, %s, and ask again", r.id, r.unseen, seeAll)
 	case r.controller:
-		return fmt.Sprintf("Broker %d holds no replica, so as a broker it is safe to stop. "+
-			"It is also a KRaft controller: keep that role running unless the quorum can do without it", r.id)
+		verdict = asBroker + "It is also a KRaft controller: keep that role running unless the quorum can do without it"
+	case r.mayBeController:
+		verdict = asBroker + "Whether it is also a KRaft controller could not be read, so ask again"
 	}
-	return fmt.Sprintf("Broker %d holds no replica, and is safe to stop", r.id)
+	if r.open {
+		verdict += ". Kafka can put new topics on it until it stops"
+	}
+	return verdict
 }

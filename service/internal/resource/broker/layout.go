@@ -32,7 +32,7 @@ func brokersOf(facts resource.Facts) []balance.Broker {
 	for _, b := range facts.View.Brokers {
 		held := facts.Layout.Holdings[b.ID]
 		broker := balance.Broker{ID: b.ID, Rack: b.Rack, Cordoned: held.Disk.Cordoned, Room: anyRoom}
-		if room := move.Room(held); room.Known {
+		if room, _ := move.Room(held); room.Known {
 			broker.Room = room.Value
 		}
 		byID[b.ID] = broker

@@ -15,56 +15,25 @@ import (
 const writeSample = 2 * time.Second
 
 func read(ctx context.Context, from resource.Readers, needs *resource.Needs, into *resource.Facts) (err error) {
-	var names []string
-	switch wanted := needs.Brokers; {
-	case wanted.Layout:
-		if into.Layout, err = readLayout(ctx, from, wanted.Throttles); err != nil {
+	if !needs.Brokers.Layout && !needs.Brokers.AllTopics {
+		return nil
+	}
+	// Kafka's list leaves out the topics that the service may not describe. Asked for by name, they show as unreadable.
+	held := map[string]bool{}
+	if needs.Brokers.Layout {
+		if into.Layout, err = readLayout(ctx, from, needs.Brokers.Throttles); err != nil {
 			return err
 		}
-		// Kafka's list leaves out the topics that the service may not describe. Asked for by name, they show as unreadable.
-		held := map[string]bool{}
-		for id, holdings := range into.Layout.Holdings {
-			noteCordon(into, id, holdings.Disk)
+		for _, holdings := range into.Layout.Holdings {
 			for partition := range holdings.Replicas {
 				held[partition.Topic] = true
 			}
 		}
-		names = slices.Collect(maps.Keys(held))
-	case wanted.Cordons:
-		if err := readCordons(ctx, from, into); err != nil {
-			return err
-		}
-	}
-	if !needs.Brokers.Layout && !needs.Brokers.AllTopics {
-		return nil
 	}
 	listed, err := from.Layout.TopicNames(ctx)
-	needs.Topics = resource.Distinct(slices.Concat(needs.Topics, names, listed))
+	needs.Topics = resource.Distinct(slices.Concat(needs.Topics, listed, slices.Collect(maps.Keys(held))))
 	needs.Growing = needs.Topics
 	return err
-}
-
-func noteCordon(into *resource.Facts, id int32, disk cluster.Disk) {
-	if disk.Cordoned {
-		into.Cordoned = append(into.Cordoned, id)
-		slices.Sort(into.Cordoned)
-	}
-}
-
-// readCordons finds none where Kafka does not describe log directories at all, as on some managed services.
-func readCordons(ctx context.Context, from resource.Readers, into *resource.Facts) error {
-	brokers, err := from.Layout.LiveBrokers(ctx)
-	if err != nil {
-		return err
-	}
-	sizes, err := from.Topics.Sizes(ctx, cluster.View{Brokers: brokers})
-	if len(sizes.Disks) < len(brokers) && !resource.WillNotTell(err) {
-		return err
-	}
-	for id, disk := range sizes.Disks {
-		noteCordon(into, id, disk)
-	}
-	return nil
 }
 
 func readLayout(ctx context.Context, from resource.Readers, throttled bool) (*resource.Layout, error) {
@@ -81,7 +50,8 @@ func readLayout(ctx context.Context, from resource.Readers, throttled bool) (*re
 		return nil, err
 	}
 	layout.SeesAnyTopic = len(lacked) == 0
-	quorum, _ := from.Layout.Quorum(ctx) // there is none on ZooKeeper, and managed services hide it
+	quorum, err := from.Layout.Quorum(ctx) // there is none on ZooKeeper, and managed services hide it
+	layout.ControllersUnknown = err != nil && !resource.WillNotTell(err)
 	for _, voter := range quorum.Voters {
 		layout.Controllers = append(layout.Controllers, voter.ID)
 	}

@@ -54,6 +54,12 @@ func lowerRebalance(p *resource.Planner, op change.Operation) {
 
 // isAtRest adds a fault, and is false, while the topics do not lie where their lists say.
 func isAtRest(p *resource.Planner, op change.Operation, topics []cluster.Topic) bool {
+	for _, id := range p.Targets.Retiring() {
+		if p.Targets.Drains[id].UnderWay {
+			p.Invalid(op, "", "broker %d is being drained, and a rebalance would fill it again; wait until that change has ended, or cancel it", id)
+			return false
+		}
+	}
 	if moving := slices.DeleteFunc(cluster.Names(topics), func(name string) bool { return !p.Reassigning[name] }); len(moving) > 0 {
 		p.Invalid(op, "", "replicas of %s are being moved, so the brokers' loads are not known yet; wait until that move has ended, or cancel it", someOf(moving))
 		return false

@@ -1,6 +1,8 @@
 package broker
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -27,6 +29,8 @@ type copying struct {
 // review judges the plan's moves together, since several operations can fill one disk, and gives the plan its forecast.
 func review(p *resource.Planner, actions []change.Action) {
 	var all []copying
+	var waiting []string
+	var wait string
 	for _, action := range actions {
 		if action.Kind != change.MoveReplicas {
 			continue
@@ -36,6 +40,10 @@ func review(p *resource.Planner, actions []change.Action) {
 		for _, t := range move.TransfersOf(action) {
 			partition, _ := t.In(topic)
 			t.From = partition.Leader
+			if why := move.WhyWait(p.View, topic, t); why != "" {
+				waiting = append(waiting, topic.Name)
+				wait = cmp.Or(wait, why)
+			}
 			all = append(all, copying{
 				Transfer:  t,
 				topic:     topic.Name,
@@ -46,8 +54,17 @@ func review(p *resource.Planner, actions []change.Action) {
 			})
 		}
 	}
+	warnOfRefills(p, actions)
 	if len(all) == 0 {
 		return
+	}
+	if len(waiting) > 0 {
+		p.Findings = append(p.Findings, change.Finding{
+			Code:     rules.MovesWait,
+			Severity: change.Warning,
+			Message:  fmt.Sprintf("partitions of %s will not move until their other replicas are in sync. For example, %s.", someOf(waiting), wait),
+			Remedy:   "Let that broker catch up. If it cannot, as with a failed disk, drain it too.",
+		})
 	}
 	checkKeptReplicas(p, all)
 	checkRoom(p, all)
@@ -93,27 +110,29 @@ func checkKeptReplicas(p *resource.Planner, all []copying) {
 
 // checkRoom budgets each disk for the peak: all that arrives, before anything leaves.
 func checkRoom(p *resource.Planner, all []copying) {
-	incoming, topics := map[int32]cluster.Figure{}, map[int32][]string{}
+	incoming, largest, topics := map[int32]cluster.Figure{}, map[int32]int64{}, map[int32][]string{}
 	for _, c := range all {
 		for _, id := range c.Added {
 			if topics[id] == nil {
 				incoming[id] = cluster.Known(0)
 			}
 			incoming[id] = incoming[id].Plus(c.size)
+			largest[id] = max(largest[id], c.size.Value)
 			topics[id] = append(topics[id], c.topic)
 		}
 	}
 	var unknown []int32
 	for _, id := range slices.Sorted(maps.Keys(incoming)) {
 		held := p.Layout.Holdings[id]
-		switch bytes, room := incoming[id], move.Room(held); {
+		room, roomForOne := move.Room(held)
+		switch bytes := incoming[id]; {
 		case bytes == cluster.Known(0):
 		case !bytes.Known || !room.Known:
 			unknown = append(unknown, id)
-		case bytes.Value > room.Value:
-			p.Invalid(operationOf(p, topics[id][0]), "/replicas", "broker %d has too little disk for %s of %s: it has %s free, and a tenth of the disk stays free; "+
+		case bytes.Value > room.Value || largest[id] > roomForOne.Value:
+			p.Invalid(operationOf(p, topics[id][0]), "", "broker %d has too little disk for %s of %s: it has %s, and a tenth of the disk stays free; "+
 				"choose another broker, or lower the retention of large topics",
-				id, units.FormatBytes(bytes.Value), someOf(topics[id]), units.FormatBytes(held.Disk.Usable.Value))
+				id, units.FormatBytes(bytes.Value), someOf(topics[id]), move.Free(held))
 		}
 	}
 	if len(unknown) > 0 {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strconv"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -25,8 +24,7 @@ func checkDrained(ctx context.Context, run resource.Run, steps []change.Step) er
 			return false, err
 		}
 		for i, action := range run.Actions(steps) {
-			id, _ := strconv.ParseInt(action.Ref().Name, 10, 32) // the planner wrote it
-			found[i] = scan(facts, int32(id))
+			found[i] = scan(facts, action.Ref().BrokerID())
 		}
 		return !slices.ContainsFunc(found, func(r remains) bool { return r.lingering }), nil
 	})

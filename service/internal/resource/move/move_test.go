@@ -19,3 +19,17 @@ func TestTheOrderThatACancelledLoweringLeavesIsOurs(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestOnlyOldAndNewReplicasTogetherCountAsInflated(t *testing.T) {
+	for _, c := range []struct {
+		target string
+		shown  []int32
+		want   bool
+	}{{"4,2,3", []int32{4, 2, 3, 1}, true}, {"1,3", []int32{1, 3, 2}, false}} {
+		action := change.Action{Topic: "orders", Expect: change.Fields{"replicas.0": new("1,2,3")}, Target: change.Fields{"replicas.0": &c.target}}
+		view := cluster.View{Topics: []cluster.Topic{{Name: "orders", Partitions: []cluster.Partition{{Replicas: c.shown}}}}}
+		if got := standingOf(action, view, nil).inflated; got != c.want {
+			t.Errorf("%v on the way to %s: got %t", c.shown, c.target, got)
+		}
+	}
+}

@@ -1,7 +1,9 @@
 package move
 
 import (
-	"fmt"
+	"cmp"
+	"math"
+	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/text/units"
@@ -20,37 +22,46 @@ var (
 	leastReserve   = reserve{share: 0.05, floor: 1 << 29}
 )
 
-// Room returns how many bytes a plan may copy to a broker.
-func Room(held cluster.Holdings) cluster.Figure { return plannedReserve.room(held) }
+// Room returns how many bytes a plan may copy to a broker, and how many of them in one partition. Kafka deals new
+// replicas out to a broker's volumes by count, whatever their free space. So the fullest one counts for each.
+func Room(held cluster.Holdings) (all, each cluster.Figure) {
+	each = plannedReserve.room(held)
+	return cluster.Figure{Value: each.Value * int64(len(held.Open)), Known: each.Known}, each
+}
 
+// room is that of the fullest volume.
 func (r reserve) room(held cluster.Holdings) cluster.Figure {
-	if !held.Disk.Usable.Known || !held.Disk.Total.Known {
+	if len(held.Open) == 0 {
 		return cluster.Figure{}
 	}
 	var logs int64
 	for _, size := range held.Replicas {
 		logs += size
 	}
-	whileSmall := min(held.Disk.Usable.Value-r.floor, (held.Disk.Usable.Value-logs)/2)
-	return cluster.Known(max(r.roomByShare(held.Disk), whileSmall, 0))
+	least := int64(math.MaxInt64)
+	for _, volume := range held.Open {
+		whileSmall := min(volume.Usable.Value-r.floor, (volume.Usable.Value-logs)/2)
+		least = min(least, max(r.roomByShare(volume.Total, volume.Usable), whileSmall, 0))
+	}
+	return cluster.Known(least)
 }
 
-func (r reserve) roomByShare(disk cluster.Disk) int64 {
-	return disk.Usable.Value - int64(r.share*float64(disk.Total.Value))
+func (r reserve) roomByShare(total, usable cluster.Figure) int64 {
+	return usable.Value - int64(r.share*float64(total.Value))
 }
 
 // isTight reports whether it takes the size of a broker's logs to tell if that many more bytes fit.
-func isTight(disk cluster.Disk, bytes int64) bool {
-	return disk.Usable.Known && bytes > leastReserve.roomByShare(disk)
+func isTight(directories []cluster.Directory, bytes int64) bool {
+	return bytes > 0 && slices.ContainsFunc(directories, func(dir cluster.Directory) bool {
+		return !dir.Cordoned && dir.Usable.Known && bytes > leastReserve.roomByShare(dir.Total, dir.Usable)
+	})
 }
 
-// whyRefused says why a broker must not get that many more bytes, or "" if it may.
-func whyRefused(id int32, held cluster.Holdings, bytes int64) string {
-	if held.Disk.Cordoned {
-		return fmt.Sprintf("broker %d has been cordoned", id)
+// Free words the free space of a broker's fullest open volume. There must be one.
+func Free(held cluster.Holdings) string {
+	fullest := slices.MinFunc(held.Open, func(a, b cluster.Disk) int { return cmp.Compare(a.Usable.Value, b.Usable.Value) })
+	if len(held.Open) > 1 {
+		return units.FormatBytes(fullest.Usable.Value) + " free in its fullest log directory"
 	}
-	if room := leastReserve.room(held); room.Known && bytes > room.Value {
-		return fmt.Sprintf("broker %d has only %s free, which is too little for %s more", id, units.FormatBytes(held.Disk.Usable.Value), units.FormatBytes(bytes))
-	}
-	return ""
+	return units.FormatBytes(fullest.Usable.Value) + " free"
 }

@@ -8,6 +8,9 @@ import (
 
 func TestAPlanLeavesRoomOnEachDisk(t *testing.T) {
 	const gib = 1 << 30
+	volume := func(total, usable int64) cluster.Disk {
+		return cluster.Disk{Total: cluster.Known(total * gib), Usable: cluster.Known(usable * gib)}
+	}
 	for name, c := range map[string]struct{ total, usable, logs, want int64 }{
 		"a new broker":                {1000, 1000, 0, 900},
 		"a half-full one":             {1000, 500, 500, 400},
@@ -16,14 +19,18 @@ func TestAPlanLeavesRoomOnEachDisk(t *testing.T) {
 		"a laptop that is quite full": {1000, 1, 0, 0},
 	} {
 		held := cluster.Holdings{
-			Disk:     cluster.Disk{Total: cluster.Known(c.total * gib), Usable: cluster.Known(c.usable * gib)},
+			Open:     []cluster.Disk{volume(c.total, c.usable)},
 			Replicas: map[cluster.TopicPartition]int64{{Topic: "orders"}: c.logs * gib},
 		}
-		if got := Room(held); got != cluster.Known(c.want*gib) {
+		if got, _ := Room(held); got != cluster.Known(c.want*gib) {
 			t.Errorf("%s: got %+v, want %d GiB", name, got, c.want)
 		}
 	}
-	if got := Room(cluster.Holdings{}); got.Known {
+	two := cluster.Holdings{Open: []cluster.Disk{volume(1000, 900), volume(1000, 300)}, Replicas: map[cluster.TopicPartition]int64{{}: 800 * gib}}
+	if all, each := Room(two); all != cluster.Known(400*gib) || each != cluster.Known(200*gib) {
+		t.Errorf("two volumes: got %+v and %+v, want twice and once what the fuller can take", all, each)
+	}
+	if got, _ := Room(cluster.Holdings{}); got.Known {
 		t.Errorf("a disk of unknown size has room for %d", got.Value)
 	}
 }

@@ -48,7 +48,7 @@ func standingOf(action change.Action, view cluster.View, moves map[cluster.Topic
 		case slices.Equal(p.Replicas, before[p.ID]):
 			s.unsent[p.ID] = target
 		default:
-			s.inflated = s.inflated || len(p.Replicas) > len(target) && sameBrokers(p.Replicas, slices.Concat(target, cluster.Without(before[p.ID], target)))
+			s.inflated = s.inflated || len(p.Replicas) > max(len(target), len(before[p.ID])) && sameBrokers(p.Replicas, slices.Concat(target, cluster.Without(before[p.ID], target)))
 			s.odd = fmt.Sprintf("someone else has moved partition %d of %s to the brokers %s", p.ID, topic.Name, *change.BrokerList(p.Replicas))
 		}
 	}

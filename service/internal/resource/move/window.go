@@ -42,6 +42,15 @@ func TransfersOf(action change.Action) []Transfer {
 	return transfers
 }
 
+// Receivers lists the brokers to which an action copies replicas. One that moves none has none.
+func Receivers(action change.Action) (brokers []int32) {
+	before := action.Expect.Replicas()
+	for partition, after := range action.Target.Replicas() {
+		brokers = append(brokers, cluster.Without(after, before[partition])...)
+	}
+	return union(brokers, nil)
+}
+
 // In finds the transfer's partition. It is false if the topic lacks it.
 func (t Transfer) In(topic cluster.Topic) (cluster.Partition, bool) {
 	if int(t.Partition) >= len(topic.Partitions) {
@@ -113,25 +122,33 @@ func TargetDown(view cluster.View, topic string, transfers ...Transfer) string {
 	return ""
 }
 
-// whyWait says why a transfer should not start now, or "" if it may. A replica that stays and is catching up would be slowed
-// by the throttle, so it goes first. One on a broker that is down does not hold the move up: the new copy is needed all the more.
-func whyWait(view cluster.View, topic cluster.Topic, t Transfer) string {
-	p, _ := t.In(topic)
-	if p.Offline() {
+// whyStalled says why nothing can be copied for a transfer, or "" if something can.
+func whyStalled(view cluster.View, topic cluster.Topic, t Transfer) string {
+	if p, _ := t.In(topic); p.Offline() {
 		return fmt.Sprintf("partition %d of %s has no leader to copy from", t.Partition, topic.Name)
 	}
+	return TargetDown(view, topic.Name, t)
+}
+
+// WhyWait says why a transfer should not start now, or "" if it may. A replica that stays and is catching up would be slowed
+// by the throttle, so it goes first. One on a broker that is down does not hold the move up: the new copy is needed all the more.
+func WhyWait(view cluster.View, topic cluster.Topic, t Transfer) string {
+	if stalled := whyStalled(view, topic, t); stalled != "" {
+		return stalled
+	}
+	p, _ := t.In(topic)
 	for _, id := range cluster.Without(p.Replicas, p.ISR) {
 		if view.IsUp(id) && slices.Contains(t.After, id) {
 			return fmt.Sprintf("the replica of partition %d of %s on broker %d is out of sync", t.Partition, topic.Name, id)
 		}
 	}
-	return TargetDown(view, topic.Name, t)
+	return ""
 }
 
 // ready returns the transfers that may start now, and why the first of the others may not.
 func ready(view cluster.View, topic cluster.Topic, transfers []Transfer) (may []Transfer, wait string) {
 	for _, t := range transfers {
-		if why := whyWait(view, topic, t); why == "" {
+		if why := WhyWait(view, topic, t); why == "" {
 			may = append(may, t)
 		} else if wait == "" {
 			wait = why

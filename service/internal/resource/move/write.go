@@ -44,6 +44,9 @@ func (m *moving) finish(ctx context.Context) error {
 	if err := m.stop(ctx); err != nil {
 		return err
 	}
+	if err := m.restoreOrder(ctx); err != nil {
+		return err
+	}
 	leftover, err := m.liftThrottles(ctx)
 	if err != nil {
 		return err
@@ -93,7 +96,7 @@ func (m *moving) reassign(ctx context.Context, targets []map[int32][]int32) (ans
 	var requests []cluster.Reassignment
 	for i, action := range m.actions {
 		if len(targets[i]) > 0 {
-			requests = append(requests, cluster.Reassignment{Topic: action.Topic, Replicas: targets[i]})
+			requests = append(requests, cluster.Reassignment{Topic: action.Topic, Replicas: targets[i], KeepFactor: action.Kind == change.MoveReplicas})
 		}
 	}
 	if len(requests) == 0 {

@@ -11,7 +11,7 @@ import (
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
-// askAgain is how long a queued topic that has to wait is left alone, so that those behind it get their turn.
+// askAgain is how long a queued topic that has to wait is left alone.
 const askAgain = 5 * time.Second
 
 // admit opens the queued topics for which the window has room, and ends those that no longer hold.
@@ -21,7 +21,7 @@ func (r *rolling) admit(ctx context.Context, l *look) (bool, error) {
 	if len(candidates) == 0 {
 		return false, nil
 	}
-	l.advancing = true
+	r.passing = false
 	locked, err := r.lockReady(ctx, l, candidates)
 	if err != nil || len(locked) == 0 {
 		return false, err
@@ -68,7 +68,8 @@ func drop(topic *rollingTopic, reason string) change.Step {
 	return step
 }
 
-// candidates picks, without a read, the queued topics that seem to fit the window.
+// candidates picks, without a read, the queued topics that seem to fit the window. While it is passing over
+// topics that wait, it picks more, to get through a long run of those in a few reads.
 func (r *rolling) candidates(l *look) (picked []*rollingTopic) {
 	room, now := l.slots.clone(), time.Now()
 	for _, topic := range r.queue {
@@ -79,7 +80,7 @@ func (r *rolling) candidates(l *look) (picked []*rollingTopic) {
 			l.wait = cmp.Or(l.wait, topic.wait)
 		} else if down := TargetDown(l.view, topic.action.Topic, topic.transfers...); down != "" {
 			l.wait = cmp.Or(l.wait, down)
-		} else if len(room.takeAll(topic.transfers)) > 0 {
+		} else if len(room.takeAll(topic.transfers)) > 0 || r.passing && topic.wait == "" {
 			picked = append(picked, topic)
 		}
 	}
@@ -99,8 +100,9 @@ func (r *rolling) lockReady(ctx context.Context, l *look, candidates []*rollingT
 	}
 	for _, topic := range candidates {
 		name := topic.action.Topic
+		l.advancing = l.advancing || topic.wait == "" // the change waits only once every topic has had its turn
 		if cause := facts.View.Unreadable[name]; cause != nil {
-			topic.postpone(fmt.Sprintf("%s cannot be read: %s", name, cause))
+			r.postpone(l, topic, fmt.Sprintf("%s cannot be read: %s", name, cause))
 			continue
 		}
 		if len(standingOf(topic.action, facts.View, nil).unsent) == len(topic.transfers) {
@@ -108,7 +110,7 @@ func (r *rolling) lockReady(ctx context.Context, l *look, candidates []*rollingT
 			followLeaders(topic.transfers, live)
 			may, wait := ready(facts.View, live, topic.transfers)
 			if len(may) == 0 {
-				topic.postpone(wait)
+				r.postpone(l, topic, wait)
 			}
 			if len(l.slots.takeAll(may)) == 0 {
 				continue
@@ -120,13 +122,17 @@ func (r *rolling) lockReady(ctx context.Context, l *look, candidates []*rollingT
 		case taken:
 			locked = append(locked, topic)
 		default:
-			topic.postpone("another change is writing to " + name)
+			r.postpone(l, topic, "another change is writing to "+name)
 		}
 	}
 	return locked, nil
 }
 
-func (t *rollingTopic) postpone(why string) {
-	t.wait = why
-	t.notBefore = time.Now().Add(askAgain)
+// postpone sends a topic to the back of the queue, so that those which wait never keep the others from their turn.
+func (r *rolling) postpone(l *look, topic *rollingTopic, why string) {
+	r.passing = true
+	l.wait = cmp.Or(l.wait, why)
+	topic.wait = why
+	topic.notBefore = time.Now().Add(askAgain)
+	r.queue = append(slices.DeleteFunc(r.queue, func(other *rollingTopic) bool { return other == topic }), topic)
 }

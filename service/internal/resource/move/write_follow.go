@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -22,7 +23,7 @@ const (
 // follow starts what has not started, and waits until every step has an outcome.
 // A topic that fails does not cost the others what they have copied.
 func (m *moving) follow(ctx context.Context) error {
-	lastInOrder := slices.Repeat([]time.Time{time.Now()}, len(m.steps))
+	oddSince := make([]time.Time, len(m.steps))
 	unsaved := m.run.Begun() // a resumed move saves at once, which clears what the change was waiting for
 	for pause := 10 * time.Millisecond; slices.ContainsFunc(m.steps, resource.IsUndecided); pause = min(2*pause, movePoll) {
 		cancelled, err := m.run.Cancelled(ctx)
@@ -34,7 +35,7 @@ func (m *moving) follow(ctx context.Context) error {
 			return err
 		}
 		for i, s := range now {
-			if resource.IsUndecided(m.steps[i]) && m.note(i, s, cancelled, &lastInOrder[i]) {
+			if resource.IsUndecided(m.steps[i]) && m.note(i, s, cancelled, &oddSince[i]) {
 				unsaved = true
 			}
 		}
@@ -55,19 +56,21 @@ func (m *moving) follow(ctx context.Context) error {
 }
 
 // note puts in the i-th step how far its move has come, and its outcome if it has one. It reports whether either is new.
-// lastInOrder is when the move was last in no odd state.
-func (m *moving) note(i int, s standing, cancelled bool, lastInOrder *time.Time) (changed bool) {
+// oddSince is the first of the looks in a row that have found an odd state, or zero.
+func (m *moving) note(i int, s standing, cancelled bool, oddSince *time.Time) (changed bool) {
 	step, action := &m.steps[i], m.actions[i]
 	if step.Saved.Sent && len(s.unsent) > 0 && s.odd == "" {
 		s.odd = cancelledByOthers(action)
 	}
 	if s.odd == "" {
-		*lastInOrder = time.Now()
+		*oddSince = time.Time{}
+	} else if oddSince.IsZero() {
+		*oddSince = time.Now()
 	}
 	switch {
 	case len(s.arrived) == len(action.Target):
 		step.Saved.Outcome = change.StepApplied
-	case s.odd != "" && time.Since(*lastInOrder) > min(oddStatePatience, m.run.Lease()):
+	case s.odd != "" && time.Since(*oddSince) > min(oddStatePatience, m.run.Lease()):
 		resource.Fail(step, s.odd)
 	case s.odd == "" && cancelled:
 		step.Saved.Outcome = change.StepCancelled
@@ -96,7 +99,20 @@ func (m *moving) start(ctx context.Context, now []standing) error {
 }
 
 // send starts the moves of each step's partitions, and saves Kafka's answers. It calls accepted with each step that has got a yes.
+//
+// Kafka takes a move by the topic's name, and setting a throttle can take seconds. So the topics are read once more, and
+// what has been replaced or moved since it was chosen is taken out of the targets.
 func (m *moving) send(ctx context.Context, targets []map[int32][]int32, accepted func(i int)) error {
+	now, _, err := m.standings(ctx)
+	if err != nil {
+		return err
+	}
+	for i, s := range now {
+		maps.DeleteFunc(targets[i], func(partition int32, _ []int32) bool { return s.unsent[partition] == nil })
+		if s.odd != "" {
+			targets[i] = nil
+		}
+	}
 	answers, err := m.reassign(ctx, targets)
 	if err != nil {
 		return err

@@ -21,6 +21,7 @@ type rolling struct {
 
 	measuredAt time.Time
 	unsaved    bool
+	passing    bool // the last topics that were asked about had to wait
 }
 
 // rollingTopic is what an attempt remembers of one topic's move.
@@ -28,8 +29,7 @@ type rollingTopic struct {
 	step      change.Step // as it was when the attempt began
 	action    change.Action
 	transfers []Transfer
-	// lastInOrder is when an open move was last in no odd state.
-	lastInOrder time.Time
+	oddSince  time.Time
 	// A queued move that had to wait, for this reason, is left alone until notBefore.
 	wait      string
 	notBefore time.Time
@@ -45,6 +45,10 @@ type look struct {
 	// advancing says that something goes on by itself. Otherwise wait says what holds the change up.
 	advancing bool
 	wait      string
+}
+
+func (l *look) hasWave() bool {
+	return slices.ContainsFunc(l.wave, func(wave []Transfer) bool { return len(wave) > 0 })
 }
 
 // Roll moves the replicas of any number of topics, at most Window partitions at a time for each broker.
@@ -77,7 +81,6 @@ func Roll(ctx context.Context, run resource.Run, steps []change.Step) error {
 }
 
 func (r *rolling) open(topic *rollingTopic) {
-	topic.lastInOrder = time.Now()
 	r.topics = append(r.topics, topic)
 	r.steps = append(r.steps, topic.step)
 	r.actions = append(r.actions, topic.action)
@@ -103,8 +106,8 @@ func (r *rolling) round(ctx context.Context) (acted bool, err error) {
 	if admitted, err := r.admit(ctx, l); admitted || err != nil {
 		return true, err
 	}
-	if slices.ContainsFunc(l.wave, func(wave []Transfer) bool { return len(wave) > 0 }) {
-		return true, r.startWave(ctx, l)
+	if l.hasWave() {
+		return r.startWave(ctx, l)
 	}
 	if !l.advancing && l.wait != "" {
 		return false, problem.KafkaUnavailable.New("%s. The moves go on once that is mended; to plan them anew, cancel the change", l.wait)
@@ -158,17 +161,20 @@ func (r *rolling) noteStanding(i int, l *look, cancelled bool) {
 		}
 		l.underWay[i] = append(l.underWay[i], t)
 		l.slots.add(t)
-		down := TargetDown(l.view, action.Topic, t)
-		l.advancing = l.advancing || down == ""
-		l.wait = cmp.Or(l.wait, down)
+		stalled := whyStalled(l.view, topic, t)
+		l.advancing = l.advancing || stalled == ""
+		l.wait = cmp.Or(l.wait, stalled)
 		if s.unsent[t.Partition] != nil {
 			s.odd = cmp.Or(s.odd, cancelledByOthers(action))
 		}
 	}
-	if resource.IsUndecided(*step) && r.note(i, *s, cancelled, &r.topics[i].lastInOrder) {
+	undecided := resource.IsUndecided(*step)
+	if undecided && r.note(i, *s, cancelled, &r.topics[i].oddSince) {
 		r.unsaved = true
 	}
-	if action.Skippable && step.Saved.Outcome == change.StepFailed && s.odd != "" {
+	// Only others' work is skipped. A step that had failed before stays so, unless its topic is gone.
+	othersWork := undecided || topic.ID != action.Expect.Text(change.FieldID)
+	if action.Skippable && step.Saved.Outcome == change.StepFailed && othersWork {
 		step.Saved.Outcome = change.StepSkipped
 		step.Error = s.odd
 	}

@@ -18,21 +18,21 @@ const measureEvery = 2 * time.Second
 
 // startWave checks the disks, throttles and sends the partitions that the look has chosen.
 // If a topic fails on the way, nothing is sent: the next round ends it, and chooses again.
-func (r *rolling) startWave(ctx context.Context, l *look) error {
+func (r *rolling) startWave(ctx context.Context, l *look) (acted bool, err error) {
 	sizes, err := r.measure(ctx, l)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if err := r.checkDisks(ctx, l, sizes); err != nil {
-		return err
+		return false, err
 	}
 	if !slices.ContainsFunc(r.steps, isDecided) {
 		if err := r.throttle(ctx, l); err != nil {
-			return err
+			return false, err
 		}
 	}
 	if slices.ContainsFunc(r.steps, isDecided) {
-		return r.run.Intend(ctx, r.steps...)
+		return true, r.run.Intend(ctx, r.steps...)
 	}
 	targets := make([]map[int32][]int32, len(r.steps))
 	for i, wave := range l.wave {
@@ -43,7 +43,7 @@ func (r *rolling) startWave(ctx context.Context, l *look) error {
 			targets[i][t.Partition] = t.After
 		}
 	}
-	return r.send(ctx, targets, func(i int) {
+	return l.hasWave(), r.send(ctx, targets, func(i int) {
 		window := r.steps[i].Saved.Window
 		window.Started = union(window.Started, slices.Collect(maps.Keys(targets[i])))
 		r.steps[i].Tries = 1
@@ -63,90 +63,6 @@ func (r *rolling) keepUp(ctx context.Context, l *look) error {
 	}
 	r.unsaved = false
 	return r.run.Intend(ctx, r.steps...)
-}
-
-// measured is the sizes of the open steps' partitions, of which Behind is what the new replicas have yet to copy.
-type measured struct {
-	cluster.Sizes
-	missing error // why some are not there
-}
-
-// measure reads the sizes, and notes in each step how many of its bytes are copied. A step with an unknown size keeps its figures.
-func (r *rolling) measure(ctx context.Context, l *look) (measured, error) {
-	view := cluster.View{Brokers: l.view.Brokers}
-	for i, action := range r.actions {
-		topic := cluster.Topic{Name: action.Topic}
-		for _, t := range r.topics[i].transfers {
-			copies := cluster.Partition{ID: t.Partition, Leader: t.From, Replicas: union([]int32{t.From}, t.Added), ISR: []int32{t.From}}
-			topic.Partitions = append(topic.Partitions, copies)
-		}
-		view.Topics = append(view.Topics, topic)
-	}
-	var sizes measured
-	sizes.Sizes, sizes.missing = r.run.Readers().Topics.Sizes(ctx, view)
-	r.measuredAt = time.Now()
-	for i, step := range r.steps {
-		bytes, copied := cluster.Known(0), int64(0)
-		for _, t := range r.topics[i].transfers {
-			size := sizes.of(r.actions[i], t)
-			whole := size.Leader.Value * int64(len(t.Added))
-			bytes = bytes.Plus(cluster.Figure{Value: whole, Known: size.Leader.Known})
-			if slices.Contains(l.standings[i].arrived, t.Partition) {
-				copied += whole
-			} else if resource.IsUndecided(step) && slices.Contains(l.standings[i].moving, t.Partition) {
-				copied += whole - size.Behind
-			}
-		}
-		if window := step.Saved.Window; bytes.Known {
-			window.Bytes = bytes.Value
-			window.Copied = copied
-		} else if step.Saved.Outcome == change.StepApplied {
-			window.Copied = window.Bytes
-		}
-	}
-	return sizes, ctx.Err()
-}
-
-func (m measured) of(action change.Action, t Transfer) cluster.Size {
-	return m.Partitions[cluster.TopicPartition{Topic: action.Topic, Partition: t.Partition}]
-}
-
-// checkDisks fails the steps whose next partitions would go to a broker that has been cordoned, or has filled up, since the plan.
-func (r *rolling) checkDisks(ctx context.Context, l *look, sizes measured) error {
-	incoming := map[int32]int64{}
-	for i, transfers := range l.underWay {
-		for _, t := range transfers {
-			size := sizes.of(r.actions[i], t)
-			for _, id := range t.Added {
-				incoming[id] += min(size.Behind, size.Leader.Value)
-			}
-		}
-	}
-	for i, wave := range l.wave {
-		for _, t := range wave {
-			size := sizes.of(r.actions[i], t).Leader
-			for _, id := range t.Added {
-				disk, answered := sizes.Disks[id]
-				// Where Kafka never tells, the plan has said so, and was approved with an override.
-				if (!answered || !size.Known) && sizes.missing != nil && !resource.WillNotTell(sizes.missing) {
-					return problem.KafkaUnavailable.New("the room for %s on broker %d cannot be read: %s", r.actions[i].Topic, id, sizes.missing)
-				}
-				incoming[id] += size.Value
-				held := cluster.Holdings{Disk: disk}
-				if isTight(disk, incoming[id]) {
-					all, err := r.run.Readers().Layout.Holdings(ctx, []cluster.Broker{{ID: id}})
-					if err != nil {
-						return problem.KafkaUnavailable.New("the logs of broker %d cannot be measured: %s", id, err)
-					}
-					held = all[id]
-				}
-				if why := whyRefused(id, held, incoming[id]); why != "" {
-					resource.Fail(&r.steps[i], r.actions[i].Topic+" cannot be moved as planned: "+why)
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // throttle leaves only the partitions that are under way, or about to start, in the topics' lists. Kafka counts all that

@@ -38,7 +38,7 @@ func addLayout(facts *resource.Facts) {
 	facts.View.Topics = append(facts.View.Topics, skewed, stranded)
 	facts.Layout = &resource.Layout{Known: []cluster.Broker{{ID: 9}}, Holdings: map[int32]cluster.Holdings{}, SeesAnyTopic: true}
 	for _, broker := range facts.View.Brokers {
-		held := cluster.Holdings{Disk: cluster.Disk{Total: cluster.Known(1 << 30), Usable: cluster.Known(1 << 29)}, Replicas: map[cluster.TopicPartition]int64{}}
+		held := cluster.Holdings{Open: []cluster.Disk{{Total: cluster.Known(1 << 30), Usable: cluster.Known(1 << 29)}}, Replicas: map[cluster.TopicPartition]int64{}}
 		for _, topic := range []cluster.Topic{skewed, stranded} {
 			for _, p := range topic.Partitions {
 				if slices.Contains(p.Replicas, broker.ID) {

@@ -24,7 +24,7 @@ var rollingMoveStep = resource.Step{
 	Unguarded:      true,
 	Describe:       describeRollingMove,
 	Apply:          applyMove,
-	NeedsToRecheck: needsMoves,
+	NeedsToRecheck: needsMovesAndTargets,
 	Recheck:        recheckRollingMove,
 	PartDone:       move.PartDone,
 	Abandoned:      move.Abandoned,
@@ -60,7 +60,7 @@ func recheckRollingMove(s *resource.State, action change.Action) ([]string, erro
 	if down := move.TargetDown(s.View, action.Topic, move.TransfersOf(action)...); down != "" {
 		return []string{down}, nil
 	}
-	return recheckNotMoving(s, action)
+	return recheckTargets(s, action)
 }
 
 func afterSkipping(_ change.Change, _ change.Action, step change.Step) string {

@@ -29,7 +29,7 @@ func reassign(p *resource.Planner, op change.Operation, topic cluster.Topic) {
 			"give the service's Kafka user Describe and Alter on the cluster", p.MovesUnknown, op.Topic)
 		return
 	}
-	replicas, err := placement.ChangeAvoiding(topic, want, p.View.Brokers, p.Cordoned, p.Replicas)
+	replicas, err := place(p, topic, want)
 	if err != nil {
 		p.Invalid(op, "/replication_factor", "%s: %s", op.Topic, err)
 		return
@@ -47,6 +47,15 @@ func reassign(p *resource.Planner, op change.Operation, topic cluster.Topic) {
 		}
 	}
 	p.Emit(action, change.FieldPartitions, change.FieldReplicationFactor)
+}
+
+// place uses a broker that is being retired, or that has not said whether it is cordoned, only if it cannot do without.
+func place(p *resource.Planner, topic cluster.Topic, factor int32) (map[int32][]int32, error) {
+	avoided := slices.Concat(p.Targets.Cordoned, p.Targets.Unread, p.Targets.Retiring())
+	if replicas, err := placement.ChangeAvoiding(topic, factor, p.View.Brokers, avoided, p.Replicas); err == nil {
+		return replicas, nil
+	}
+	return placement.ChangeAvoiding(topic, factor, p.View.Brokers, p.Targets.Cordoned, p.Replicas)
 }
 
 // headsFor reports whether every partition has that many replicas, or is being moved to that many.

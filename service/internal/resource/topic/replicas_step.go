@@ -25,7 +25,7 @@ var moveStep = resource.Step{
 	SharedLock:     move.Lock,
 	Describe:       describeMove,
 	Apply:          applyMove,
-	NeedsToRecheck: needsMovesAndCordons,
+	NeedsToRecheck: needsMovesAndTargets,
 	Recheck:        recheckMove,
 	PartDone:       move.PartDone,
 	Abandoned:      move.Abandoned,
@@ -68,9 +68,9 @@ func applyMove(s *resource.State, action change.Action) change.Risk {
 
 func needsMoves(action change.Action, n *resource.Needs) { n.Growing = append(n.Growing, action.Topic) }
 
-func needsMovesAndCordons(action change.Action, n *resource.Needs) {
+func needsMovesAndTargets(action change.Action, n *resource.Needs) {
 	needsMoves(action, n)
-	n.Brokers.Cordons = true
+	n.Brokers.Targets = n.Brokers.Targets || len(move.Receivers(action)) > 0
 }
 
 func recheckNotMoving(s *resource.State, action change.Action) ([]string, error) {
@@ -81,8 +81,8 @@ func recheckNotMoving(s *resource.State, action change.Action) ([]string, error)
 }
 
 func recheckMove(s *resource.State, action change.Action) ([]string, error) {
-	moving, err := recheckNotMoving(s, action)
-	return slices.Concat(deadTarget(s, action), cordonedTarget(s, action), moving), err
+	reasons, err := recheckTargets(s, action)
+	return append(deadTarget(s, action), reasons...), err
 }
 
 // deadTarget says so if a move needs a broker that is down: it could never finish.
@@ -98,15 +98,17 @@ func deadTarget(s *resource.State, action change.Action) []string {
 	return nil
 }
 
-func cordonedTarget(s *resource.State, action change.Action) []string {
-	for _, t := range move.TransfersOf(action) {
-		for _, id := range t.Added {
-			if slices.Contains(s.Cordoned, id) {
-				return []string{"broker " + *change.Number(id) + ", which is to get replicas of " + action.Topic + ", has been cordoned"}
-			}
+// recheckTargets says so if a receiving broker has been cordoned, or if somebody is moving the topic.
+func recheckTargets(s *resource.State, action change.Action) ([]string, error) {
+	for _, id := range move.Receivers(action) {
+		if err := s.Targets.Check(id); err != nil {
+			return nil, err
+		}
+		if slices.Contains(s.Targets.Cordoned, id) {
+			return []string{"broker " + *change.Number(id) + ", which is to get replicas of " + action.Topic + ", has been cordoned"}, nil
 		}
 	}
-	return nil
+	return recheckNotMoving(s, action)
 }
 
 func undoMove(undo *resource.Undo, action change.Action, _ change.Step) {

@@ -39,7 +39,12 @@ func needsToUpdate(op change.Operation, n *resource.Needs) {
 	if op.Partitions != nil || op.ReplicationFactor != nil {
 		n.Growing = append(n.Growing, op.Topic)
 	}
-	n.Brokers.Cordons = n.Brokers.Cordons || op.ReplicationFactor != nil
+	if op.ReplicationFactor != nil {
+		if n.Brokers.Factors == nil {
+			n.Brokers.Factors = map[string]int32{}
+		}
+		n.Brokers.Factors[op.Topic] = *op.ReplicationFactor
+	}
 }
 
 // update emits its actions in the order in which they will run.
