@@ -181,7 +181,7 @@ func TestTheLowerBoundAddsUpRacksThatCannotTrade(t *testing.T) {
 	plan, after := rebalanced(t, c)
 	equal(t, "the least bytes", plan.LeastBytes, 20)
 	equal(t, "uneven brokers", plan.Uneven, nil)
-	equal(t, "bytes copied to rack b", sum(copiedTo(c, after)[3:]) >= 10, true)
+	equal(t, "bytes copied to rack b", sum(copiedTo(c, after)[3:]), 10)
 }
 
 func TestAPartitionTooLargeForAnyBrokerStaysAndTheRestIsEvened(t *testing.T) {

@@ -61,14 +61,14 @@ func (a aim) pour(worth worth) {
 	}
 }
 
-// stockUp gives a broker that lacks replicas as well as bytes most of its number first, from the lesser partitions.
+// stockUp gives a broker that lacks replicas as well as bytes most of its number first, from the smallest of the larger partitions.
 // Otherwise a few large ones would fill it, and the small ones might be too few to make up its count.
 func (a aim) stockUp(worth worth) {
 	replicas := 0
 	for _, p := range a.partitions[:a.firstSmall] {
 		replicas += len(p.replicas)
 	}
-	enough := replicas * 4 / 5 / len(a.open)
+	enough := replicas * 4 / 5 / len(a.open) // the rest is left for the large ones that complete its bytes
 	takers := a.helpfulTakers()
 	dropStocked := func() {
 		for from := range takers {

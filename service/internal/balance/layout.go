@@ -52,7 +52,7 @@ const smallShare = 0.01
 func newLayout(c Cluster, draining []int32) *layout {
 	l := &layout{partitions: make([]partition, len(c.Partitions)), confined: newSet(len(c.Partitions))}
 	indexOf := map[int32]int{}
-	racks, _ := numberRacks(c.Brokers)
+	racks := numberRacks(c.Brokers)
 	for i, b := range c.Brokers {
 		indexOf[b.ID] = i
 		leaving := slices.Contains(draining, b.ID)

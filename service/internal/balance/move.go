@@ -7,8 +7,11 @@ const none = -1
 
 // canMove holds every rule for moving a replica to an open broker.
 func (l *layout) canMove(p, from, to int) bool {
-	return !l.leavesItsRack(p, from, to) && !l.brokers[to].held.has(p) &&
-		l.movable(p, from) && l.keepsRacks(p, from, to) && l.hasRoom(p, to)
+	return !l.leavesItsRack(p, from, to) &&
+		!l.brokers[to].held.has(p) &&
+		l.movable(p, from) &&
+		l.keepsRacks(p, from, to) &&
+		l.hasRoom(p, to)
 }
 
 func (l *layout) movable(p, from int) bool {

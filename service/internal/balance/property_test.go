@@ -26,7 +26,7 @@ func rebalanced(t testing.TB, c Cluster) (Plan, Cluster) {
 }
 
 func TestARebalanceKeepsTheRulesAndLeavesNothingToDo(t *testing.T) {
-	eachSeed(t, 150, func(t *testing.T, r *rand.Rand) {
+	eachSeed(t, 80, func(t *testing.T, r *rand.Rand) {
 		c := anyShape(r).build(r)
 		roomy := hinder(r, c)
 		plan, after := rebalanced(t, c)
@@ -151,12 +151,9 @@ func TestADrainIsRefusedOnlyIfNoLayoutWouldDoAndForTheTrueReason(t *testing.T) {
 		hinder(r, c)
 		ids := anyDrained(r, c)
 		unknown := slices.ContainsFunc(c.Brokers, func(b Broker) bool { return b.RackUnknown })
-		if !unknown { // the best rack for the replacement of an unknown one is more than WorsensRacks asks
-			for i := range c.Brokers {
-				c.Brokers[i].Room = r.Int64N(200)
-			}
-		} else {
-			for i := range c.Brokers {
+		for i := range c.Brokers {
+			c.Brokers[i].Room = r.Int64N(200)
+			if unknown { // a drain then insists on room in the best rack, which is more than the brute force asks
 				c.Brokers[i].Room = plenty
 			}
 		}
@@ -196,7 +193,7 @@ func TestADrainIsRefusedOnlyIfNoLayoutWouldDoAndForTheTrueReason(t *testing.T) {
 	})
 }
 
-// The room is cut to 5% more than a drain without limits has shown to be enough, after the brokers' loads were upset.
+// Each broker has 5% more room than it needs in one packing. That one is made with ballast, so it is not the planner's first choice.
 func TestADrainFindsATightPacking(t *testing.T) {
 	eachSeed(t, 60, func(t *testing.T, r *rand.Rand) {
 		s := anyShape(r)

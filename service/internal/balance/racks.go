@@ -9,7 +9,7 @@ import "slices"
 // the replica up, it counts as having been in the fullest rack, so that its replacement is never refused.
 // A replica that is only added or only dropped is not held against the move.
 func WorsensRacks(brokers []Broker, before, after []int32) bool {
-	racks, _ := numberRacks(brokers)
+	racks := numberRacks(brokers)
 	racksOf := func(replicas []int32) []int {
 		var result []int
 		for _, id := range replicas {
@@ -65,7 +65,9 @@ func (s spread) worseThan(other spread) bool {
 }
 
 // numberRacks gives each broker the number of its rack, counting from 0. Each unknown rack has a number of its own.
-func numberRacks(brokers []Broker) (racks []int, count int) {
+func numberRacks(brokers []Broker) []int {
+	var racks []int
+	count := 0
 	for i, b := range brokers {
 		same := slices.IndexFunc(brokers[:i], func(other Broker) bool { return !other.RackUnknown && other.Rack == b.Rack })
 		if same >= 0 && !b.RackUnknown {
@@ -75,5 +77,5 @@ func numberRacks(brokers []Broker) (racks []int, count int) {
 		racks = append(racks, count)
 		count++
 	}
-	return racks, count
+	return racks
 }
