@@ -26,13 +26,25 @@ func (a aim) reach() bool {
 	return a.reached()
 }
 
-// approach makes the moves that waste nothing before those that overshoot, and swaps only when no move helps.
+// approach makes the moves that waste nothing before those that overshoot, and cheap moves and swaps before dear ones.
 func (a aim) approach() {
 	a.pour(func(gain, bytes int64) bool { return gain == 2*bytes }) // both brokers need every byte of it
 	a.topUp(func(gain, bytes int64) bool { return gain > bytes })   // both need some
 	a.pour(func(gain, bytes int64) bool { return gain >= bytes })   // one needs every byte
-	for moved := true; moved && !a.reached(); {
-		moved = a.topUp(func(gain, _ int64) bool { return gain > 0 }) || a.swapPairs(a.gain, a.toMiddle)
+	// The price is the bytes copied for each byte gained. It is raised only when nothing is left at the lower one.
+	for _, price := range []float64{2, 4, 8, 32, math.Inf(1)} {
+		sawDearer := false
+		affordable := func(gain, bytes int64) bool {
+			dear := gain > 0 && float64(bytes) > price*float64(gain)
+			sawDearer = sawDearer || dear
+			return gain > 0 && !dear
+		}
+		for moved := true; moved && !a.reached(); {
+			moved = a.topUp(affordable) || a.swapPairs(a.gain, a.toMiddle, affordable)
+		}
+		if !sawDearer {
+			break
+		}
 	}
 	a.takeBack(a.firstEmpty)
 }

@@ -39,6 +39,6 @@ func (l *layout) settle(end int, slack int64, gap func(from, to int) int64) {
 				}
 			}
 		}
-		moved = moved || l.swapPairs(gain, half)
+		moved = moved || l.swapPairs(gain, half, func(gained, _ int64) bool { return gained > 0 })
 	}
 }

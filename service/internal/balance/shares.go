@@ -1,5 +1,7 @@
 package balance
 
+import "slices"
+
 // evenBytes brings the open brokers into the wanted band or, if it cannot, near to their shares.
 // It returns the bands that they should keep to from then on.
 func (l *layout) evenBytes(wanted band) aim {
@@ -20,7 +22,7 @@ func (l *layout) evenBytes(wanted band) aim {
 		return a
 	}
 	all, large := l.deviation(l.firstEmpty), l.deviation(l.firstSmall)
-	if !a.reach() {
+	if !a.reach() && !a.relay() {
 		l.undo(0)
 		l.redo(settled)
 		a.takeBack(l.firstEmpty)
@@ -34,6 +36,24 @@ func (l *layout) evenBytes(wanted band) aim {
 		l.undo(0)
 	}
 	return a
+}
+
+// relay is for bands that no move between two brokers reaches. Aiming at narrower ones makes the brokers
+// that are just inside theirs pass bytes on, and so lets them take those of others. It reports whether that was enough.
+func (a aim) relay() bool {
+	narrow := aim{a.layout, slices.Clone(a.bands)}
+	for range 3 {
+		for b, wide := range narrow.bands {
+			quarter := (wide.high - wide.low) / 4
+			narrow.bands[b] = band{wide.low + quarter, wide.high - quarter}
+		}
+		narrow.approach()
+		a.approach()
+		if a.reached() {
+			return true
+		}
+	}
+	return false
 }
 
 // aimAtShares gives a band of its own to each broker whose share is outside the wanted one.

@@ -2,15 +2,18 @@ package balance
 
 import "sort"
 
-// swapPairs lets each two open brokers exchange the two replicas that gain the most, if any gain. gain judges the
-// bytes that pass from one broker to the other on balance, and is highest at ideal. It reports whether any swapped.
-func (l *layout) swapPairs(gain func(bytes int64, from, to int) int64, ideal func(from, to int) int64) (swapped bool) {
+// gainFunc judges the bytes that pass from one broker to another on balance.
+type gainFunc func(bytes int64, from, to int) int64
+
+// swapPairs lets each two open brokers exchange the two replicas that gain the most, among those that are worth it.
+// The gain must be highest at ideal. It reports whether any swapped.
+func (l *layout) swapPairs(gain gainFunc, ideal func(from, to int) int64, worth worth) (swapped bool) {
 	for _, from := range l.open {
 		for _, to := range l.open {
 			if from == to || gain(1, from, to) <= 0 {
 				continue
 			}
-			give, take := l.bestSwap(from, to, ideal(from, to), gain)
+			give, take := l.bestSwap(from, to, ideal(from, to), gain, worth)
 			if give != none {
 				l.move(give, from, to)
 				l.move(take, to, from)
@@ -22,7 +25,7 @@ func (l *layout) swapPairs(gain func(bytes int64, from, to int) int64, ideal fun
 }
 
 // bestSwap returns the smallest of the pairs that gain the most, or none.
-func (l *layout) bestSwap(from, to int, ideal int64, gain func(bytes int64, from, to int) int64) (give, take int) {
+func (l *layout) bestSwap(from, to int, ideal int64, gain gainFunc, worth worth) (give, take int) {
 	give, take = none, none
 	gives := l.movables(from, to)
 	if len(gives) == 0 {
@@ -35,7 +38,8 @@ func (l *layout) bestSwap(from, to int, ideal int64, gain func(bytes int64, from
 		// Only the two that are nearest to the ideal size can be the best.
 		near := sort.Search(len(takes), func(i int) bool { return l.partitions[takes[i]].bytes <= bytes-ideal })
 		for _, q := range takes[max(0, near-1):min(len(takes), near+1)] {
-			if gained := gain(bytes-l.partitions[q].bytes, from, to); gained >= best {
+			gained := gain(bytes-l.partitions[q].bytes, from, to)
+			if gained >= best && worth(gained, bytes+l.partitions[q].bytes) {
 				give, take, best = p, q, gained
 			}
 		}
