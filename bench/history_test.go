@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
 
 // fillHistory writes COUNT events, four to a change, straight into the tables and with no true hashes. At either size just
@@ -36,7 +37,7 @@ INSERT INTO history_terms SELECT 'topic:' || topic, 4 * i + n FROM made, generat
 UPDATE history_head SET position = COUNT;
 ANALYZE`
 
-func history(t *testing.T, rows *table) {
+func history(t *testing.T, rows *benchtable.Table) {
 	var services []*apitest.Service
 	for _, events := range []int{1_000_000, 10_000} {
 		o := apitest.Options{Brokers: apitest.Simulated(t).Brokers, Binary: true, Scope: scope, Config: `
@@ -59,7 +60,7 @@ auth:
 		return func() { call(t, services[service], subject, http.MethodGet, path, "", `"next_cursor":"`) }
 	}
 	scan := medians(3, page(0, "suffix", "/history"), page(1, "suffix", "/history"))
-	rows.compare("A page of history at 1,000,000 events, for the rare scope *.orders", scan[0], "at 10,000", scan[1], within(2), "")
+	rows.Compare("A page of history at 1,000,000 events, for the rare scope *.orders", scan[0], "at 10,000", scan[1], benchtable.Within(2), "")
 	for list, queries := range map[string][]string{
 		"history": {"topic=rare.orders", "actor=rare", "type=change.failed", "type=change.failed,change.stale", "field=cleanup.policy",
 			"cluster=main&until=2020-01-02", "after=0&actor=rare", "a common scope", "a rare scope"},
@@ -73,11 +74,11 @@ auth:
 				subject, path = scoped, "/"+list
 			}
 			times := medians(31, page(0, subject, path), page(1, subject, path))
-			t.Logf("%s, %s: %s against %s", list, query, ms(times[0]), ms(times[1]))
+			t.Logf("%s, %s: %s against %s", list, query, benchtable.Millis(times[0]), benchtable.Millis(times[1]))
 			if worst == nil || times[0].Seconds()/times[1].Seconds() > worst[0].Seconds()/worst[1].Seconds() {
 				worst, worstQuery = times, query
 			}
 		}
-		rows.compare(fmt.Sprintf("A page of %s at 1,000,000 events, the worst of %d filters", list, len(queries)), worst[0], "at 10,000", worst[1], within(2), worstQuery)
+		rows.Compare(fmt.Sprintf("A page of %s at 1,000,000 events, the worst of %d filters", list, len(queries)), worst[0], "at 10,000", worst[1], benchtable.Within(2), worstQuery)
 	}
 }

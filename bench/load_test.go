@@ -15,6 +15,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 	"github.com/topicgate/topicgate/internal/testenv/issuer"
 )
 
@@ -46,7 +47,7 @@ func inBackground(t *testing.T, n int, caller func(ctx context.Context, i int)) 
 
 // waiters compares two services on one simulated cluster, whose quick writes hide no cost.
 // Each has 2,000 pending changes, and on one of them each change has a caller waiting.
-func waiters(t *testing.T, rows *table) {
+func waiters(t *testing.T, rows *benchtable.Table) {
 	const count = 2000
 	kafka := apitest.Simulated(t)
 	var writes []func()
@@ -75,11 +76,11 @@ func waiters(t *testing.T, rows *table) {
 		})
 	}
 	times := medians(11, writes...)
-	rows.compare("50 changes one after another, while 2,000 callers wait for others", times[0], "with none", times[1], within(1.2), "")
+	rows.Compare("50 changes one after another, while 2,000 callers wait for others", times[0], "with none", times[1], benchtable.Within(1.2), "")
 }
 
 // flood times a valid caller's reads of the database while 64 connections send bad tokens as fast as they are answered.
-func flood(t *testing.T, rows *table) {
+func flood(t *testing.T, rows *benchtable.Table) {
 	provider := issuer.Start(t)
 	s := apitest.Start(t, apitest.Options{
 		Brokers: apitest.Simulated(t).Brokers, Binary: true,
@@ -114,7 +115,7 @@ func flood(t *testing.T, rows *table) {
 				flooded = append(flooded, medians(3, read)[0])
 			})
 		}
-		rows.compare("500 reads while 64 connections send "+kind.name, quantile(flooded, 0.5), "with none", quantile(calm, 0.5), within(1.5),
+		rows.Compare("500 reads while 64 connections send "+kind.name, quantile(flooded, 0.5), "with none", quantile(calm, 0.5), benchtable.Within(1.5),
 			fmt.Sprintf("%.0f bad calls a second", float64(answered.Load())/span.Seconds()))
 	}
 }

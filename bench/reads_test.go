@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
 
 const (
@@ -24,19 +25,19 @@ const (
 
 func lists(r *rig) {
 	fresh := medians(21, r.bare.readAll, r.pages(apitest.Topics, "&fresh", allTopics))
-	floor, tool := fresh[0], "kafka-topics --describe "+ms(r.kafkaTopics("--describe"))
-	r.rows.compare("All topics from the snapshot, in pages of 1,000", medians(100, r.pages(apitest.Topics, "", allTopics))[0], "floor", floor, faster(30), tool)
-	r.rows.compare("A page of 100, searched and sorted, scoped", medians(1000, r.get(apitest.Scoped, searchedPage, `"total":334`))[0], "floor", floor, faster(300), "")
-	r.rows.compare("All topics with fresh=true", fresh[1], "floor", floor, within(1.3), tool)
+	floor, tool := fresh[0], "kafka-topics --describe "+benchtable.Millis(r.kafkaTopics("--describe"))
+	r.rows.Compare("All topics from the snapshot, in pages of 1,000", medians(100, r.pages(apitest.Topics, "", allTopics))[0], "floor", floor, benchtable.Faster(30), tool)
+	r.rows.Compare("A page of 100, searched and sorted, scoped", medians(1000, r.get(apitest.Scoped, searchedPage, `"total":334`))[0], "floor", floor, benchtable.Faster(300), "")
+	r.rows.Compare("All topics with fresh=true", fresh[1], "floor", floor, benchtable.Within(1.3), tool)
 
 	const logDirReads = kafkaCalls + `{api="DescribeLogDirs"`
 	before := r.metric(logDirReads)
 	together(slices.Repeat([]func(){r.get(apitest.Admin, apitest.Topics+"?fresh", allTopics)}, 16)...)
 	reads := r.metric(logDirReads) - before
-	r.rows.add("The same, 16 callers at once", fmt.Sprintf("%.0f reads", reads), "", "", "2 reads", reads <= 2, "")
+	r.rows.Add("The same, 16 callers at once", fmt.Sprintf("%.0f reads", reads), "", "", "2 reads", reads <= 2, "")
 
 	page := medians(200, r.get(apitest.Admin, apitest.Main+"/findings?limit=1000", `"total":1001`), r.get(apitest.Admin, apitest.Topics+"?limit=1000", allTopics))
-	r.rows.compare("A page of 1,000 findings", page[0], "1,000 topics", page[1], within(1),
+	r.rows.Compare("A page of 1,000 findings", page[0], "1,000 topics", page[1], benchtable.Within(1),
 		fmt.Sprintf("%d kB against %d kB", len(r.service.Admin.Get(apitest.Main+"/findings?limit=1000").Body)/1000, len(r.service.Admin.Get(apitest.Topics+"?limit=1000").Body)/1000))
 }
 
@@ -64,22 +65,22 @@ func crowd(r *rig) {
 			}
 		})...)
 	}
-	r.rows.compare("That scoped page from 16 connections, p99 during a refresh", quantile(times[1], 0.99), "p99 without", quantile(times[0], 0.99), within(5),
+	r.rows.Compare("That scoped page from 16 connections, p99 during a refresh", quantile(times[1], 0.99), "p99 without", quantile(times[0], 0.99), benchtable.Within(5),
 		fmt.Sprintf("%d pages a second", len(times[0])/4))
 }
 
 func live(r *rig) {
 	name := r.names[0]
 	one := medians(1000, r.get(apitest.Admin, apitest.Topics+"/"+name, `"end_offset":1`), func() { r.bare.describe(name) })
-	r.rows.compare("One topic, live", one[0], "floor", one[1], within(3), "kafka-topics --describe "+ms(r.kafkaTopics("--describe", "--topic", name)))
+	r.rows.Compare("One topic, live", one[0], "floor", one[1], benchtable.Within(3), "kafka-topics --describe "+benchtable.Millis(r.kafkaTopics("--describe", "--topic", name)))
 	lag := medians(41, r.pages(groups, "&fresh", `"total":1000`), r.bare.lag)
-	r.rows.compare("Lag of all groups, fresh", lag[0], "floor", lag[1], within(1.5), "")
+	r.rows.Compare("Lag of all groups, fresh", lag[0], "floor", lag[1], benchtable.Within(1.5), "")
 }
 
 func memory(r *rig) {
 	if r.service.Program != nil {
 		peak := r.service.Program.PeakMemory() << 20 / 1e6
-		r.rows.add("Peak memory through these reads", fmt.Sprintf("%d MB", peak), "", "", "120 MB", peak <= 120, "")
+		r.rows.Add("Peak memory through these reads", fmt.Sprintf("%d MB", peak), "", "", "120 MB", peak <= 120, "")
 	}
 }
 
@@ -97,8 +98,8 @@ func rest(r *rig) {
 	time.Sleep(refreshes * 30 * time.Second)
 	cpuAfter, requestsAfter, rowsAfter := read()
 	share, requests, rows := (cpuAfter-cpu)/(refreshes*30)*100, (requestsAfter-requests)/refreshes, (rowsAfter-rows)/refreshes
-	r.rows.add("At rest, refreshing every 30 s", fmt.Sprintf("%.1f%% of a core", share), "", "", "2%", share < 2, "")
-	r.rows.add("Each of those refreshes", fmt.Sprintf("%.0f requests, %.0f rows written", requests, rows), "", "", "none per topic or group", requests+rows < 100, "")
+	r.rows.Add("At rest, refreshing every 30 s", fmt.Sprintf("%.1f%% of a core", share), "", "", "2%", share < 2, "")
+	r.rows.Add("Each of those refreshes", fmt.Sprintf("%.0f requests, %.0f rows written", requests, rows), "", "", "none per topic or group", requests+rows < 100, "")
 }
 
 // latency counts round trips as the time that a delay on every reply adds, in units of that delay.
@@ -121,6 +122,6 @@ func latency(r *rig) {
 		get := r.get(apitest.Admin, c.path, `"name"`)
 		times := medians(5, func() { slow.Store(true); get() }, func() { slow.Store(false); get() })
 		trips := float64(times[0]-times[1]) / float64(delay)
-		r.rows.add(fmt.Sprintf("%s, 50 ms from Kafka, at %d,000 topics", c.work, len(r.names)/1000), ms(times[0]), "no delay "+ms(times[1]), fmt.Sprintf("%.1f round trips", trips), fmt.Sprint(c.most), trips < c.most+0.5, "")
+		r.rows.Add(fmt.Sprintf("%s, 50 ms from Kafka, at %d,000 topics", c.work, len(r.names)/1000), benchtable.Millis(times[0]), "no delay "+benchtable.Millis(times[1]), fmt.Sprintf("%.1f round trips", trips), fmt.Sprint(c.most), trips < c.most+0.5, "")
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
 
 const (
@@ -25,14 +26,14 @@ const (
 // rig is a filled cluster, the service before it, and a bare client beside it.
 type rig struct {
 	t       *testing.T
-	rows    *table
+	rows    *benchtable.Table
 	brokers []string
 	names   []string
 	bare    *bare
 	service *apitest.Service
 }
 
-func startRig(t *testing.T, rows *table) *rig {
+func startRig(t *testing.T, rows *benchtable.Table) *rig {
 	broker := testenv.StartKafka(t, testenv.KafkaOptions{
 		JVMFlags:   []string{"-Xms4g", "-Xmx4g"},
 		Properties: map[string]string{"log.index.size.max.bytes": "4096", "broker.session.timeout.ms": "120000"},
@@ -43,7 +44,7 @@ func startRig(t *testing.T, rows *table) *rig {
 	return r
 }
 
-func newRig(t *testing.T, rows *table, brokers []string, topics, groups int) *rig {
+func newRig(t *testing.T, rows *benchtable.Table, brokers []string, topics, groups int) *rig {
 	r := &rig{t: t, rows: rows, brokers: brokers, bare: newBare(t, brokers)}
 	for i := range topics {
 		r.names = append(r.names, fmt.Sprintf("team-%02d.%s-%05d", i%50, []string{"events", "commands", "state"}[i%3], i))

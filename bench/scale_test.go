@@ -10,10 +10,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
 
 // scale compares ten times the size on kfake, whose own time says nothing. So it counts the service's processor time.
-func scale(t *testing.T, rows *table) {
+func scale(t *testing.T, rows *benchtable.Table) {
 	type cost struct {
 		cpu  time.Duration
 		peak int
@@ -42,8 +43,8 @@ func scale(t *testing.T, rows *table) {
 	}
 	if len(costs) == 2 {
 		large, small := costs[0], costs[1]
-		rows.compare("kfake, 50,000 topics and 10,000 groups: processor time to list all, fresh", large.cpu, "a tenth", small.cpu, within(10), "")
-		rows.add("Peak memory for that", fmt.Sprintf("%d MB", large.peak), fmt.Sprintf("a tenth %d MB", small.peak),
+		rows.Compare("kfake, 50,000 topics and 10,000 groups: processor time to list all, fresh", large.cpu, "a tenth", small.cpu, benchtable.Within(10), "")
+		rows.Add("Peak memory for that", fmt.Sprintf("%d MB", large.peak), fmt.Sprintf("a tenth %d MB", small.peak),
 			fmt.Sprintf("%.2f×", float64(large.peak)/float64(small.peak)), "within 10×", large.peak <= 10*small.peak, "")
 	}
 }

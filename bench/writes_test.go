@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
+	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
 
 const apply = apitest.Main + "/manifest/apply"
@@ -32,7 +33,7 @@ func dryRun(r *rig) {
 	}, func() {
 		together(func() { r.bare.metadata(r.names) }, func() { r.bare.configs(r.names) })
 	})
-	r.rows.compare("Dry run of a 5,000-topic manifest that changes nothing", times[0], "floor", times[1], within(2), "")
+	r.rows.Compare("Dry run of a 5,000-topic manifest that changes nothing", times[0], "floor", times[1], benchtable.Within(2), "")
 }
 
 func creates(r *rig) {
@@ -63,7 +64,7 @@ func creates(r *rig) {
 	}
 	ours, bare := race(1, 21)
 	tool := medians(3, func() { r.kafkaTopics("--create", "--topic", newNames(1)[0], "--partitions", "2") })[0]
-	r.rows.compare("One create, from approval to applied", ours, "kafka-topics --create", tool, faster(10), "bare create "+ms(bare))
+	r.rows.Compare("One create, from approval to applied", ours, "kafka-topics --create", tool, benchtable.Faster(10), "bare create "+benchtable.Millis(bare))
 	ours, bare = race(1000, 2) // more would take the broker past 20,000 open files
-	r.rows.compare("1,000 creates, from approval to applied, the better of two", ours, "bare", bare, within(1.5), "")
+	r.rows.Compare("1,000 creates, from approval to applied, the better of two", ours, "bare", bare, benchtable.Within(1.5), "")
 }
