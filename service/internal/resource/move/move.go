@@ -47,8 +47,11 @@ func PartDone(action change.Action, facts resource.Facts, _ func(change.Action) 
 	if topic.ID != action.Expect.Text(change.FieldID) {
 		return action
 	}
-	before := change.Fields{change.FieldReplicationFactor: action.Expect[change.FieldReplicationFactor]}
-	after := change.Fields{change.FieldReplicationFactor: change.Number(topic.ReplicationFactor())}
+	before, after := change.Fields{}, change.Fields{}
+	if factor, changes := action.Expect[change.FieldReplicationFactor]; changes {
+		before[change.FieldReplicationFactor] = factor
+		after[change.FieldReplicationFactor] = change.Number(topic.ReplicationFactor())
+	}
 	for _, p := range topic.Partitions {
 		name := change.PartitionField(change.ReplicasPrefix, p.ID)
 		if was, planned := action.Expect[name]; planned {
