@@ -171,6 +171,7 @@ linters:
           allow:
             - github.com/topicgate/topicgate/internal/core/
             - github.com/topicgate/topicgate/internal/text/
+            - github.com/topicgate/topicgate/service/internal/balance$
             - github.com/topicgate/topicgate/service/internal/brokers$
             - github.com/topicgate/topicgate/service/internal/poll$
             - github.com/topicgate/topicgate/service/internal/resource

@@ -98,6 +98,11 @@ func testRefills(f *fleet, s *apitest.Service) {
 	for _, op := range []object{{"op": "rebalance"}, withReplicas("on-1", 4), moveTo("on-4", []int32{4})} {
 		findingWith(t, dryRun(s.Requester, op).Change(200).Findings, "refills-drained")
 	}
+	back := s.Requester.Request(moveTo("on-4", []int32{4})).Change(202)
+	verdict := s.Requester.Request(drain(4)).Want(200).Body
+	apitest.Contains(t, verdict, *back.ID+" is to put some on it")
+	apitest.Lacks(t, verdict, "safe to stop")
+	s.Requester.Post(apitest.Path(back)+"/cancel", nil).Want(200)
 	f.kafka.Delete("on-1")
 	f.kafka.Delete("on-4")
 }

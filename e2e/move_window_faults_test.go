@@ -52,13 +52,13 @@ func TestTopicsThatWaitKeepNoOtherFromMoving(t *testing.T) {
 		}
 		request.Topics = append(request.Topics, kmsg.CreateTopicsRequestTopic{
 			Topic: name, NumPartitions: -1, ReplicationFactor: -1,
-			ReplicaAssignment: []kmsg.CreateTopicsRequestTopicReplicaAssignment{{Replicas: []int32{1, 2}}},
+			ReplicaAssignment: []kmsg.CreateTopicsRequestTopicReplicaAssignment{{Replicas: []int32{1, 2}}, {Partition: 1, Replicas: []int32{1, 2}}},
 		})
-		operations = append(operations, moveTo(name, []int32{3, 2}))
+		operations = append(operations, moveTo(name, []int32{3, 2}, []int32{3, 2}))
 	}
 	_, err := request.RequestWith(t.Context(), kafka.Client)
 	mustInMove(t, err)
-	awaitPlacement(t, kafka, kafka.Prefix+"sound", [][]int32{{1, 2}})
+	awaitPlacement(t, kafka, kafka.Prefix+"sound", [][]int32{{1, 2}, {1, 2}})
 	proxy.Rewrite(kmsg.Metadata, func(r kmsg.Response) {
 		for _, topic := range r.(*kmsg.MetadataResponse).Topics {
 			if strings.HasPrefix(*topic.Topic, kafka.Prefix+"lagging") {
@@ -107,4 +107,27 @@ func TestWhatBrokersDoNotTellOfTheirDisksStopsOnlyNewReplicas(t *testing.T) {
 	s.Approver.Approve(s.Requester.Request(withReplicas(topic, 3)).Change(202)).Problem(503, "kafka-unavailable", "whether it is cordoned")
 	s.Apply(withField(set(topic, "segment.ms", "1d"), "replication_factor", 2))
 	s.Apply(withReplicas(topic, 1))
+}
+
+func TestABrokerThatDoesNotDescribeItsDisksHoldsUpOnlyItsOwnMoves(t *testing.T) {
+	s, kafka, proxy := onReal(t, apitest.Options{})
+	first, silent, last := filledTopic(kafka, "a", 1), filledTopic(kafka, "b", 1), filledTopic(kafka, "c", 1)
+	for _, topic := range []string{first, silent, last} {
+		place(t, kafka, topic, []int32{1})
+	}
+	c := s.Requester.Request(moveTo(first, []int32{2}), moveTo(silent, []int32{3}), moveTo(last, []int32{2})).Change(202)
+	hold := holdStep(t, s.Options.Database, "applying", false)
+	s.Approver.ApproveOnly(c).Want(202)
+	hold.Wait()
+	proxy.Rewrite(kmsg.DescribeLogDirs, func(r kmsg.Response) {
+		if answer := r.(*kmsg.DescribeLogDirsResponse); strings.HasSuffix(answer.Dirs[0].Dir, "-3") {
+			answer.ErrorCode = kerr.UnknownServerError.Code
+		}
+	})
+	hold.Release()
+	awaitChange(t, s, c, "the other topics to move", func(c wire.Change) bool {
+		return c.Steps[0].State == "applied" && c.Steps[2].State == "applied" && strings.Contains(orNull(c.Detail), "on broker 3 cannot be read")
+	})
+	proxy.Rewrite(kmsg.DescribeLogDirs, nil)
+	s.Viewer.Wait(c).Change(200)
 }

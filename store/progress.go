@@ -34,3 +34,9 @@ func (q Queries) Progress(ctx context.Context) ([]Progress, error) {
 func withoutEscapes(column string) string {
 	return `regexp_replace(` + column + `::text, '\\u[0-9a-fA-F]{4}', '\\u0020', 'g')::json`
 }
+
+// OpenWithLock lists the ids of the cluster's open changes that have this lock, or will take it.
+func (q Queries) OpenWithLock(ctx context.Context, cluster, lock string) ([]string, error) {
+	return collect(ctx, q, pgx.RowTo[string], `SELECT id FROM changes
+		WHERE cluster = ANY(`+namesOfSameCluster+`) AND state IN ('pending', 'approved', 'applying') AND $2 = ANY(locks) ORDER BY id`, cluster, lock)
+}

@@ -34,10 +34,10 @@ func (r *run) RecheckEach(ctx context.Context, steps []change.Step) ([]string, e
 	return reasons, nil
 }
 
-// freeUnusedLocks gives back the locks that an earlier attempt took for steps which it did not get to begin.
+// freeUnusedLocks gives back the locks that an attempt took for steps which it did not get to begin.
 func (r *run) freeUnusedLocks(ctx context.Context) error {
 	locks := rollingLocks(r.change.ActionsIn(change.StepPending))
-	if len(locks) == 0 || r.claim.Attempt == 1 {
+	if len(locks) == 0 {
 		return nil
 	}
 	return r.commit(ctx, func(tx *store.Tx) error { return tx.FreeLocks(ctx, r.claim, locks) })

@@ -50,6 +50,7 @@ func (r *run) resume(ctx context.Context, steps []change.Step) error {
 // carry hands the steps to their own stages. If those leave one open, no later step may begin.
 func (r *run) carry(ctx context.Context, steps []change.Step) error {
 	if err := r.writeOf(steps).Carry(ctx, r, steps); err != nil {
+		_ = r.freeUnusedLocks(ctx) // or the next attempt does
 		return err
 	}
 	cancelled := r.writeOf(steps).Rolling && r.change.Cancellation != nil // its remaining steps never begin

@@ -3,16 +3,11 @@ package inventory
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/connectors"
-	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/broker"
 )
 
 // The budget for finding a time in logs that Kafka cannot search.
@@ -42,52 +37,6 @@ func (r planReader) Classified(ctx context.Context, name string) (_ cluster.Topi
 	r.inv.sampler.look(ctx, view.Topics, false)
 	r.inv.classify(ctx, view.ClusterID, view.Topics, r.inv.Latest().groups)
 	return view.Topics[0], true, nil
-}
-
-func (r planReader) TopicNames(ctx context.Context) ([]string, error) {
-	view, err := r.Metadata(ctx, anyBroker, nil)
-	return slices.AppendSeq(cluster.Names(view.Topics), maps.Keys(view.Unreadable)), err
-}
-
-// KnownBrokers adds those that the snapshot remembers, since Kafka before 4.0 names no broker that is down.
-func (r planReader) KnownBrokers(ctx context.Context) ([]cluster.Broker, error) {
-	snapshot, err := r.inv.Current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var known []cluster.Broker
-	for _, b := range snapshot.KnownBrokers() {
-		known = append(known, b.Broker)
-	}
-	fenced, err := r.Fenced(ctx)
-	return append(known, fenced...), err
-}
-
-func (r planReader) Drains(ctx context.Context) (map[int32]resource.Drain, error) {
-	done, locks, err := r.inv.store.Drains(ctx, r.inv.Config.Name, broker.LockPrefix)
-	if err != nil || len(done)+len(locks) == 0 {
-		return nil, err
-	}
-	if _, err := r.inv.Current(ctx); err != nil { // so that the load shows every move that has ended
-		return nil, err
-	}
-	drains, load := map[int32]resource.Drain{}, planTopics{r.inv}.Load()
-	for _, event := range done {
-		id := event.Ref().BrokerID()
-		drains[id] = resource.Drain{EndedAt: event.At, StillEmpty: load[id] == 0}
-	}
-	for _, lock := range locks {
-		id := change.Ref{Name: strings.TrimPrefix(lock, broker.LockPrefix)}.BrokerID()
-		drain := drains[id]
-		drain.UnderWay = true
-		drains[id] = drain
-	}
-	return drains, nil
-}
-
-func (r planReader) LiveBrokers(ctx context.Context) ([]cluster.Broker, error) {
-	view, err := r.Metadata(ctx, anyBroker, []string{})
-	return view.Brokers, err
 }
 
 func (r planReader) SearchAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error) {

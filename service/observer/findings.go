@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/storage"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/rules"
@@ -60,10 +62,10 @@ func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapsho
 		return opened, err
 	}
 	troubled := troubleIn(open)
-	// A new replica is out of sync until it has copied its partition. Anything else that lags is real trouble.
-	onlyCopying := !slices.ContainsFunc(snapshot.Findings, func(f change.Finding) bool {
-		return f.Code == rules.BrokerDown || rules.FromBrokers(f.Code) && (f.Code != rules.UnderReplicated || !inFlux[f.Topic])
-	})
+	onlyCopying, err := o.onlyCopiesLag(ctx, snapshot, inFlux)
+	if err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(opened, func(f change.Finding) bool {
 		switch f.Code {
 		case rules.LeadersNotPreferred:
@@ -73,6 +75,31 @@ func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapsho
 		}
 		return f.Code == rules.DisksUneven
 	}), nil
+}
+
+// onlyCopiesLag reports whether all that is out of sync is the new replicas of a change's moves, which have yet to copy their partitions.
+func (o *Observer) onlyCopiesLag(ctx context.Context, snapshot *inventory.Snapshot, inFlux map[string]bool) (bool, error) {
+	var lagging []string
+	for _, f := range snapshot.Findings {
+		if f.Code == rules.UnderReplicated && inFlux[f.Topic] {
+			lagging = append(lagging, f.Topic)
+		} else if f.Code == rules.BrokerDown || rules.FromBrokers(f.Code) {
+			return false, nil
+		}
+	}
+	if len(lagging) == 0 {
+		return true, nil
+	}
+	facts, err := o.inventory.Live.Read(ctx, resource.Needs{Topics: lagging, Growing: lagging})
+	for _, topic := range facts.View.Topics {
+		for _, p := range topic.Partitions {
+			adding := facts.Moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Adding
+			if len(cluster.Without(p.Replicas, slices.Concat(p.ISR, adding))) > 0 {
+				return false, nil
+			}
+		}
+	}
+	return true, err
 }
 
 // withoutRebuilds holds back the alarm on a policy that a rebuild has borrowed for a moment. Under it

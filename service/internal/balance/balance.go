@@ -38,6 +38,10 @@ type Broker struct {
 	// Room is the most bytes that may be copied to it. What leaves it frees none, since old copies stay until a move ends.
 	// If it is negative, the broker gets not even an empty partition.
 	Room int64
+	// Largest bounds a single partition that is copied to it, where its room lies on several disks. 0 is no bound.
+	Largest int64
+	// LastResort says that a drain gives it only the replicas that no other broker can take.
+	LastResort bool
 }
 
 // Partition is a partition that may be moved.

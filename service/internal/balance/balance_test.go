@@ -215,3 +215,27 @@ func TestACordonedBrokerIsLeftOutOfARebalance(t *testing.T) {
 	c.add("ballast", 10, 1000, on(5))
 	equal(t, "beside a full one", Rebalance(c), Plan{})
 }
+
+func TestADrainMindsEachBrokersOwnLimits(t *testing.T) {
+	receivers := func(c Cluster) (to []int32, obstacles int) {
+		plan := Drain(c, on(4))
+		for _, m := range plan.Moves {
+			to = append(to, slices.DeleteFunc(slices.Clone(m.To), func(id int32) bool { return slices.Contains(c.Partitions[m.Partition].Replicas, id) })...)
+		}
+		return to, len(plan.Obstacles)
+	}
+	c := Cluster{Brokers: inRacks("-----"), Partitions: []Partition{
+		{Replicas: on(1, 2, 3, 4), Bytes: 1}, {Replicas: on(4, 1, 2), Bytes: 100}, {Replicas: on(4, 1, 2), Bytes: 100}, {Replicas: on(3), Bytes: 900},
+	}}
+	c.Brokers[4].LastResort = true
+	to, _ := receivers(c)
+	equal(t, "with a last resort", to, on(5, 3, 3))
+
+	c.Brokers[4].LastResort = false
+	c.Brokers[4].Largest = 30
+	to, _ = receivers(c)
+	equal(t, "with small disks", to, on(5, 3, 3))
+	c.Brokers[2].Largest = 99
+	_, obstacles := receivers(c)
+	equal(t, "partitions that fit on no disk", obstacles, 2)
+}

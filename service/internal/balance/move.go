@@ -9,6 +9,7 @@ const none = -1
 func (l *layout) canMove(p, from, to int) bool {
 	return !l.leavesItsRack(p, from, to) &&
 		!l.brokers[to].held.has(p) &&
+		!l.brokers[to].LastResort &&
 		l.movable(p, from) &&
 		l.keepsRacks(p, from, to) &&
 		l.hasRoom(p, to)
@@ -45,7 +46,11 @@ func (l *layout) spreadWith(p, from, to int) spread {
 }
 
 func (l *layout) hasRoom(p, to int) bool {
-	return l.brokers[to].copied+l.partitions[p].bytes <= l.brokers[to].Room || !l.isCopy(p, to)
+	return l.brokers[to].copied+l.partitions[p].bytes <= l.brokers[to].Room && !l.tooLarge(p, to) || !l.isCopy(p, to)
+}
+
+func (l *layout) tooLarge(p, b int) bool {
+	return l.brokers[b].Largest > 0 && l.partitions[p].bytes > l.brokers[b].Largest
 }
 
 func (l *layout) move(p, from, to int) {

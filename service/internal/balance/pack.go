@@ -41,14 +41,23 @@ func (d *drain) pack(partitions []int, prefer preference) bool {
 // bestPlace picks a broker that keeps the racks. It picks one without room only if none has room.
 func (d *drain) bestPlace(p, from int, prefer preference) int {
 	places := slices.DeleteFunc(d.spare(p), func(to int) bool { return d.bestSpread(p, from, to).worseThan(d.partitions[p].limit) })
-	return slices.MinFunc(places, func(a, b int) int { return cmp.Or(cmp.Compare(d.lacks(p, a), d.lacks(p, b)), prefer(p, a, b)) })
+	return slices.MinFunc(places, func(a, b int) int {
+		return cmp.Or(cmp.Compare(d.lacks(p, a), d.lacks(p, b)), d.reluctance(a)-d.reluctance(b), prefer(p, a, b))
+	})
+}
+
+func (d *drain) reluctance(b int) int {
+	if d.brokers[b].LastResort {
+		return 1
+	}
+	return 0
 }
 
 // overfull lists the brokers that have been given a copy without having room for it.
 func (d *drain) overfull() []int {
 	var overfull []int
 	for _, s := range d.steps {
-		if b := &d.brokers[s.to]; b.copied > b.Room && b.held.has(s.p) && !slices.Contains(overfull, s.to) {
+		if b := &d.brokers[s.to]; (b.copied > b.Room || d.tooLarge(s.p, s.to)) && b.held.has(s.p) && !slices.Contains(overfull, s.to) {
 			overfull = append(overfull, s.to)
 		}
 	}
@@ -58,7 +67,7 @@ func (d *drain) overfull() []int {
 // lacks is how much more room a broker would need for a partition.
 func (d *drain) lacks(p, b int) int64 {
 	switch {
-	case d.brokers[b].Room < 0:
+	case d.brokers[b].Room < 0 || d.tooLarge(p, b):
 		return math.MaxInt64
 	case d.partitions[p].bytes == 0:
 		return 0

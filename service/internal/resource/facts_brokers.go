@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
@@ -18,6 +19,8 @@ type BrokerNeeds struct {
 	AllTopics bool
 	// Layout brings AllTopics and Targets with it.
 	Layout bool
+	// OpenMoves adds to the layout the changes that are to move replicas.
+	OpenMoves bool
 	// Throttles adds to the layout what tells how long a throttled move takes.
 	Throttles bool
 }
@@ -48,10 +51,12 @@ func (t Targets) Retiring() (brokers []int32) {
 	return brokers
 }
 
-// Check fails if it is unknown whether the broker is cordoned.
-func (t Targets) Check(broker int32) error {
-	if slices.Contains(t.Unread, broker) {
-		return fmt.Errorf("broker %d does not say whether it is cordoned: %w", broker, t.Unknown)
+// Check fails if it is unknown whether one of the brokers is cordoned.
+func (t Targets) Check(brokers ...int32) error {
+	for _, id := range brokers {
+		if slices.Contains(t.Unread, id) {
+			return fmt.Errorf("broker %d does not say whether it is cordoned: %w", id, t.Unknown)
+		}
 	}
 	return nil
 }
@@ -69,6 +74,8 @@ type Layout struct {
 	Controllers []int32
 	// ControllersUnknown says that Kafka would tell, and could not be asked.
 	ControllersUnknown bool
+
+	OpenMoves []change.Change
 
 	// The rest is read for Throttles.
 

@@ -107,6 +107,8 @@ type LayoutReader interface {
 	KnownBrokers(ctx context.Context) ([]cluster.Broker, error)
 	Holdings(ctx context.Context, brokers []cluster.Broker) (map[int32]cluster.Holdings, error)
 	Quorum(ctx context.Context) (cluster.Quorum, error)
+	// OpenMoves returns the open changes that move replicas.
+	OpenMoves(ctx context.Context) ([]change.Change, error)
 	// Drains tells which brokers Topicgate has drained, or is draining.
 	Drains(ctx context.Context) (map[int32]Drain, error)
 }

@@ -16,7 +16,7 @@ var drainOp = resource.Op{
 	Fields:  []string{"brokers", "throttle"},
 	Subject: allBrokers,
 	Check:   checkDrain,
-	Needs:   needsLayout,
+	Needs:   needsToDrain,
 	Lower:   lowerDrain,
 	Summary: func(op change.Operation, actions []change.Action) string {
 		return "drain " + brokerNames(op.Brokers) + ": " + describeMoves(op, actions)
@@ -28,6 +28,11 @@ func checkDrain(f *resource.Faults, op change.Operation) (change.Operation, bool
 	checkBrokerList(f, op, "/brokers", op.Brokers)
 	checkThrottle(f, op)
 	return op, len(*f) == before
+}
+
+func needsToDrain(op change.Operation, n *resource.Needs) {
+	needsLayout(op, n)
+	n.Brokers.OpenMoves = true
 }
 
 func lowerDrain(p *resource.Planner, op change.Operation) {
@@ -44,8 +49,11 @@ func lowerDrain(p *resource.Planner, op change.Operation) {
 		p.Invalid(op, "/brokers", "replicas of %s are being moved, so where they end up is not known yet; wait until that move has ended, or cancel it", someOf(moving))
 		return
 	}
+	for i, b := range c.Brokers {
+		c.Brokers[i].LastResort = slices.Contains(p.Targets.Retiring(), b.ID)
+	}
 	ids := slices.Sorted(slices.Values(op.Brokers))
-	plan := drainAvoiding(c, ids, p.Targets.Retiring())
+	plan := balance.Drain(c, ids)
 	if len(plan.Obstacles) > 0 {
 		refuseDrain(p, op, c, plan.Obstacles)
 		return
@@ -60,6 +68,9 @@ func lowerDrain(p *resource.Planner, op change.Operation) {
 			if lasting != "" {
 				warnOfDrain(p, id, rules.DrainIncomplete, change.Warning, lasting+".", "The drain moves the rest, and then ends as failed.")
 			}
+		case lasting == "" && len(refilling(p.Facts, id)) > 0:
+			message := fmt.Sprintf("Broker %d holds no replica now, but %s is to put some on it.", id, someOf(refilling(p.Facts, id)))
+			warnOfDrain(p, id, rules.DrainIncomplete, change.Warning, message, "Cancel that change before you stop the broker, and ask again.")
 		case lasting == "":
 			warnOfDrain(p, id, rules.BrokerEmpty, change.Info, found.verdict()+".", "Nothing is left to drain.")
 		case len(found.leaderless) > 0:

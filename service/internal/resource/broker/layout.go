@@ -32,8 +32,9 @@ func brokersOf(facts resource.Facts) []balance.Broker {
 	for _, b := range facts.View.Brokers {
 		held := facts.Layout.Holdings[b.ID]
 		broker := balance.Broker{ID: b.ID, Rack: b.Rack, Cordoned: held.Disk.Cordoned, Room: anyRoom}
-		if room, _ := move.Room(held); room.Known {
+		if room, largest := move.Room(held); room.Known {
 			broker.Room = room.Value
+			broker.Largest = largest.Value
 		}
 		byID[b.ID] = broker
 	}

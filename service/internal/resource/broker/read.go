@@ -24,6 +24,11 @@ func read(ctx context.Context, from resource.Readers, needs *resource.Needs, int
 		if into.Layout, err = readLayout(ctx, from, needs.Brokers.Throttles); err != nil {
 			return err
 		}
+		if needs.Brokers.OpenMoves {
+			if into.Layout.OpenMoves, err = from.Layout.OpenMoves(ctx); err != nil {
+				return err
+			}
+		}
 		for _, holdings := range into.Layout.Holdings {
 			for partition := range holdings.Replicas {
 				held[partition.Topic] = true

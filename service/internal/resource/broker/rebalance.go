@@ -46,7 +46,7 @@ func lowerRebalance(p *resource.Planner, op change.Operation) {
 		p.Findings = append(p.Findings, change.Finding{
 			Code:     rules.StaysUneven,
 			Severity: change.Info,
-			Message:  "the bytes of " + brokerNames(plan.Uneven) + " stay more than 10% from the mean. Whole partitions, racks and the room on the disks allow no better.",
+			Message:  "the bytes of " + brokerNames(plan.Uneven) + " stay more than 10% from the mean. With whole partitions, these racks and the room on the disks, the planner found no better.",
 			Remedy:   "If that matters, give each rack as many brokers, or split the largest partitions.",
 		})
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/service/internal/balance"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/move"
 	"github.com/topicgate/topicgate/service/rules"
@@ -13,20 +12,6 @@ import (
 
 // A drained broker is the emptiest, so any plan would fill it, just as its operator stops it and wipes its disks.
 // This file sees to it that no change does so unless its approvers were told.
-
-// drainAvoiding uses the brokers that are being retired only if it cannot do without.
-func drainAvoiding(c balance.Cluster, drained, retiring []int32) balance.Plan {
-	without := c
-	without.Brokers = slices.Clone(c.Brokers)
-	for i, b := range without.Brokers {
-		without.Brokers[i].Cordoned = b.Cordoned || slices.Contains(retiring, b.ID)
-	}
-	plan := balance.Drain(without, drained)
-	if len(plan.Obstacles) > 0 && len(retiring) > 0 {
-		return balance.Drain(c, drained)
-	}
-	return plan
-}
 
 func warnOfRefills(p *resource.Planner, actions []change.Action) {
 	retiring := p.Targets.Retiring()
@@ -65,4 +50,15 @@ func drainedSince(c change.Change, s *resource.State, actions []change.Action, _
 		}
 	}
 	return reasons, nil
+}
+
+// refilling lists the open changes that have yet to put replicas on the broker, and that drainedSince would not stop.
+func refilling(facts resource.Facts, id int32) (ids []string) {
+	receives := func(action change.Action) bool { return slices.Contains(move.Receivers(action), id) }
+	for _, c := range facts.Layout.OpenMoves {
+		if !facts.Targets.Drains[id].EndedAt.After(c.CreatedAt) && slices.ContainsFunc(c.ActionsIn(change.StepPending, change.StepApplying), receives) {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
 }

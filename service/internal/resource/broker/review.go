@@ -62,7 +62,7 @@ func review(p *resource.Planner, actions []change.Action) {
 		p.Findings = append(p.Findings, change.Finding{
 			Code:     rules.MovesWait,
 			Severity: change.Warning,
-			Message:  fmt.Sprintf("partitions of %s will not move until their other replicas are in sync. For example, %s.", someOf(waiting), wait),
+			Message:  fmt.Sprintf("%s will not move until the replicas that stay are in sync. For example, %s.", someOf(waiting), wait),
 			Remedy:   "Let that broker catch up. If it cannot, as with a failed disk, drain it too.",
 		})
 	}

@@ -33,3 +33,16 @@ func TestOnlyOldAndNewReplicasTogetherCountAsInflated(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPartitionThatWasStartedGetsItsOrderBack(t *testing.T) {
+	action := change.Action{
+		Topic:  "orders",
+		Expect: change.Fields{"replicas.0": new("1,2"), "replicas.1": new("1,2")},
+		Target: change.Fields{"replicas.0": new("3,2"), "replicas.1": new("3,2")},
+	}
+	partitions := []cluster.Partition{{ID: 0, Replicas: []int32{2, 1}}, {ID: 1, Replicas: []int32{2, 1}}}
+	view := cluster.View{Topics: []cluster.Topic{{Name: "orders", Partitions: partitions}}}
+	if diff := cmp.Diff(map[int32][]int32{1: {1, 2}}, leftByCancel(action, []int32{1}, view)); diff != "" {
+		t.Error(diff)
+	}
+}

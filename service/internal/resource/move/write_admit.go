@@ -71,9 +71,9 @@ func drop(topic *rollingTopic, reason string) change.Step {
 // candidates picks, without a read, the queued topics that seem to fit the window. While it is passing over
 // topics that wait, it picks more, to get through a long run of those in a few reads.
 func (r *rolling) candidates(l *look) (picked []*rollingTopic) {
-	room, now := l.slots.clone(), time.Now()
+	room, now, active := l.slots.clone(), time.Now(), l.active()
 	for _, topic := range r.queue {
-		if len(r.topics)+len(picked) >= topicsAtOnce {
+		if active+len(picked) >= topicsAtOnce {
 			break
 		}
 		if now.Before(topic.notBefore) {
@@ -87,10 +87,10 @@ func (r *rolling) candidates(l *look) (picked []*rollingTopic) {
 	return picked
 }
 
-// lockReady reads the candidates, and locks those that can start at once. So a topic is never held while it waits for its turn.
+// lockReady reads the candidates, and locks those of which nothing has to wait. So a topic is never held while it waits for its turn.
 // It also locks one that is no longer as planned, which the recheck then ends.
 func (r *rolling) lockReady(ctx context.Context, l *look, candidates []*rollingTopic) (locked []*rollingTopic, err error) {
-	var needs resource.Needs
+	needs := resource.Needs{Brokers: resource.BrokerNeeds{Targets: true}}
 	for _, topic := range candidates {
 		needs.Topics = append(needs.Topics, topic.action.Topic)
 	}
@@ -101,18 +101,18 @@ func (r *rolling) lockReady(ctx context.Context, l *look, candidates []*rollingT
 	for _, topic := range candidates {
 		name := topic.action.Topic
 		l.advancing = l.advancing || topic.wait == "" // the change waits only once every topic has had its turn
-		if cause := facts.View.Unreadable[name]; cause != nil {
-			r.postpone(l, topic, fmt.Sprintf("%s cannot be read: %s", name, cause))
+		if cause := cmp.Or(facts.View.Unreadable[name], facts.Targets.Check(Receivers(topic.action)...)); cause != nil {
+			r.postpone(l, topic, fmt.Sprintf("the move of %s cannot be checked: %s", name, cause))
 			continue
 		}
 		if len(standingOf(topic.action, facts.View, nil).unsent) == len(topic.transfers) {
 			live, _ := facts.View.Topic(name)
 			followLeaders(topic.transfers, live)
-			may, wait := ready(facts.View, live, topic.transfers)
-			if len(may) == 0 {
+			if _, wait := ready(facts.View, live, topic.transfers); wait != "" {
 				r.postpone(l, topic, wait)
+				continue
 			}
-			if len(l.slots.takeAll(may)) == 0 {
+			if len(l.slots.takeAll(topic.transfers)) == 0 {
 				continue
 			}
 		}

@@ -1,13 +1,14 @@
 package move
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
@@ -58,63 +59,74 @@ func (m measured) of(action change.Action, t Transfer) cluster.Size {
 	return m.Partitions[cluster.TopicPartition{Topic: action.Topic, Partition: t.Partition}]
 }
 
-// checkDisks takes out of the wave what does not fit beside the copies under way. It fails the steps with a partition
+// disks judges one wave against the brokers' disks.
+type disks struct {
+	measured
+	from     resource.LayoutReader
+	incoming map[int32]int64            // what the copies under way, and the wave so far, have yet to bring
+	held     map[int32]cluster.Holdings // read only for brokers that are short of room
+}
+
+// checkDisks takes out of the wave what has to wait for its disk. It fails the steps with a partition
 // that would not fit even alone, or whose broker has been cordoned.
-func (r *rolling) checkDisks(ctx context.Context, l *look, sizes measured) error {
-	incoming := map[int32]int64{}
+func (r *rolling) checkDisks(ctx context.Context, l *look, sizes measured) {
+	d := disks{measured: sizes, from: r.run.Readers().Layout, incoming: map[int32]int64{}, held: map[int32]cluster.Holdings{}}
 	for i, transfers := range l.underWay {
 		for _, t := range transfers {
 			size := sizes.of(r.actions[i], t)
-			for _, id := range t.Added {
-				incoming[id] += min(size.Behind, size.Leader.Value)
-			}
+			d.expect(t, min(size.Behind, size.Leader.Value))
 		}
 	}
 	for i, wave := range l.wave {
 		l.wave[i] = nil
 		for _, t := range wave {
 			size := sizes.of(r.actions[i], t).Leader
-			fits, err := r.fits(ctx, t, size, incoming, sizes)
-			if resource.IsFailure(err) {
+			switch err := d.check(ctx, t, size); {
+			case err == nil:
+				l.wave[i] = append(l.wave[i], t)
+				d.expect(t, size.Value)
+			case resource.IsFailure(err):
 				resource.Fail(&r.steps[i], r.actions[i].Topic+" cannot be moved as planned: "+err.Error())
-			} else if err != nil {
-				return err
+			default:
+				l.wait = cmp.Or(l.wait, err.Error())
 			}
-			if !fits {
-				continue
+		}
+	}
+}
+
+func (d disks) expect(t Transfer, bytes int64) {
+	for _, id := range t.Added {
+		d.incoming[id] += bytes
+	}
+}
+
+// check returns a Failure if the transfer cannot be made, and any other error if it has to wait.
+func (d disks) check(ctx context.Context, t Transfer, size cluster.Figure) error {
+	for _, id := range t.Added {
+		disk, answered := d.Disks[id]
+		switch {
+		// Where Kafka never tells, the plan has said so, and was approved with an override.
+		case (!answered || !size.Known) && d.missing != nil && !resource.WillNotTell(d.missing):
+			return fmt.Errorf("the room for a replica on broker %d cannot be read: %w", id, d.missing)
+		case disk.Cordoned:
+			return resource.Failuref("broker %d has been cordoned", id)
+		case !isTight(d.Directories[id], d.incoming[id]+size.Value):
+			continue
+		}
+		if _, read := d.held[id]; !read {
+			held, err := d.from.Holdings(ctx, []cluster.Broker{{ID: id}})
+			if err != nil {
+				return fmt.Errorf("the logs of broker %d cannot be measured: %w", id, err)
 			}
-			l.wave[i] = append(l.wave[i], t)
-			for _, id := range t.Added {
-				incoming[id] += size.Value
-			}
+			d.held[id] = held[id]
+		}
+		switch room := leastReserve.room(d.held[id]); {
+		case !room.Known:
+		case size.Value > room.Value:
+			return resource.Failuref("broker %d has only %s, which is too little for %s more", id, Free(d.held[id]), units.FormatBytes(size.Value))
+		case d.incoming[id]+size.Value > room.Value:
+			return fmt.Errorf("broker %d has no room for more until the copies under way have arrived", id)
 		}
 	}
 	return nil
-}
-
-func (r *rolling) fits(ctx context.Context, t Transfer, size cluster.Figure, incoming map[int32]int64, sizes measured) (bool, error) {
-	for _, id := range t.Added {
-		disk, answered := sizes.Disks[id]
-		switch {
-		// Where Kafka never tells, the plan has said so, and was approved with an override.
-		case (!answered || !size.Known) && sizes.missing != nil && !resource.WillNotTell(sizes.missing):
-			return false, problem.KafkaUnavailable.New("the room for a replica on broker %d cannot be read: %s", id, sizes.missing)
-		case disk.Cordoned:
-			return false, resource.Failuref("broker %d has been cordoned", id)
-		case !isTight(sizes.Directories[id], incoming[id]+size.Value):
-			continue
-		}
-		all, err := r.run.Readers().Layout.Holdings(ctx, []cluster.Broker{{ID: id}})
-		if err != nil {
-			return false, problem.KafkaUnavailable.New("the logs of broker %d cannot be measured: %s", id, err)
-		}
-		switch room := leastReserve.room(all[id]); {
-		case !room.Known:
-		case size.Value > room.Value:
-			return false, resource.Failuref("broker %d has only %s, which is too little for %s more", id, Free(all[id]), units.FormatBytes(size.Value))
-		case incoming[id]+size.Value > room.Value:
-			return false, nil
-		}
-	}
-	return true, nil
 }

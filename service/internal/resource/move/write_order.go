@@ -23,7 +23,10 @@ func (m *moving) restoreOrder(ctx context.Context) error {
 		if err != nil || slices.ContainsFunc(now, func(s standing) bool { return s.inflated }) {
 			return false, err
 		}
-		targets := change.Requests(m.actions, func(action change.Action) map[int32][]int32 { return leftByCancel(action, facts.View) })
+		targets := make([]map[int32][]int32, len(m.steps))
+		for i, step := range m.steps {
+			targets[i] = leftByCancel(m.actions[i], step.Saved.Window.Started, facts.View)
+		}
 		restored := !slices.ContainsFunc(targets, func(lists map[int32][]int32) bool { return len(lists) > 0 })
 		if restored || sent {
 			return restored, nil
@@ -40,8 +43,8 @@ func (m *moving) restoreOrder(ctx context.Context) error {
 	return err
 }
 
-// leftByCancel returns the earlier lists of the partitions that are on their earlier brokers, in the order that a cancel leaves.
-func leftByCancel(action change.Action, view cluster.View) map[int32][]int32 {
+// leftByCancel returns the earlier lists of the started partitions that are on their earlier brokers, in the order that a cancel leaves.
+func leftByCancel(action change.Action, started []int32, view cluster.View) map[int32][]int32 {
 	topic, _ := view.Topic(action.Topic)
 	if topic.ID != action.Expect.Text(change.FieldID) {
 		return nil
@@ -50,7 +53,8 @@ func leftByCancel(action change.Action, view cluster.View) map[int32][]int32 {
 	for _, t := range TransfersOf(action) {
 		p, _ := t.In(topic)
 		kept := cluster.Without(t.After, t.Added)
-		if len(t.Added) > 0 && sameBrokers(p.Replicas, t.Before) && !slices.Equal(p.Replicas, t.Before) && slices.Equal(p.Replicas[:len(kept)], kept) {
+		wentBack := slices.Contains(started, t.Partition) && len(t.Added) > 0 && sameBrokers(p.Replicas, t.Before)
+		if wentBack && !slices.Equal(p.Replicas, t.Before) && slices.Equal(p.Replicas[:len(kept)], kept) {
 			earlier[t.Partition] = t.Before
 		}
 	}

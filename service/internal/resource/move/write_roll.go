@@ -20,6 +20,7 @@ type rolling struct {
 	queue  []*rollingTopic // those that have not begun
 
 	measuredAt time.Time
+	heldUntil  time.Time // no wave is tried before, since the disks have refused the whole of the last
 	unsaved    bool
 	passing    bool // the last topics that were asked about had to wait
 }
@@ -49,6 +50,16 @@ type look struct {
 
 func (l *look) hasWave() bool {
 	return slices.ContainsFunc(l.wave, func(wave []Transfer) bool { return len(wave) > 0 })
+}
+
+// active counts the open topics that copy, or are about to. One that only waits takes no other's place.
+func (l *look) active() (topics int) {
+	for i := range l.wave {
+		if len(l.underWay[i])+len(l.wave[i]) > 0 {
+			topics++
+		}
+	}
+	return topics
 }
 
 // Roll moves the replicas of any number of topics, at most Window partitions at a time for each broker.
@@ -106,8 +117,15 @@ func (r *rolling) round(ctx context.Context) (acted bool, err error) {
 	if admitted, err := r.admit(ctx, l); admitted || err != nil {
 		return true, err
 	}
-	if l.hasWave() {
-		return r.startWave(ctx, l)
+	if l.hasWave() && time.Now().After(r.heldUntil) {
+		if started, err := r.startWave(ctx, l); started || err != nil {
+			return true, err
+		}
+		r.heldUntil = time.Now().Add(measureEvery)
+	}
+	if l.hasWave() { // it is held back, and what is not sent is not throttled
+		l.advancing = true
+		clear(l.wave)
 	}
 	if !l.advancing && l.wait != "" {
 		return false, problem.KafkaUnavailable.New("%s. The moves go on once that is mended; to plan them anew, cancel the change", l.wait)

@@ -18,15 +18,16 @@ const measureEvery = 2 * time.Second
 
 // startWave checks the disks, throttles and sends the partitions that the look has chosen.
 // If a topic fails on the way, nothing is sent: the next round ends it, and chooses again.
-func (r *rolling) startWave(ctx context.Context, l *look) (acted bool, err error) {
+func (r *rolling) startWave(ctx context.Context, l *look) (started bool, err error) {
 	sizes, err := r.measure(ctx, l)
 	if err != nil {
 		return false, err
 	}
-	if err := r.checkDisks(ctx, l, sizes); err != nil {
-		return false, err
-	}
+	r.checkDisks(ctx, l, sizes)
 	if !slices.ContainsFunc(r.steps, isDecided) {
+		if !l.hasWave() {
+			return false, nil
+		}
 		if err := r.throttle(ctx, l); err != nil {
 			return false, err
 		}
@@ -43,7 +44,7 @@ func (r *rolling) startWave(ctx context.Context, l *look) (acted bool, err error
 			targets[i][t.Partition] = t.After
 		}
 	}
-	return l.hasWave(), r.send(ctx, targets, func(i int) {
+	return true, r.send(ctx, targets, func(i int) {
 		window := r.steps[i].Saved.Window
 		window.Started = union(window.Started, slices.Collect(maps.Keys(targets[i])))
 		r.steps[i].Tries = 1

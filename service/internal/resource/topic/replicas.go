@@ -49,13 +49,31 @@ func reassign(p *resource.Planner, op change.Operation, topic cluster.Topic) {
 	p.Emit(action, change.FieldPartitions, change.FieldReplicationFactor)
 }
 
-// place uses a broker that is being retired, or that has not said whether it is cordoned, only if it cannot do without.
+// place leaves out the brokers that are being retired, unless that would cost the topic a replica or a rack.
 func place(p *resource.Planner, topic cluster.Topic, factor int32) (map[int32][]int32, error) {
-	avoided := slices.Concat(p.Targets.Cordoned, p.Targets.Unread, p.Targets.Retiring())
-	if replicas, err := placement.ChangeAvoiding(topic, factor, p.View.Brokers, avoided, p.Replicas); err == nil {
-		return replicas, nil
+	avoided := p.Targets.Cordoned
+	if retiring := p.Targets.Retiring(); len(retiring) > 0 {
+		with, _ := placement.ChangeAvoiding(topic, factor, p.View.Brokers, avoided, nil)
+		without, err := placement.ChangeAvoiding(topic, factor, p.View.Brokers, slices.Concat(avoided, retiring), nil)
+		if err == nil && racksCovered(p.View, without) >= racksCovered(p.View, with) {
+			avoided = slices.Concat(avoided, retiring)
+		}
 	}
-	return placement.ChangeAvoiding(topic, factor, p.View.Brokers, p.Targets.Cordoned, p.Replicas)
+	return placement.ChangeAvoiding(topic, factor, p.View.Brokers, avoided, p.Replicas)
+}
+
+// racksCovered sums, over the partitions, the racks that each lies in.
+func racksCovered(view cluster.View, replicas map[int32][]int32) (sum int) {
+	for _, list := range replicas {
+		racks := map[string]bool{}
+		for _, broker := range view.Brokers {
+			if slices.Contains(list, broker.ID) {
+				racks[broker.Rack] = true
+			}
+		}
+		sum += len(racks)
+	}
+	return sum
 }
 
 // headsFor reports whether every partition has that many replicas, or is being moved to that many.
