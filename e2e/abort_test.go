@@ -37,6 +37,7 @@ var abortTests = map[string]func(*testing.T, *abortScene){
 func TestAborts(t *testing.T) {
 	t.Parallel()
 	brokers := startHangable(t, testenv.KafkaOptions{}).Brokers
+	t.Run("one hangs before there is any coordinator", func(t *testing.T) { testNoCoordinatorYet(t, newAbortScene(t, brokers)) })
 	runAbortTests(t, brokers)
 	for _, point := range []crashPoint{beforeWrite, afterWrite} {
 		t.Run("the marker is lost "+string(point), func(t *testing.T) { testLostMarker(t, brokers, point) })
@@ -79,6 +80,13 @@ func testHangingIsAborted(t *testing.T, c *abortScene) {
 	text := c.Viewer.Get(apitest.Path(done) + "?format=text").Want(200).Body
 	apitest.Contains(t, text, "Hidden for good: up to 2 records")
 	apitest.Lacks(t, text, "Frees on disk")
+}
+
+func testNoCoordinatorYet(t *testing.T, c *abortScene) {
+	c.hang(c.kafka.MadeUpProducer(t, c.id, 1<<40))
+	apitest.Equal(t, "the transaction log exists", c.kafka.Exists("__transaction_state"), false)
+	c.Fix(c.Viewer.AwaitFinding("open-transaction", c.topic))
+	apitest.Equal(t, "what a reader gets", nextOffsets(t, committedReader(t, c.kafka, c.topic), 7), []int64{0, 1, 2, 5, 6, 7, 8})
 }
 
 func testLiveIsFenced(t *testing.T, c *abortScene) {

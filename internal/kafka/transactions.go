@@ -24,6 +24,8 @@ type coordinatorAnswer struct {
 	transactionalID string
 	coordinated     *cluster.Coordinated
 	unknown         error
+	// doubt is why another broker has not answered. It takes all of them to call a transaction hanging.
+	doubt error
 }
 
 func (a coordinatorAnswer) judge(partition cluster.TopicPartition, producer cluster.Producer) cluster.Producer {
@@ -37,11 +39,15 @@ func (a coordinatorAnswer) judge(partition cluster.TopicPartition, producer clus
 	default:
 		producer.Status, producer.Unknown = a.coordinated.StatusOf(partition, producer.Epoch)
 	}
+	if producer.Status == cluster.TransactionHanging && a.doubt != nil {
+		producer.Status = ""
+		producer.Unknown = a.doubt
+	}
 	return producer
 }
 
-// askAboutProducers asks every broker, since any may coordinate a producer. A coordinator that names one settles it.
-// That none does means nothing until all are known to have answered in full, which takes more requests.
+// askAboutProducers asks every broker, since any may coordinate a producer. A coordinator that has its transaction settles it.
+// That none names it means nothing until all are known to have answered in full, which takes more requests.
 func (c *Client) askAboutProducers(ctx context.Context, brokers []cluster.Broker, producerIDs []int64) map[int64]coordinatorAnswer {
 	var mu sync.Mutex
 	var failures causes
@@ -59,6 +65,11 @@ func (c *Client) askAboutProducers(ctx context.Context, brokers []cluster.Broker
 			answers[id] = answer
 		}
 	})
+	// A coordinator that has been deposed may not know it yet, while its successor is the one that does not answer.
+	for id, answer := range answers {
+		answer.doubt = failures.err()
+		answers[id] = answer
+	}
 	unlisted := slices.DeleteFunc(slices.Clone(producerIDs), func(id int64) bool {
 		_, listed := answers[id]
 		return listed
@@ -82,7 +93,7 @@ func (c *Client) confirmUnlisted(ctx context.Context, brokers []cluster.Broker, 
 	if err := c.SeesEveryTransactionalID(ctx); err != nil {
 		return err
 	}
-	probes, err := c.coordinatorProbes(ctx)
+	probes, err := c.coordinatorProbes(ctx, brokers)
 	if err != nil {
 		return err
 	}
@@ -116,14 +127,16 @@ func (c *Client) confirmUnlisted(ctx context.Context, brokers []cluster.Broker, 
 
 // coordinatorProbes returns a transactional id for each partition of the transaction log. Kafka places an id by its
 // Java hash, which for one character is that character's code. So a run of characters falls on every partition.
-func (c *Client) coordinatorProbes(ctx context.Context) ([]string, error) {
-	view, err := c.Metadata(ctx, AnyBroker, []string{transactionStateTopic})
-	if err = cmp.Or(err, view.Unreadable[transactionStateTopic]); err != nil {
-		return nil, fmt.Errorf("%s cannot be described: %w", transactionStateTopic, err)
-	}
-	log, _ := view.Topic(transactionStateTopic)
-	if len(log.Partitions) == 0 {
-		return nil, fmt.Errorf("%s does not exist, so there is no coordinator to ask until a transactional producer starts", transactionStateTopic)
+//
+// The log is made when the first transactional producer starts. Until any broker shows it there is no coordinator, and no id to ask about.
+func (c *Client) coordinatorProbes(ctx context.Context, brokers []cluster.Broker) ([]string, error) {
+	var log cluster.Topic
+	for i := 0; i < len(brokers) && len(log.Partitions) == 0; i++ {
+		view, err := c.Metadata(ctx, brokers[i].ID, []string{transactionStateTopic})
+		if err = cmp.Or(err, view.Unreadable[transactionStateTopic]); err != nil {
+			return nil, fmt.Errorf("%s cannot be described: %w", transactionStateTopic, err)
+		}
+		log, _ = view.Topic(transactionStateTopic)
 	}
 	probes := make([]string, len(log.Partitions))
 	for i := range probes {

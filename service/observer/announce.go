@@ -2,6 +2,7 @@ package observer
 
 import (
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/rules"
 )
@@ -112,10 +113,22 @@ func (l look) kindOf(e change.Event) causeKind {
 		return noMessage
 	case rules.FromBrokers(f.Code) && opened:
 		return l.blame(f)
+	case rules.FromBrokers(f.Code) && f.Severity.Blocks() && l.allStayDown():
+		return byRule(f) // it was cured in another way, such as by a drain
 	case rules.FromBrokers(f.Code) && len(l.before) > 0:
 		return noMessage // the message that its broker is back covers it
 	}
 	return byRule(f)
+}
+
+// allStayDown reports whether no broker that was in trouble is on its way back.
+func (l look) allStayDown() bool {
+	for ref := range l.before {
+		if b, _ := cluster.FindBroker(l.snapshot.AllBrokers, ref.BrokerID()); !b.Down || l.after[ref] == sound {
+			return false
+		}
+	}
+	return true
 }
 
 // blame finds the cause of a topic's new finding among the brokers.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -64,7 +63,7 @@ func (l look) word(c cause, group []*change.Event) change.Announcement {
 func (l look) wordReturn(brokers []change.Finding) (a change.Announcement) {
 	var back, emptied []change.Finding
 	for _, f := range brokers {
-		if b, _ := cluster.FindBroker(l.snapshot.AllBrokers, brokerID(f)); b.Replicas > 0 {
+		if b, _ := cluster.FindBroker(l.snapshot.AllBrokers, f.Ref().BrokerID()); b.Replicas > 0 {
 			back = append(back, f)
 		} else {
 			emptied = append(emptied, f)
@@ -95,17 +94,12 @@ func (l look) wordReturn(brokers []change.Finding) (a change.Announcement) {
 	return a
 }
 
-func brokerID(f change.Finding) int32 {
-	id, _ := strconv.ParseInt(f.Ref().Name, 10, 32) // BrokerRef has written it
-	return int32(id)
-}
-
 // sentence says something of the brokers that the findings are on: "Broker 2 is down", "Brokers 2, 3 are down".
 func sentence(brokers []change.Finding, ofOne, ofMany string) string {
 	if len(brokers) == 1 {
 		return "Broker " + brokers[0].Ref().Name + " " + ofOne
 	}
-	byID := slices.SortedFunc(slices.Values(brokers), func(a, b change.Finding) int { return cmp.Compare(brokerID(a), brokerID(b)) })
+	byID := slices.SortedFunc(slices.Values(brokers), func(a, b change.Finding) int { return cmp.Compare(a.Ref().BrokerID(), b.Ref().BrokerID()) })
 	var names []string
 	for _, f := range byID[:min(len(byID), mostNamed)] {
 		names = append(names, f.Ref().Name)

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/storage"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/rules"
@@ -48,58 +46,6 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 	}
 	opened, err = o.withoutMoves(ctx, snapshot, open, opened)
 	return opened, resolved, err
-}
-
-// withoutMoves holds back what a change that moves replicas shows halfway. It opens after all if the change leaves it so.
-// What a broker in trouble causes is not held back, since it is announced with that trouble.
-func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapshot, open, opened []change.Finding) ([]change.Finding, error) {
-	halfway := []string{rules.DisksUneven, rules.LeadersNotPreferred, rules.UnderReplicated, rules.BrokerOutOfSync}
-	if !slices.ContainsFunc(opened, func(f change.Finding) bool { return slices.Contains(halfway, f.Code) }) {
-		return opened, nil
-	}
-	inFlux, err := o.store.TopicsInFlux(ctx, o.cluster, snapshot.Position())
-	if err != nil || len(inFlux) == 0 {
-		return opened, err
-	}
-	troubled := troubleIn(open)
-	onlyCopying, err := o.onlyCopiesLag(ctx, snapshot, inFlux)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(opened, func(f change.Finding) bool {
-		switch f.Code {
-		case rules.LeadersNotPreferred:
-			return troubled[f.Ref()] == sound
-		case rules.UnderReplicated, rules.BrokerOutOfSync:
-			return onlyCopying
-		}
-		return f.Code == rules.DisksUneven
-	}), nil
-}
-
-// onlyCopiesLag reports whether all that is out of sync is the new replicas of a change's moves, which have yet to copy their partitions.
-func (o *Observer) onlyCopiesLag(ctx context.Context, snapshot *inventory.Snapshot, inFlux map[string]bool) (bool, error) {
-	var lagging []string
-	for _, f := range snapshot.Findings {
-		if f.Code == rules.UnderReplicated && inFlux[f.Topic] {
-			lagging = append(lagging, f.Topic)
-		} else if f.Code == rules.BrokerDown || rules.FromBrokers(f.Code) {
-			return false, nil
-		}
-	}
-	if len(lagging) == 0 {
-		return true, nil
-	}
-	facts, err := o.inventory.Live.Read(ctx, resource.Needs{Topics: lagging, Growing: lagging})
-	for _, topic := range facts.View.Topics {
-		for _, p := range topic.Partitions {
-			adding := facts.Moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Adding
-			if len(cluster.Without(p.Replicas, slices.Concat(p.ISR, adding))) > 0 {
-				return false, nil
-			}
-		}
-	}
-	return true, err
 }
 
 // withoutRebuilds holds back the alarm on a policy that a rebuild has borrowed for a moment. Under it

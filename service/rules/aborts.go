@@ -14,6 +14,11 @@ const (
 	abortFencesProducer = "abort-fences-producer"
 )
 
+const (
+	twoPhase      = "A stopped job that commits in two phases, such as Flink's, does not: restore it before the timeout, and do not abort."
+	restartAdopts = "Restarting the producer first avoids the fence, but its next commit in this partition makes the hanging records readable."
+)
+
 // abortRules lists the codes for plans that abort a transaction.
 var abortRules = []rule{
 	listedGuard(abortHidesRecords, change.Warning, "The plan aborts a transaction, whose records no read_committed reader will ever get.",
@@ -49,7 +54,7 @@ func hiddenRecords(abort Abort) verdict {
 	case abort.Live:
 		v.message = fmt.Sprintf("the whole transaction is aborted, and its records and offsets in %s are hidden for good. The stake counts those in partition %d of %s alone.",
 			reach(abort), abort.Partition, abort.Topic)
-		v.remedy = "If the producer is only slow, let it finish. Otherwise make sure that it does this work again when it restarts."
+		v.remedy = "If the producer is only slow, let it finish. Otherwise make sure that it does this work again when it restarts. " + twoPhase
 	case abort.Topic == "__consumer_offsets":
 		v.message = fmt.Sprintf("the offsets that the transaction has written to partition %d are dropped for good. Their group keeps its last stable commits, and may read records again.", abort.Partition)
 		v.remedy = "Check afterwards where the group stands."
@@ -68,8 +73,9 @@ func fencedProducer(abort Abort) verdict {
 		remedy: "Tell its owner, and restart it afterwards.",
 	}
 	if !abort.Live {
-		v.message += fmt.Sprintf(" Without the fence it could still write to this partition, and the marker would hide records that it then commits. The abort reaches %s.", reach(abort))
-		v.remedy = "To avoid the fence, restart the producer first, and ask again."
+		v.message += fmt.Sprintf(" Without the fence it could still write to this partition, and the marker would hide records that it then commits. "+
+			"It stops in every topic that it writes; Kafka shows only those of this moment, %s.", reach(abort))
+		v.remedy = "Tell its owner. " + restartAdopts
 	}
 	return v
 }

@@ -92,7 +92,7 @@ func judgeTransactions(open []cluster.Transaction) verdict {
 		v.message += " It is hanging: no coordinator has it, so it will never time out."
 		v.remedy = "Abort it with abort_transaction, which hides its records in this partition for good."
 		if t.MustBeFenced() {
-			v.remedy += " That also fences its producer, and aborts any transaction that it has running, unless you restart the producer first."
+			v.remedy += " That also fences its producer, and aborts any transaction that it has running. " + restartAdopts
 		}
 		// Whether to end what a running producer is writing elsewhere is for a person to decide.
 		if !t.MustBeFenced() || !t.Coordinator.Running() {
@@ -102,7 +102,8 @@ func judgeTransactions(open []cluster.Transaction) verdict {
 		v.message += fmt.Sprintf(" It is live: unless its producer ends it first, its coordinator aborts it after %s.",
 			t.Coordinator.Began.Add(t.Coordinator.Timeout).UTC().Format(time.RFC3339))
 		v.remedy = "Wait for that, or restart the producer with the same transactional.id, which aborts it. " +
-			"If neither will do, abort_transaction fences the producer, and aborts the transaction in all its topics."
+			"If neither will do, abort_transaction fences the producer, and aborts the transaction in all its topics. " +
+			"A stopped job that commits in two phases, such as Flink's, loses these records either way: restore it before then."
 	case cluster.TransactionEnding:
 		v.message += fmt.Sprintf(" Its coordinator, broker %d, is ending it (%s).", t.Coordinator.Broker, t.Coordinator.State)
 		v.remedy = "That takes a moment. If it lasts, the partition cannot take the marker: look at its replicas, and at that broker's log."

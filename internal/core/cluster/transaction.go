@@ -86,7 +86,8 @@ func (c *Coordinated) StatusOf(partition TopicPartition, epoch int16) (Transacti
 	settled := slices.Contains([]string{"Empty", "CompleteCommit", "CompleteAbort"}, c.State)
 	switch {
 	case c.Epoch < epoch:
-		return "", errors.New("its coordinator has an older epoch of the producer than the partition has, so it may be out of date")
+		return "", errors.New("its coordinator has an older epoch of the producer than the partition has, so it may be out of date " +
+			"(if that lasts, stop the producer, and use Kafka's kafka-transactions.sh abort)")
 	case c.Running() && listed:
 		return TransactionLive, nil
 	case deciding && listed:

@@ -33,18 +33,24 @@ type partitionOfTopic struct {
 	partition int32
 }
 
-// BareProducer starts a producer, which fences any earlier one with that id.
-func (k *Kafka) BareProducer(t testing.TB, transactionalID string) *BareProducer {
+// MadeUpProducer returns one that no coordinator has heard of.
+func (k *Kafka) MadeUpProducer(t testing.TB, transactionalID string, id int64) *BareProducer {
 	t.Helper()
 	client, err := kgo.NewClient(kgo.SeedBrokers(k.Brokers...), kgo.MaxVersions(kversion.V3_9_0()))
 	must(t, err)
 	t.Cleanup(client.Close)
-	p := &BareProducer{TransactionalID: transactionalID, t: t, client: client, sequences: map[partitionOfTopic]int32{}}
+	return &BareProducer{TransactionalID: transactionalID, ID: id, t: t, client: client, sequences: map[partitionOfTopic]int32{}}
+}
+
+// BareProducer starts a producer, which fences any earlier one with that id.
+func (k *Kafka) BareProducer(t testing.TB, transactionalID string) *BareProducer {
+	t.Helper()
+	p := k.MadeUpProducer(t, transactionalID, 0)
 	request := kmsg.NewPtrInitProducerIDRequest()
 	request.TransactionalID = &transactionalID
 	request.TransactionTimeoutMillis = int32((10 * time.Minute).Milliseconds())
 	testenv.Eventually(t, "a producer id", func() bool {
-		response, err := request.RequestWith(t.Context(), client)
+		response, err := request.RequestWith(t.Context(), p.client)
 		if err != nil {
 			return false
 		}
