@@ -15,9 +15,11 @@ func TestMovesRaiseNoAlarmAndHideNone(t *testing.T) {
 	f := startFleet(t, nil)
 	f.topic("big", 400, []int32{1, 2, 3})
 	f.topic("spread", 8, slices.Repeat([][]int32{{2, 3, 4}}, 12)...)
-	c := startChat(t, apitest.Options{Brokers: f.kafka.Brokers, Cluster: "{refresh: 300ms, approvals: {low: 0}}"})
-	c.Requester.Post(apitest.Main+"/changes?wait=1m", object{"operations": []object{elect("*")}}).Want(200)
-	c.await("the start", nil, []string{"leaders-not-preferred"})
+	misleadWith(t, f.kafka, filledTopic(f.kafka, "misled", 1), 1, 2)
+	c := startChat(t, apitest.Options{Brokers: f.kafka.Brokers, Cluster: "refresh: 300ms"})
+	c.await("the first audit", []string{"leaders-not-preferred"}, nil)
+	c.Apply(elect("*"))
+	c.await("the election", nil, []string{"leaders-not-preferred"})
 
 	// The target of a move goes and comes back.
 	move := c.Requester.Request(withField(moveTo("big", []int32{4, 2, 3}), "throttle", crawlRate)).Change(202)

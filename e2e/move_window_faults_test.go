@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -20,20 +19,17 @@ func TestNoMoveIsSentToATopicThatWasMadeAnewWhileItsThrottleWasSet(t *testing.T)
 		"move_replicas": func(topic string) object { return moveTo(topic, []int32{2}) },
 		"reassign":      func(topic string) object { return withReplicas(topic, 2) },
 	} {
-		t.Run(name, withOwnRates(apitest.Options{Config: shortLease}, func(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, proxy *apitest.Proxy) {
+		t.Run(name, withOwnRates(apitest.Options{Config: "executor: {lease: 9s}"}, func(t *testing.T, s *apitest.Service, kafka *apitest.Kafka, proxy *apitest.Proxy) {
 			topic := filledTopic(kafka, "orders", 1)
 			place(t, kafka, topic, []int32{1})
-			var once sync.Once
-			proxy.OnWrite(func(_ kmsg.Request, forward func()) bool {
-				once.Do(func() {
-					kafka.Delete(topic)
-					kafka.Create(topic, 1, 3, nil)
-				})
-				forward()
-				return true
-			})
 			c := s.Requester.Request(withField(op(topic), "throttle", "10MiB")).Change(202)
-			s.Approver.Approve(c).Problem(409, "change-failed", "was deleted")
+			trap := proxy.HoldReply(kmsg.IncrementalAlterConfigs)
+			s.Approver.ApproveOnly(c).Want(202)
+			trap.Wait()
+			kafka.Delete(topic)
+			kafka.Create(topic, 1, 3, nil)
+			trap.Release()
+			s.Viewer.Wait(c).Problem(409, "change-failed", "was deleted")
 			apitest.Equal(t, "moves sent", proxy.Requests(kmsg.AlterPartitionAssignments), 0)
 			requireInSync(t, kafka, topic, 3)
 			requireThrottles(t, kafka, topic, nil, nil)
@@ -111,11 +107,11 @@ func TestWhatBrokersDoNotTellOfTheirDisksStopsOnlyNewReplicas(t *testing.T) {
 
 func TestABrokerThatDoesNotDescribeItsDisksHoldsUpOnlyItsOwnMoves(t *testing.T) {
 	s, kafka, proxy := onReal(t, apitest.Options{})
-	first, silent, last := filledTopic(kafka, "a", 1), filledTopic(kafka, "b", 1), filledTopic(kafka, "c", 1)
-	for _, topic := range []string{first, silent, last} {
-		place(t, kafka, topic, []int32{1})
-	}
-	c := s.Requester.Request(moveTo(first, []int32{2}), moveTo(silent, []int32{3}), moveTo(last, []int32{2})).Change(202)
+	first, silent, last := filledTopic(kafka, "a", 1), filledTopic(kafka, "b", 1, 1, 1, 1, 1, 1), filledTopic(kafka, "c", 1)
+	place(t, kafka, first, []int32{1})
+	place(t, kafka, silent, slices.Repeat([][]int32{{1}}, 6)...) // enough to fill the sender's window
+	place(t, kafka, last, []int32{1})
+	c := s.Requester.Request(moveTo(first, []int32{2}), moveTo(silent, slices.Repeat([][]int32{{3}}, 6)...), moveTo(last, []int32{2})).Change(202)
 	hold := holdStep(t, s.Options.Database, "applying", false)
 	s.Approver.ApproveOnly(c).Want(202)
 	hold.Wait()

@@ -24,12 +24,15 @@ func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request)
 		return result, nil
 	}
 	// Only now is it known which topics the guards must look at.
-	read, err = inv.Live.ForGuards(ctx, read, facts.GuardsOf(result.Plan.Actions))
+	guards := facts.GuardsOf(result.Plan.Actions)
+	read, err = inv.Live.ForGuards(ctx, read, guards)
 	if err != nil {
 		return plan.Result{Faults: result.Faults}, err
 	}
 	read.Stakes = inv.Live.Estimate(ctx, read, result.Plan.Actions)
-	result = plan.Build(request, read)
+	if len(guards.Topics)+len(read.Stakes) > 0 { // otherwise the facts are the same, and a large rebalance is not planned twice
+		result = plan.Build(request, read)
+	}
 	if slices.ContainsFunc(result.Blocks, func(f change.Finding) bool { return f.Final }) {
 		return result, nil // whatever the broker says, the block is the answer
 	}

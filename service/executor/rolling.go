@@ -35,12 +35,18 @@ func (r *run) RecheckEach(ctx context.Context, steps []change.Step) ([]string, e
 }
 
 // freeUnusedLocks gives back the locks that an attempt took for steps which it did not get to begin.
+// The stored steps decide, since an intent whose answer was lost may have been committed.
 func (r *run) freeUnusedLocks(ctx context.Context) error {
-	locks := rollingLocks(r.change.ActionsIn(change.StepPending))
-	if len(locks) == 0 {
+	if len(rollingLocks(r.change.ActionsIn(change.StepPending))) == 0 {
 		return nil
 	}
-	return r.commit(ctx, func(tx *store.Tx) error { return tx.FreeLocks(ctx, r.claim, locks) })
+	return r.commit(ctx, func(tx *store.Tx) error {
+		stored, _, err := tx.RefreshChange(ctx, r.change)
+		if err != nil {
+			return err
+		}
+		return tx.FreeLocks(ctx, r.claim, rollingLocks(stored.ActionsIn(change.StepPending)))
+	})
 }
 
 // rollingOn returns the pending steps that may begin beside an open one, so that one slow topic does not hold up a resumed drain.

@@ -1,6 +1,8 @@
 package observer
 
 import (
+	"slices"
+
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/inventory"
@@ -46,13 +48,14 @@ type look struct {
 
 // announce marks the events of one look. open holds the findings that were open before it.
 func announce(events []change.Event, open []change.Finding, snapshot *inventory.Snapshot) {
+	recorded := inHistory(snapshot.Findings, open, events)
 	l := look{
 		snapshot: snapshot,
 		before:   troubleIn(open),
-		after:    troubleIn(snapshot.Findings),
+		after:    troubleIn(recorded),
 		deepened: map[change.Ref]causeKind{},
 	}
-	for _, f := range snapshot.Findings {
+	for _, f := range recorded {
 		if troubleOf(f) > l.before[f.Ref()] {
 			l.deepened[f.Ref()] = kindOfTrouble(f)
 		}
@@ -75,6 +78,18 @@ func announce(events []change.Event, open []change.Finding, snapshot *inventory.
 			join(group, l.word(c, group))
 		}
 	}
+}
+
+// inHistory leaves out the findings that this look holds back, so that no message speaks of them.
+func inHistory(findings, open []change.Finding, events []change.Event) []change.Finding {
+	known := map[string]bool{}
+	for _, f := range open {
+		known[f.Key()] = true
+	}
+	for _, e := range events {
+		known[e.Finding.Key()] = true
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f change.Finding) bool { return !known[f.Key()] })
 }
 
 // announceFirstAudit makes one message of all that was wrong with a cluster when it was first seen.
@@ -113,7 +128,7 @@ func (l look) kindOf(e change.Event) causeKind {
 		return noMessage
 	case rules.FromBrokers(f.Code) && opened:
 		return l.blame(f)
-	case rules.FromBrokers(f.Code) && f.Severity.Blocks() && l.allStayDown():
+	case rules.FromBrokers(f.Code) && f.Severity.Blocks() && l.allStayDown() && !l.isWorse(f.Topic):
 		return byRule(f) // it was cured in another way, such as by a drain
 	case rules.FromBrokers(f.Code) && len(l.before) > 0:
 		return noMessage // the message that its broker is back covers it
@@ -129,6 +144,12 @@ func (l look) allStayDown() bool {
 		}
 	}
 	return true
+}
+
+// isWorse reports whether the topic has partitions without a leader, which do not count as below min ISR any more.
+func (l look) isWorse(topic string) bool {
+	entry := l.snapshot.Topic(topic)
+	return entry != nil && slices.ContainsFunc(entry.Partitions, cluster.Partition.Offline)
 }
 
 // blame finds the cause of a topic's new finding among the brokers.

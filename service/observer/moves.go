@@ -22,10 +22,7 @@ func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapsho
 	if err != nil || len(inFlux) == 0 {
 		return opened, err
 	}
-	lagging, err := o.reallyLagging(ctx, snapshot, inFlux)
-	if err != nil {
-		return nil, err
-	}
+	lagging := o.reallyLagging(ctx, snapshot, inFlux)
 	troubled := troubleIn(open)
 	return slices.DeleteFunc(opened, func(f change.Finding) bool {
 		switch f.Code {
@@ -39,31 +36,41 @@ func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapsho
 }
 
 // reallyLagging names the topics and brokers with a replica out of sync, other than a new one that a change's move has yet to copy.
-func (o *Observer) reallyLagging(ctx context.Context, snapshot *inventory.Snapshot, inFlux map[string]bool) (map[change.Ref]bool, error) {
+// While Kafka does not list the moves, every such replica counts.
+func (o *Observer) reallyLagging(ctx context.Context, snapshot *inventory.Snapshot, inFlux map[string]bool) map[change.Ref]bool {
 	lagging := map[change.Ref]bool{}
-	note := func(topic string, brokers []int32) {
-		for _, id := range brokers {
-			lagging[change.TopicRef(topic)] = true
-			lagging[change.BrokerRef(id)] = true
+	note := func(topic cluster.Topic, moves map[cluster.TopicPartition]cluster.Move) {
+		for _, p := range topic.Partitions {
+			inOrder := slices.Concat(p.ISR, moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Adding)
+			if p.Offline() {
+				inOrder = nil
+			}
+			for _, id := range cluster.Without(p.Replicas, inOrder) {
+				lagging[change.TopicRef(topic.Name)] = true
+				lagging[change.BrokerRef(id)] = true
+			}
 		}
 	}
 	var mayBeCopying []string
-	for _, f := range snapshot.Findings {
-		if f.Code == rules.UnderReplicated && inFlux[f.Topic] {
-			mayBeCopying = append(mayBeCopying, f.Topic)
-		} else if rules.FromBrokers(f.Code) {
-			note(f.Topic, rules.Culprits(snapshot.Topic(f.Topic).Subject, f.Code))
+	for _, entry := range snapshot.Topics {
+		underReplicated, offline := entry.Health()
+		if underReplicated > 0 && offline == 0 && inFlux[entry.Name] {
+			mayBeCopying = append(mayBeCopying, entry.Name)
+		} else if underReplicated+offline > 0 {
+			note(entry.Topic, nil)
 		}
 	}
 	if len(mayBeCopying) == 0 {
-		return lagging, nil
+		return lagging
 	}
 	facts, err := o.inventory.Live.Read(ctx, resource.Needs{Topics: mayBeCopying, Growing: mayBeCopying})
-	for _, topic := range facts.View.Topics {
-		for _, p := range topic.Partitions {
-			adding := facts.Moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Adding
-			note(topic.Name, cluster.Without(p.Replicas, slices.Concat(p.ISR, adding)))
+	if err != nil {
+		for _, name := range mayBeCopying {
+			note(snapshot.Topic(name).Topic, nil)
 		}
 	}
-	return lagging, err
+	for _, topic := range facts.View.Topics {
+		note(topic, facts.Moves)
+	}
+	return lagging
 }

@@ -238,4 +238,9 @@ func TestADrainMindsEachBrokersOwnLimits(t *testing.T) {
 	c.Brokers[2].Largest = 99
 	_, obstacles := receivers(c)
 	equal(t, "partitions that fit on no disk", obstacles, 2)
+
+	c = Cluster{Brokers: inRacks("----"), Partitions: []Partition{{Replicas: on(4), Bytes: 36}, {Replicas: on(4), Bytes: 47}, {Replicas: on(4), Bytes: 42}}}
+	c.Brokers[0].Room, c.Brokers[1].Room, c.Brokers[2].LastResort = 78, 65, true
+	to, _ = receivers(c)
+	equal(t, "with just enough room beside a last resort", to, on(1, 2, 1))
 }

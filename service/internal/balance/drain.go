@@ -8,6 +8,21 @@ import (
 // Drain replaces the replicas on the brokers, live or dead, and no others. It leaves the open brokers' bytes,
 // then their numbers of replicas, then those of preferred leaders, as even as it can with those replicas alone.
 func Drain(c Cluster, brokers []int32) Plan {
+	if !slices.ContainsFunc(c.Brokers, func(b Broker) bool { return b.LastResort }) {
+		return drainOnto(c, brokers)
+	}
+	// The packing tries harder where it cannot spill onto a last resort.
+	without := Cluster{Brokers: slices.Clone(c.Brokers), Partitions: c.Partitions}
+	for i, b := range without.Brokers {
+		without.Brokers[i].Cordoned = b.Cordoned || b.LastResort
+	}
+	if plan := drainOnto(without, brokers); len(plan.Obstacles) == 0 {
+		return plan
+	}
+	return drainOnto(c, brokers)
+}
+
+func drainOnto(c Cluster, brokers []int32) Plan {
 	d := &drain{layout: newLayout(c, brokers)}
 	d.onlyCopies = true
 	var plan Plan

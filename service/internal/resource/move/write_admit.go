@@ -78,8 +78,8 @@ func (r *rolling) candidates(l *look) (picked []*rollingTopic) {
 		}
 		if now.Before(topic.notBefore) {
 			l.wait = cmp.Or(l.wait, topic.wait)
-		} else if down := TargetDown(l.view, topic.action.Topic, topic.transfers...); down != "" {
-			l.wait = cmp.Or(l.wait, down)
+		} else if why := cmp.Or(TargetDown(l.view, topic.action.Topic, topic.transfers...), r.refused(topic.transfers...)); why != "" {
+			l.wait = cmp.Or(l.wait, why)
 		} else if len(room.takeAll(topic.transfers)) > 0 || r.passing && topic.wait == "" {
 			picked = append(picked, topic)
 		}

@@ -1,7 +1,6 @@
 package move
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -59,6 +58,24 @@ func (m measured) of(action change.Action, t Transfer) cluster.Size {
 	return m.Partitions[cluster.TopicPartition{Topic: action.Topic, Partition: t.Partition}]
 }
 
+// refusal keeps transfers to a broker out of the window until its disk is measured again, so that they take no other's place.
+type refusal struct {
+	why   string
+	until time.Time
+}
+
+// refused says why one of the transfers has to wait for a disk, or "" if none has to.
+func (r *rolling) refused(transfers ...Transfer) string {
+	for _, t := range transfers {
+		for _, id := range t.Added {
+			if last, found := r.refusals[id]; found && time.Now().Before(last.until) {
+				return last.why
+			}
+		}
+	}
+	return ""
+}
+
 // disks judges one wave against the brokers' disks.
 type disks struct {
 	measured
@@ -88,7 +105,9 @@ func (r *rolling) checkDisks(ctx context.Context, l *look, sizes measured) {
 			case resource.IsFailure(err):
 				resource.Fail(&r.steps[i], r.actions[i].Topic+" cannot be moved as planned: "+err.Error())
 			default:
-				l.wait = cmp.Or(l.wait, err.Error())
+				for _, id := range t.Added {
+					r.refusals[id] = refusal{why: err.Error(), until: time.Now().Add(measureEvery)}
+				}
 			}
 		}
 	}

@@ -18,22 +18,23 @@ const measureEvery = 2 * time.Second
 
 // startWave checks the disks, throttles and sends the partitions that the look has chosen.
 // If a topic fails on the way, nothing is sent: the next round ends it, and chooses again.
-func (r *rolling) startWave(ctx context.Context, l *look) (started bool, err error) {
+func (r *rolling) startWave(ctx context.Context, l *look) error {
 	sizes, err := r.measure(ctx, l)
 	if err != nil {
-		return false, err
+		return err
 	}
+	r.unsaved = true
 	r.checkDisks(ctx, l, sizes)
 	if !slices.ContainsFunc(r.steps, isDecided) {
 		if !l.hasWave() {
-			return false, nil
+			return nil
 		}
 		if err := r.throttle(ctx, l); err != nil {
-			return false, err
+			return err
 		}
 	}
 	if slices.ContainsFunc(r.steps, isDecided) {
-		return true, r.run.Intend(ctx, r.steps...)
+		return r.run.Intend(ctx, r.steps...)
 	}
 	targets := make([]map[int32][]int32, len(r.steps))
 	for i, wave := range l.wave {
@@ -44,7 +45,7 @@ func (r *rolling) startWave(ctx context.Context, l *look) (started bool, err err
 			targets[i][t.Partition] = t.After
 		}
 	}
-	return true, r.send(ctx, targets, func(i int) {
+	return r.send(ctx, targets, func(i int) {
 		window := r.steps[i].Saved.Window
 		window.Started = union(window.Started, slices.Collect(maps.Keys(targets[i])))
 		r.steps[i].Tries = 1

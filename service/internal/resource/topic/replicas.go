@@ -49,14 +49,15 @@ func reassign(p *resource.Planner, op change.Operation, topic cluster.Topic) {
 	p.Emit(action, change.FieldPartitions, change.FieldReplicationFactor)
 }
 
-// place leaves out the brokers that are being retired, unless that would cost the topic a replica or a rack.
+// place leaves out the brokers that are being retired or have not said whether they are cordoned,
+// unless that would cost the topic a replica or a rack.
 func place(p *resource.Planner, topic cluster.Topic, factor int32) (map[int32][]int32, error) {
 	avoided := p.Targets.Cordoned
-	if retiring := p.Targets.Retiring(); len(retiring) > 0 {
+	if unfit := slices.Concat(p.Targets.Retiring(), p.Targets.Unread); len(unfit) > 0 {
 		with, _ := placement.ChangeAvoiding(topic, factor, p.View.Brokers, avoided, nil)
-		without, err := placement.ChangeAvoiding(topic, factor, p.View.Brokers, slices.Concat(avoided, retiring), nil)
+		without, err := placement.ChangeAvoiding(topic, factor, p.View.Brokers, slices.Concat(avoided, unfit), nil)
 		if err == nil && racksCovered(p.View, without) >= racksCovered(p.View, with) {
-			avoided = slices.Concat(avoided, retiring)
+			avoided = slices.Concat(avoided, unfit)
 		}
 	}
 	return placement.ChangeAvoiding(topic, factor, p.View.Brokers, avoided, p.Replicas)
