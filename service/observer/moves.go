@@ -36,41 +36,47 @@ func (o *Observer) withoutMoves(ctx context.Context, snapshot *inventory.Snapsho
 }
 
 // reallyLagging names the topics and brokers with a replica out of sync, other than a new one that a change's move has yet to copy.
-// While Kafka does not list the moves, every such replica counts.
+//
+// A new replica is one that the topic's baseline lacks. A baseline moves on only once every broker shows the move's end,
+// so a topic that is read after it never shows a copy under way as an old replica. If either read fails, every replica counts.
 func (o *Observer) reallyLagging(ctx context.Context, snapshot *inventory.Snapshot, inFlux map[string]bool) map[change.Ref]bool {
 	lagging := map[change.Ref]bool{}
-	note := func(topic cluster.Topic, moves map[cluster.TopicPartition]cluster.Move) {
-		for _, p := range topic.Partitions {
-			inOrder := slices.Concat(p.ISR, moves[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Adding)
-			if p.Offline() {
-				inOrder = nil
-			}
-			for _, id := range cluster.Without(p.Replicas, inOrder) {
-				lagging[change.TopicRef(topic.Name)] = true
-				lagging[change.BrokerRef(id)] = true
-			}
-		}
-	}
-	var mayBeCopying []string
+	var mayBeCopying []cluster.Topic
 	for _, entry := range snapshot.Topics {
 		underReplicated, offline := entry.Health()
 		if underReplicated > 0 && offline == 0 && inFlux[entry.Name] {
-			mayBeCopying = append(mayBeCopying, entry.Name)
+			mayBeCopying = append(mayBeCopying, entry.Topic)
 		} else if underReplicated+offline > 0 {
-			note(entry.Topic, nil)
+			noteLag(lagging, entry.Topic, nil)
 		}
 	}
 	if len(mayBeCopying) == 0 {
 		return lagging
 	}
-	facts, err := o.inventory.Live.Read(ctx, resource.Needs{Topics: mayBeCopying, Growing: mayBeCopying})
-	if err != nil {
-		for _, name := range mayBeCopying {
-			note(snapshot.Topic(name).Topic, nil)
-		}
+	names := cluster.Names(mayBeCopying)
+	baselines, baselinesErr := o.store.Baselines(ctx, o.cluster, names)
+	facts, err := o.inventory.Live.Read(ctx, resource.Needs{Topics: names})
+	if err != nil || baselinesErr != nil {
+		facts.View.Topics = mayBeCopying
+		baselines = nil
 	}
 	for _, topic := range facts.View.Topics {
-		note(topic, facts.Moves)
+		noteLag(lagging, topic, baselines[topic.Name])
 	}
 	return lagging
+}
+
+func noteLag(lagging map[change.Ref]bool, topic cluster.Topic, before *cluster.Baseline) {
+	for i, p := range topic.Partitions {
+		behind := cluster.Without(p.Replicas, p.ISR)
+		if p.Offline() {
+			behind = p.Replicas
+		} else if before != nil && before.ID == topic.ID && i < len(before.Replicas) {
+			behind = cluster.Without(behind, cluster.Without(p.Replicas, before.Replicas[i]))
+		}
+		for _, id := range behind {
+			lagging[change.TopicRef(topic.Name)] = true
+			lagging[change.BrokerRef(id)] = true
+		}
+	}
 }

@@ -3,4 +3,4 @@
 package balance
 
 // seedFactor multiplies the number of clusters that each property is tried on.
-const seedFactor = 40
+const seedFactor = 6
