@@ -49,8 +49,9 @@ func lowerDrain(p *resource.Planner, op change.Operation) {
 		p.Invalid(op, "/brokers", "replicas of %s are being moved, so where they end up is not known yet; wait until that move has ended, or cancel it", someOf(moving))
 		return
 	}
+	retiring := p.Targets.Retiring()
 	for i, b := range c.Brokers {
-		c.Brokers[i].LastResort = slices.Contains(p.Targets.Retiring(), b.ID)
+		c.Brokers[i].LastResort = slices.Contains(retiring, b.ID)
 	}
 	ids := slices.Sorted(slices.Values(op.Brokers))
 	plan := balance.Drain(c, ids)
@@ -68,17 +69,24 @@ func lowerDrain(p *resource.Planner, op change.Operation) {
 			if lasting != "" {
 				warnOfDrain(p, id, rules.DrainIncomplete, change.Warning, lasting+".", "The drain moves the rest, and then ends as failed.")
 			}
-		case lasting == "" && len(refilling(p.Facts, id)) > 0:
-			message := fmt.Sprintf("Broker %d holds no replica now, but %s is to put some on it.", id, someOf(refilling(p.Facts, id)))
-			warnOfDrain(p, id, rules.DrainIncomplete, change.Warning, message, "Cancel that change before you stop the broker, and ask again.")
 		case lasting == "":
-			warnOfDrain(p, id, rules.BrokerEmpty, change.Info, found.verdict()+".", "Nothing is left to drain.")
+			reportEmpty(p, found)
 		case len(found.leaderless) > 0:
 			p.Invalid(op, "/brokers", "%s", lasting)
 		default:
 			p.Add(problem.KafkaDenied, op, "/brokers", "%s", lasting)
 		}
 	}
+}
+
+// reportEmpty gives the verdict on a broker that holds nothing, unless another change is to fill it.
+func reportEmpty(p *resource.Planner, found remains) {
+	if changes := refilling(p.Facts, found.id); len(changes) > 0 {
+		message := fmt.Sprintf("Broker %d holds no replica now, but %s is to put some on it.", found.id, someOf(changes))
+		warnOfDrain(p, found.id, rules.DrainIncomplete, change.Warning, message, "Cancel that change before you stop the broker, and ask again.")
+		return
+	}
+	warnOfDrain(p, found.id, rules.BrokerEmpty, change.Info, found.verdict()+".", "Nothing is left to drain.")
 }
 
 func warnOfDrain(p *resource.Planner, id int32, code string, severity change.Severity, message, remedy string) {

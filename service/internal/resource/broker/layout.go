@@ -11,7 +11,6 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
-	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/service/internal/balance"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
@@ -171,7 +170,7 @@ func describeMoves(op change.Operation, actions []change.Action) string {
 	}
 	text := "move " + fields.Count(partitions, "partition") + " of " + fields.Count(topics, "topic")
 	if op.Throttle != nil {
-		text += " at up to " + units.FormatBytes(*op.Throttle) + "/s"
+		text += move.AtThrottle(*op.Throttle)
 	}
 	return text
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/text/units"
 )
 
 // Limited returns the rates that a broker has during a move with this throttle.
@@ -25,3 +26,6 @@ func atMost(rate *string, limit int64) *string {
 	}
 	return change.Number(limit)
 }
+
+// AtThrottle words a throttle, to follow what is moved.
+func AtThrottle(throttle int64) string { return " at up to " + units.FormatBytes(throttle) + "/s" }

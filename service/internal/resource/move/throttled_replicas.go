@@ -9,6 +9,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
 const (
@@ -70,7 +71,7 @@ func throttleEdit(topic cluster.Topic, throttled, keep map[string][]string) clus
 	next := cluster.ConfigEdit{Topic: topic.Name, Set: map[string]string{}}
 	for key, ours := range throttled {
 		present := topicconfig.List(topic.Configs.Overrides[key])
-		switch list := slices.Compact(slices.Sorted(slices.Values(withOurs(withoutOurs(present, ours), keep[key])))); {
+		switch list := resource.Distinct(withOurs(withoutOurs(present, ours), keep[key])); {
 		case slices.Equal(list, present):
 		case len(list) == 0:
 			next.Remove = append(next.Remove, key)

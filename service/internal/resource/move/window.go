@@ -113,10 +113,18 @@ func (s *slots) takeAll(transfers []Transfer) (taken []Transfer) {
 // TargetDown says so if one of the transfers needs a broker that is down.
 func TargetDown(view cluster.View, topic string, transfers ...Transfer) string {
 	for _, t := range transfers {
-		for _, id := range t.Added {
-			if !view.IsUp(id) {
-				return fmt.Sprintf("broker %d, which is to hold replicas of %s, is down", id, topic)
-			}
+		if down := HolderDown(view, topic, t.Added); down != "" {
+			return down
+		}
+	}
+	return ""
+}
+
+// HolderDown says so if one of the brokers that are to hold replicas of the topic is down.
+func HolderDown(view cluster.View, topic string, brokers []int32) string {
+	for _, id := range brokers {
+		if !view.IsUp(id) {
+			return fmt.Sprintf("broker %d, which is to hold replicas of %s, is down", id, topic)
 		}
 	}
 	return ""

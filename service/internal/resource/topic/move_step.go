@@ -5,7 +5,6 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/move"
@@ -46,7 +45,7 @@ func describeRollingMove(action change.Action) (phrases []string) {
 	if copied > 0 {
 		phrase := "move replicas of " + fields.Count(copied, "partition")
 		if action.Throttle > 0 {
-			phrase += " at up to " + units.FormatBytes(action.Throttle) + "/s"
+			phrase += move.AtThrottle(action.Throttle)
 		}
 		phrases = append(phrases, phrase)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/move"
@@ -50,7 +49,7 @@ func describeMove(action change.Action) []string {
 		}
 	}
 	if action.Throttle > 0 {
-		phrase += " at up to " + units.FormatBytes(action.Throttle) + "/s"
+		phrase += move.AtThrottle(action.Throttle)
 	}
 	return []string{phrase}
 }
@@ -89,10 +88,8 @@ func recheckMove(s *resource.State, action change.Action) ([]string, error) {
 func deadTarget(s *resource.State, action change.Action) []string {
 	targets := action.Target.Replicas()
 	for _, partition := range slices.Sorted(maps.Keys(targets)) {
-		for _, id := range targets[partition] {
-			if !s.View.IsUp(id) {
-				return []string{"broker " + *change.Number(id) + ", which is to hold replicas of " + action.Topic + ", is down"}
-			}
+		if down := move.HolderDown(s.View, action.Topic, targets[partition]); down != "" {
+			return []string{down}
 		}
 	}
 	return nil
