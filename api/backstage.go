@@ -51,14 +51,17 @@ func (s *Server) listEntities(c *call) error {
 
 func (s *Server) wireEntity(clusterName string, t service.CatalogTopic) wire.Entity {
 	annotations := map[string]string{"topicgate.io/cluster": clusterName, "topicgate.io/topic": t.Name, "topicgate.io/kind": string(t.Class.Kind)}
-	if t.Metadata.Owner != "" {
-		annotations["topicgate.io/owner"] = t.Metadata.Owner
+	if t.Owner() != "" {
+		annotations["topicgate.io/owner"] = t.Owner()
+	}
+	if t.Team != "" {
+		annotations["topicgate.io/team"] = t.Team
 	}
 	// Its mere presence adds the plugin's tab.
 	if groups := entity.ConsumerGroups(clusterName, t.Groups); groups != "" {
 		annotations["kafka.apache.org/consumer-groups"] = groups
 	}
-	owner, _ := entity.Owner(t.Metadata.Owner)
+	owner, _ := entity.Owner(t.Owner())
 	return wire.Entity{
 		APIVersion: "backstage.io/v1alpha1", Kind: "Resource", Spec: wire.EntitySpec{Type: "kafka-topic", Owner: cmp.Or(owner, s.DefaultOwner)},
 		Metadata: wire.EntityMetadata{

@@ -44,6 +44,7 @@ type TopicFilterQuery struct {
 	// The topics of a Streams application or Connect cluster.
 	Application string `json:"application,omitempty"`
 	Owner       string `json:"owner,omitempty"`
+	Team        string `json:"team,omitempty"`
 	Unowned     bool   `json:"unowned,omitempty"`
 	// KEY or KEY=VALUE. A topic must have all that are given.
 	Label []string `json:"label,omitempty"`

@@ -46,6 +46,7 @@ func readTopicFilter(q *query) service.TopicFilter {
 	filter := service.TopicFilter{
 		Query: q.text("q"), Owner: q.text("owner"), Unowned: q.optionalFlag("unowned"), Labels: q.all("label"), Unhealthy: q.optionalFlag("unhealthy"),
 		Kinds: anyOf(q, "kind", cluster.Kinds), Special: q.optionalFlag("special"), Application: q.text("application"),
+		Team: q.text("team"),
 	}
 	if broker := q.integer("broker", 0, math.MaxInt32); broker != nil {
 		filter.Broker = new(int32(*broker))
@@ -84,7 +85,8 @@ func wireTopicSummary(t *inventory.Entry) wire.TopicSummary {
 		Name: t.Name, ID: t.ID, Partitions: int32(len(t.Partitions)), ReplicationFactor: t.ReplicationFactor(),
 		Kind: string(t.Class.Kind), Special: t.Class.Kind.Special(), Evidence: string(t.Class.Evidence), Application: change.Optional(t.Class.Application),
 		SizeBytes: t.Size.Leader.Ptr(), DiskBytes: t.Size.Total.Ptr(),
-		Owner: change.Optional(t.Metadata.Owner), Description: t.Metadata.Description, Labels: wire.Object(t.Metadata.Labels),
+		Owner: change.Optional(t.Owner()), Team: change.Optional(t.Team),
+		Description: t.Metadata.Description, Labels: wire.Object(t.Metadata.Labels),
 	}
 	out.UnderReplicated, out.Offline = t.Health()
 	if len(t.Findings) > 0 {

@@ -24,7 +24,7 @@ func (s *Service) allowed(caller access.Caller, c change.Change) []change.Decisi
 	if s.mayApprove(caller, c, c.Digest) == nil && !slices.ContainsFunc(c.ApprovedBy(), caller.Is) {
 		allowed = append(allowed, change.Approve)
 	}
-	if isPending(c.State) && hasRole(caller, access.Approver, c) {
+	if isPending(c.State) && hasSay(caller, c) {
 		allowed = append(allowed, change.Reject)
 	}
 	if mayCancel(caller, c) && (c.State.Waiting() || c.Cancellation == nil && canBeStopped(c)) {
@@ -47,9 +47,9 @@ func (s *Service) mayApprove(caller access.Caller, c change.Change, digest strin
 		return problem.OwnChange.New("%s asked for this change, and nobody approves their own; send its link to another approver", caller.Subject)
 	case !caller.IsPerson():
 		return problem.Forbidden.New("approving takes a person's own credential: not a service's, a minted token or a call on their behalf")
-	case !hasRole(caller, access.Approver, c):
-		return lacksRole(caller, access.Approver)
-	case len(c.Overrides) > 0 && !hasRole(caller, access.Admin, c):
+	case !hasSay(caller, c):
+		return lacksSay(caller, c)
+	case len(c.Overrides) > 0 && !hasRole(caller, access.Admin, c) && !isConsulted(caller, c):
 		return problem.Forbidden.New("this change overrides a guard, so only an admin of its topics can approve it")
 	case digest != c.Digest:
 		return problem.DigestMismatch.New("the digest is not that of this change's plan; read the change again, and send its digest if you agree with it")
@@ -60,16 +60,66 @@ func (s *Service) mayApprove(caller access.Caller, c change.Change, digest strin
 		return problem.NewerPlan.New("%s was planned by a newer release of Topicgate, which this replica cannot check; "+
 			"it stays pending, so approve it once every replica is upgraded", c.ID).About(c)
 	}
-	return nil
+	return checkAwaited(caller, c)
 }
 
-// hasRole reports whether the caller has the role on all the change's topics.
+// checkAwaited refuses an approval that would bring a pending change no nearer. A repeat of one's own is accepted.
+func checkAwaited(caller access.Caller, c change.Change) error {
+	awaiting, voices := c.Awaiting(), speaksFor(caller, c)
+	if slices.ContainsFunc(c.ApprovedBy(), caller.Is) || slices.ContainsFunc(awaiting, func(need change.Need) bool { return need.MetBy(voices) }) {
+		return nil
+	}
+	return problem.Forbidden.New("an approval by %s would not advance this change, which awaits %s; send its link to them", caller.Subject, change.JoinNeeds(awaiting))
+}
+
+// speaksFor lists whose approval the caller can give to a change that they see: their teams' that it involves, and the Platform's.
+func speaksFor(caller access.Caller, c change.Change) []string {
+	voices := teamsInvolved(caller, c)
+	if isPlatformApprover(caller, c) && (len(c.Overrides) == 0 || hasRole(caller, access.Admin, c)) {
+		voices = append(voices, change.Platform)
+	}
+	return voices
+}
+
+// teamsInvolved lists the teams of which the caller is an approver, and whose resources the change wrote when it was filed.
+func teamsInvolved(caller access.Caller, c change.Change) []string {
+	return slices.DeleteFunc(caller.Scope(access.Approver, c.Cluster).Teams(), func(team string) bool {
+		return !slices.ContainsFunc(c.Needs, func(need change.Need) bool { return need.Team == team })
+	})
+}
+
+func isPlatformApprover(caller access.Caller, c change.Change) bool {
+	return hasRole(caller.WithoutTeams(), access.Approver, c)
+}
+
+// isConsulted reports whether the caller is an approver of a team that must approve the change. They then see all of it.
+func isConsulted(caller access.Caller, c change.Change) bool {
+	return slices.ContainsFunc(teamsInvolved(caller, c), func(team string) bool { return slices.Contains(c.Consulted(), team) })
+}
+
+// hasSay reports whether the caller may reject and cancel a change that they see.
+func hasSay(caller access.Caller, c change.Change) bool {
+	return isPlatformApprover(caller, c) || len(teamsInvolved(caller, c)) > 0
+}
+
+func lacksSay(caller access.Caller, c change.Change) error {
+	if len(c.Needs) == 0 && len(caller.Scope(access.Approver, c.Cluster).Teams()) == 0 || c.State != change.Pending {
+		return lacksRole(caller, access.Approver)
+	}
+	return problem.Forbidden.New("%s is not an approver of this change, which awaits %s; send its link to them", caller.Subject, change.JoinNeeds(c.Awaiting()))
+}
+
+func maySee(caller access.Caller, c change.Change) bool {
+	return hasRole(caller, access.Viewer, c) || isConsulted(caller, c)
+}
+
+// hasRole reports whether the caller has the role on all the change's topics or, through a team, on all that it writes.
 func hasRole(caller access.Caller, role access.Role, c change.Change) bool {
-	return caller.Scope(role, c.Cluster).HasAll(c.Topics)
+	return caller.Scope(role, c.Cluster).Covers(c.Topics, c.Resources)
 }
 
 func mayCancel(caller access.Caller, c change.Change) bool {
-	return mayWithdraw(caller, c) || hasRole(caller, access.Approver, c)
+	return mayWithdraw(caller, c) || hasSay(caller, c)
 }
 
 func askedFor(caller access.Caller, c change.Change) bool {
@@ -79,8 +129,7 @@ func askedFor(caller access.Caller, c change.Change) bool {
 // mayWithdraw reports whether the caller may end a change as their own. Any admin can mint a token
 // under a service's name, so that name counts only if the minter could have ended the change too.
 func mayWithdraw(caller access.Caller, c change.Change) bool {
-	if minted := caller.Minted; minted != nil && !minted.By.Is(c.RequestedBy) && !minted.By.Is(c.MintedBy) &&
-		!caller.MintersScope(access.Approver, c.Cluster).HasAll(c.Topics) {
+	if minted := caller.Minted; minted != nil && !minted.By.Is(c.RequestedBy) && !minted.By.Is(c.MintedBy) && !hasSay(caller.AsMinter(), c) {
 		return false
 	}
 	return askedFor(caller, c) && hasRole(caller, access.Requester, c)

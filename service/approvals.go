@@ -42,8 +42,15 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		if slices.ContainsFunc(c.ApprovedBy(), caller.Is) {
 			return "", nil
 		}
-		c.Approvals = append(c.Approvals, change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment})
-		if len(c.Approvals) >= c.ApprovalsRequired {
+		if err := checkAwaited(caller, c); err != nil {
+			return "", err // another approver was quicker
+		}
+		approval := change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment}
+		if len(c.Needs) > 0 {
+			approval.For = speaksFor(caller, c)
+		}
+		c.Approvals = append(c.Approvals, approval)
+		if c.HasApprovals() {
 			c.State = change.Approved
 			if grace > 0 {
 				c.NotBefore = new(now.Add(grace))
@@ -61,8 +68,8 @@ func (s *Service) Reject(ctx context.Context, caller access.Caller, id, comment 
 	if err != nil {
 		return c, err
 	}
-	if !hasRole(caller, access.Approver, c) {
-		return c, lacksRole(caller, access.Approver)
+	if !hasSay(caller, c) {
+		return c, lacksSay(caller, c)
 	}
 	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, _ time.Time) (change.State, error) {
 		return "", endAs(ctx, tx, caller, c, change.Rejected, change.ByWhom("rejected", caller.Subject, comment))

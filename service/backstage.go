@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	groups "github.com/topicgate/topicgate/service/internal/resource/group"
-
 	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/inventory"
@@ -69,7 +68,7 @@ func (s *Service) Catalog(ctx context.Context, caller access.Caller, clusterName
 // addReaders names, on topics sorted by name, the groups that the caller may see.
 func addReaders(topics []CatalogTopic, activity *inventory.Activity, scope access.Scope) {
 	for _, group := range activity.Groups {
-		if !scope.HasAll(groups.Rights(group)) {
+		if !seesGroup(scope, group) {
 			continue
 		}
 		for _, name := range group.Topics {
@@ -81,11 +80,11 @@ func addReaders(topics []CatalogTopic, activity *inventory.Activity, scope acces
 }
 
 // ConsumerOffsets reads a group live, for a reader that cannot be told of gaps. A group that has yet to start has
-// no offsets, but only a caller who sees every group can be told so.
+// no offsets, but only a caller who sees every group, or whose team it would belong to, can be told so.
 func (s *Service) ConsumerOffsets(ctx context.Context, caller access.Caller, clusterName, name string) ([]cluster.Position, error) {
 	group, err := s.Group(ctx, caller, clusterName, name)
 	switch {
-	case problem.GroupNotFound.Is(err) && caller.Scope(access.Viewer, clusterName).Everything():
+	case problem.GroupNotFound.Is(err) && caller.Scope(access.Viewer, clusterName).HasResource(change.GroupRef(name), access.WholeCluster):
 		return nil, nil
 	case err == nil && group.Unknown != "":
 		return nil, problem.KafkaUnavailable.New("the offsets of the group %s cannot be read: %s; try again", problem.Quote(name), group.Unknown)

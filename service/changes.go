@@ -12,7 +12,7 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
-// Change reads a change, all of whose topics the caller must be able to see.
+// Change reads a change, which the caller must be able to see.
 // Other callers may share its plan, steps and topics, so those must not be modified.
 func (s *Service) Change(ctx context.Context, caller access.Caller, id string) (change.Change, error) {
 	_, c, err := s.changeFor(ctx, caller, id)
@@ -30,18 +30,25 @@ func (s *Service) changeFor(ctx context.Context, caller access.Caller, id string
 		return caller, change.Change{}, err
 	}
 	caller = renamed.widen(caller)
-	scope := caller.Scope(access.Viewer, c.Cluster)
-	if !found || !scope.HasAll(c.Topics) {
+	if !found || !maySee(caller, c) {
 		return caller, change.Change{}, problem.ChangeNotFound.New("there is no change %s that you may see; check the id against the list of changes", problem.Quote(id))
 	}
-	c = renamed.explain(caller, within(scope, c))
+	c = renamed.explain(caller, within(caller.Scope(access.Viewer, c.Cluster), c))
 	c.Allowed = s.allowed(caller, c)
 	return caller, c, nil
 }
 
-// within leaves out the operations that have no step and may name something outside the scope.
+// within leaves out the operations and findings that have no step and may name something outside the scope.
 // The change's rights do not cover those.
 func within(scope access.Scope, c change.Change) change.Change {
+	if scope.Everything() {
+		return c
+	}
+	// A team sees the topics of a change to its group, or of one that it must approve.
+	shown := func(topic string) bool {
+		_, has := slices.BinarySearch(c.Topics, topic)
+		return topic == "" || has || scope.Has(topic)
+	}
 	written := map[change.Ref]bool{}
 	for _, action := range c.Plan.Actions {
 		if ref := action.Ref(); !ref.IsTopic() {
@@ -50,15 +57,18 @@ func within(scope access.Scope, c change.Change) change.Change {
 	}
 	hidden := func(op change.Operation) bool {
 		subject := plan.SubjectOf(op)
-		if subject.Topic != "" && !scope.Has(subject.Topic) {
-			return true
+		if subject.Ref.Type == change.BrokerResource {
+			return !slices.Contains(c.Topics, access.WholeCluster)
 		}
-		return !subject.Ref.IsTopic() && !written[subject.Ref] && !scope.Everything() // only a step says which topics a group has
+		return !shown(subject.Topic) || !subject.Ref.IsTopic() && !written[subject.Ref] // only a step says which topics a group has
 	}
 	if slices.ContainsFunc(c.Plan.Operations, hidden) {
 		c.Plan.Operations = slices.DeleteFunc(slices.Clone(c.Plan.Operations), hidden)
 	}
-	c.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(f change.Finding) bool { return f.Topic != "" && !scope.Has(f.Topic) })
+	// A connector's step takes the whole cluster, and so do the findings on the topics that it reads.
+	if !slices.Contains(c.Topics, access.WholeCluster) {
+		c.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(f change.Finding) bool { return !shown(f.Topic) })
+	}
 	return c
 }
 
@@ -87,6 +97,7 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 	caller = renamed.widen(caller)
 	filter := store.ChangeFilter{
 		Visible:     scopes(caller, access.Viewer, clusters),
+		Consulted:   approverOf(caller, clusters),
 		Cluster:     q.Cluster,
 		States:      q.States,
 		Risks:       q.Risks,
@@ -97,7 +108,12 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 	}
 	if q.AwaitingMe {
 		configured := slices.DeleteFunc(clusters, func(name string) bool { return !s.isConfigured(name) })
-		filter.Awaiting = &store.Awaiting{Names: caller.Names(), Approver: scopes(caller, access.Approver, configured), Admin: scopes(caller, access.Admin, configured)}
+		filter.Awaiting = &store.Awaiting{
+			Names:    caller.Names(),
+			Approver: scopes(caller.WithoutTeams(), access.Approver, configured),
+			Admin:    scopes(caller, access.Admin, configured),
+			Teams:    approverOf(caller, configured),
+		}
 	}
 	changes, err := s.store.Changes(ctx, filter)
 	if err != nil {

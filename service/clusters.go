@@ -65,7 +65,7 @@ func stateOf(ctx context.Context, inv *inventory.Inventory, scope access.Scope, 
 	}
 	state := ClusterState{Config: inv.Config, Snapshot: snapshot, Findings: map[change.Severity]int{}}
 	for _, finding := range snapshot.Findings {
-		if scope.Has(finding.Topic) {
+		if seesFinding(scope, &finding) {
 			state.Findings[finding.Severity]++
 		}
 	}

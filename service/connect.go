@@ -49,7 +49,7 @@ func pageByName[T any](all []T, q NameQuery, name func(T) string) Page[T, string
 	return pageOf(all, q.Limit, name)
 }
 
-// ConnectClusters lists Connect clusters from the snapshot. They take a grant on the whole cluster.
+// ConnectClusters lists Connect clusters from the snapshot. They take a grant on the whole cluster, or a team with connectors.
 func (s *Service) ConnectClusters(ctx context.Context, caller access.Caller, clusterName string, q NameQuery, fresh bool) (page Page[ConnectCluster, string], _ Freshness, err error) {
 	inv, scope, err := s.cluster(caller, clusterName)
 	if err != nil {
@@ -59,7 +59,7 @@ func (s *Service) ConnectClusters(ctx context.Context, caller access.Caller, clu
 	if err != nil {
 		return page, Freshness{}, err
 	}
-	if fresh && scope.Everything() {
+	if fresh && seesConnect(scope) {
 		snapshot, err = withFreshConnectors(ctx, inv, snapshot)
 		if err != nil {
 			return page, Freshness{}, err
@@ -67,9 +67,9 @@ func (s *Service) ConnectClusters(ctx context.Context, caller access.Caller, clu
 	}
 	var all []ConnectCluster
 	var gaps []cluster.Unknown
-	if scope.Everything() {
+	if seesConnect(scope) {
 		for _, c := range inv.Connect.Clusters() {
-			all = append(all, withStorage(c, snapshot).with(snapshot.Connect[c.Name].Findings))
+			all = append(all, withStorage(c, snapshot).with(snapshot.Connect[c.Name].Findings).within(scope))
 		}
 		gaps = connectGaps(snapshot)
 	}
@@ -101,8 +101,8 @@ func (s *Service) connectCluster(ctx context.Context, caller access.Caller, clus
 	if err != nil {
 		return nil, nil, none, err
 	}
-	if !scope.Everything() {
-		return nil, nil, none, problem.ConnectClusterNotFound.New("there is no Connect cluster %s that you may see; they take a grant on all topics of %s", problem.Quote(name), clusterName)
+	if !seesConnect(scope) {
+		return nil, nil, none, problem.ConnectClusterNotFound.New("there is no Connect cluster %s that you may see; they take a grant on all topics of %s, or a team with connectors", problem.Quote(name), clusterName)
 	}
 	snapshot, err := snapshotOf(ctx, inv, fresh)
 	if err != nil {
@@ -128,6 +128,10 @@ func (s *Service) ConnectCluster(ctx context.Context, caller access.Caller, clus
 		detail.Listing = &listing
 		detail.ConnectCluster = detail.with(rules.AuditConnectors(c, listing.Connectors))
 		detail.Unknown = append(detail.Unknown, unknownStates(listing)...)
+	}
+	scope := caller.Scope(access.Viewer, clusterName)
+	if !scope.Everything() {
+		return detail.within(scope), ctx.Err()
 	}
 	if detail.Workers, err = connectWorkers(ctx, inv, c, detail.Listing); err != nil {
 		detail.Unknown = append(detail.Unknown, unknownFor("workers", err))

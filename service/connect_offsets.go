@@ -33,6 +33,7 @@ func (s *Service) FindConnectors(ctx context.Context, caller access.Caller, clus
 		list = inv.Connect.Orphans
 	}
 	listing, err := list(ctx, c)
+	listing = listingWithin(caller.Scope(access.Viewer, clusterName), listing)
 	if len(q.States) > 0 {
 		listing.Connectors = slices.DeleteFunc(listing.Connectors, func(c cluster.Connector) bool {
 			return !slices.Contains(q.States, c.OverallState())
@@ -59,6 +60,10 @@ func (s *Service) FindConnectorOffsets(ctx context.Context, caller access.Caller
 	inv, _, c, err := s.connectCluster(ctx, caller, clusterName, name, false)
 	if err != nil {
 		return ConnectorOffsets{}, err
+	}
+	if !seesConnector(caller.Scope(access.Viewer, clusterName), connector) {
+		return ConnectorOffsets{}, problem.ConnectorNotFound.New("there is no connector %s in %s that you may see; check the name against the list of connectors",
+			problem.Quote(connector), name)
 	}
 	location, err := inv.Connect.Find(ctx, c, connector)
 	found := ConnectorOffsets{Location: location}

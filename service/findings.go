@@ -27,6 +27,12 @@ type FindingQuery struct {
 	Fresh      bool
 }
 
+func (q FindingQuery) matches(f *change.Finding) bool {
+	return (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) &&
+		(len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) &&
+		(q.Topic == "" || f.Topic == q.Topic)
+}
+
 // Findings lists what is wrong with a cluster, from the snapshot.
 func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterName string, q FindingQuery) (page Page[inventory.Finding, change.Finding], _ Freshness, err error) {
 	inv, scope, err := s.cluster(caller, clusterName)
@@ -49,7 +55,7 @@ func (s *Service) Findings(ctx context.Context, caller access.Caller, clusterNam
 	var matching []inventory.Finding
 	var judged []change.Finding
 	for i := range snapshot.Findings {
-		if f := snapshot.Finding(i); (len(q.Severities) == 0 || slices.Contains(q.Severities, f.Severity)) && (len(q.Codes) == 0 || slices.Contains(q.Codes, f.Code)) && asked(f.Topic) {
+		if f := snapshot.Finding(i); q.matches(f.Finding) && seesFinding(scope, f.Finding) {
 			if matching = append(matching, f); q.FailOn != "" {
 				judged = append(judged, *f.Finding)
 			}

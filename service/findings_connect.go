@@ -15,7 +15,7 @@ import (
 
 // coversConnectors reports whether a finding on a connector could be in the answer. Only then does the answer depend on Connect.
 func (q FindingQuery) coversConnectors(scope access.Scope) bool {
-	return scope.Everything() && q.Topic == "" &&
+	return seesConnect(scope) && q.Topic == "" &&
 		(len(q.Codes) == 0 || slices.Contains(q.Codes, rules.ConnectorFailed)) &&
 		(len(q.Severities) == 0 || slices.Contains(q.Severities, rules.ConnectorFailedSeverity))
 }

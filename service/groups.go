@@ -72,7 +72,12 @@ func (q GroupQuery) matches(g cluster.Group) bool {
 		(q.Topic == "" || slices.Contains(g.Topics, q.Topic)) && (q.Type == "" || g.Type == q.Type) && (q.State == "" || strings.EqualFold(g.State, q.State))
 }
 
-// Groups lists the groups all of whose topics the caller may see.
+// seesGroup reports whether the group is one of the caller's teams', or the caller sees all its topics.
+func seesGroup(scope access.Scope, group cluster.Group) bool {
+	return scope.HasResource(change.GroupRef(group.Name), groups.Rights(group)...)
+}
+
+// Groups lists the groups that the caller may see.
 func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName string, q GroupQuery) (page Page[GroupState, string], _ Freshness, err error) {
 	inv, scope, err := s.cluster(caller, clusterName)
 	if err != nil {
@@ -91,7 +96,7 @@ func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName 
 	freshness := Freshness{AsOf: activity.AsOf, Stale: activity.Failure != nil}
 	var items []GroupState
 	for _, group := range activity.Groups {
-		if !q.matches(group) || !scope.HasAll(groups.Rights(group)) {
+		if !q.matches(group) || !seesGroup(scope, group) {
 			continue
 		}
 		if freshness.Total++; len(items) <= q.Limit && (q.After == "" || group.Name > q.After) {
@@ -134,7 +139,7 @@ func (s *Service) Group(ctx context.Context, caller access.Caller, clusterName, 
 		if err != nil {
 			return GroupState{}, err
 		}
-		if len(activity.Groups) > 0 && scope.HasAll(groups.Rights(activity.Groups[0])) {
+		if len(activity.Groups) > 0 && seesGroup(scope, activity.Groups[0]) {
 			return groupDetail(ctx, inv, activity), nil
 		}
 	}

@@ -87,3 +87,12 @@ func scopes(caller access.Caller, role access.Role, clusters []string) store.Sco
 	}
 	return byCluster
 }
+
+// approverOf returns the teams of which the caller is an approver, on each of the clusters.
+func approverOf(caller access.Caller, clusters []string) store.Teams {
+	byCluster := store.Teams{}
+	for _, name := range clusters {
+		byCluster[name] = caller.Scope(access.Approver, name).Teams()
+	}
+	return byCluster
+}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -106,16 +105,17 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	if err != nil {
 		return change.Change{}, err
 	}
+	visible := caller.Scope(access.Viewer, r.Cluster)
 	result, err := assess(ctx, inv, plan.Request{
 		Cluster:    r.Cluster,
 		Operations: operations,
 		Overrides:  r.Overrides,
 		Findings:   r.Findings,
-		Visible:    caller.Scope(access.Viewer, r.Cluster).Has,
+		Visible:    visible.Has,
+		Sees:       visible.HasResource,
 	})
-	// Only the facts say which topics a group or a transaction has.
-	if !caller.Scope(access.Requester, r.Cluster).HasAll(result.Topics) {
-		return change.Change{}, problem.Forbidden.New("%s lacks the requester role for some topics of that group or transaction; ask an admin for a grant", caller.Subject)
+	if err := authorisePlan(caller, r.Cluster, result); err != nil {
+		return change.Change{}, err
 	}
 	if r.Manifest != nil {
 		r.Manifest.AddLines(result.Findings)
@@ -137,31 +137,29 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 		return change.Change{}, blocked(result)
 	}
 	c := change.Change{
-		Cluster:           r.Cluster,
-		State:             change.Planned,
-		Summary:           result.Summary,
-		RequestedBy:       caller.Subject,
-		Via:               caller.Via,
-		MintedBy:          caller.Minter(),
-		Reason:            r.Reason,
-		Source:            r.Source,
-		BreakGlass:        r.BreakGlass,
-		Overrides:         result.Overrides,
-		Digest:            result.Digest,
-		Risk:              result.Risk,
-		ApprovalsRequired: approvalsFor(result.Risk, inv.Config.Approvals),
-		Topics:            result.Topics,
-		Findings:          result.Findings,
-		CreatedAt:         time.Now(),
-		Plan:              result.Plan,
-		Steps:             change.NewSteps(result.Plan),
-	}
-	if c.BreakGlass {
-		c.ApprovalsRequired = 0
+		Cluster:     r.Cluster,
+		State:       change.Planned,
+		Summary:     result.Summary,
+		RequestedBy: caller.Subject,
+		Via:         caller.Via,
+		MintedBy:    caller.Minter(),
+		Reason:      r.Reason,
+		Source:      r.Source,
+		BreakGlass:  r.BreakGlass,
+		Overrides:   result.Overrides,
+		Digest:      result.Digest,
+		Risk:        result.Risk,
+		Topics:      result.Topics,
+		Resources:   result.Resources,
+		Findings:    result.Findings,
+		CreatedAt:   time.Now(),
+		Plan:        result.Plan,
+		Steps:       change.NewSteps(result.Plan),
 	}
 	if len(c.Steps) == 0 {
 		c.State = change.Unchanged
-		c.ApprovalsRequired = 0
+	} else {
+		c.ApprovalsRequired, c.Needs = approvalsNeeded(caller, c, inv.Config)
 	}
 	return c, nil
 }
@@ -174,14 +172,4 @@ func blocked(result plan.Result) error {
 	}
 	detail += " " + plan.WayOut(result.Blocks)
 	return &problem.Problem{Kind: problem.Blocked, Detail: detail, Findings: result.Findings}
-}
-
-func approvalsFor(risk change.Risk, required config.Approvals) int {
-	switch risk {
-	case change.Low:
-		return required.Low
-	case change.Medium:
-		return required.Medium
-	}
-	return cmp.Or(required.High, 1)
 }

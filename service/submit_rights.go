@@ -21,6 +21,11 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, 
 		kind, _ := table.All.Op(op.Op) // Prepare has dropped those that are unknown
 		ref := kind.Subject(op).Ref
 		switch {
+		case ref.OwnedByName() && allowed.HasResource(ref, access.WholeCluster):
+			continue
+		case ref.OwnedByName() && !kind.ChecksVisible && allowed.HasSome(ref.Type):
+			fault.Detail = fmt.Sprintf("the %s %s belongs to no team of %s's on cluster %s; check the name, or ask its team or an admin",
+				ref.Type, problem.Quote(ref.Name), caller.Subject, settings.Name)
 		case !ref.IsTopic() && !kind.ChecksVisible && !allowed.Everything():
 			fault.Detail = fmt.Sprintf("a %s takes the requester role on every topic of cluster %s, which %s lacks; ask an admin",
 				ref.Type, settings.Name, caller.Subject)
@@ -47,6 +52,19 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, 
 		return problem.ReadOnly.New("the cluster %s is read-only here; to change it, take read_only out of its config", settings.Name)
 	}
 	return nil
+}
+
+// authorisePlan runs once the facts have said which topics a group or a transaction has.
+func authorisePlan(caller access.Caller, clusterName string, result plan.Result) error {
+	allowed := caller.Scope(access.Requester, clusterName)
+	switch {
+	case allowed.Covers(result.Topics, result.Resources):
+		return nil
+	case len(result.Resources) > 0 && len(allowed.Teams()) > 0:
+		return problem.Forbidden.New("a team may change only the groups and connectors that its patterns match, even if others read its topics; "+
+			"ask for anything else apart, and have an admin add a pattern or give %s the requester role on all the group's topics", caller.Subject)
+	}
+	return problem.Forbidden.New("%s lacks the requester role for some topics of that group or transaction; ask an admin for a grant", caller.Subject)
 }
 
 func authoriseBreakGlass(caller access.Caller, clusterName string, result plan.Result) error {

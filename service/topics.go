@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
@@ -23,6 +24,7 @@ type TopicFilter struct {
 	Special     *bool
 	Application string
 	Owner       string
+	Team        string
 	Unowned     *bool
 	Labels      []string // KEY or KEY=VALUE
 	Broker      *int32
@@ -34,8 +36,9 @@ func (f *TopicFilter) matches(t *inventory.Entry) bool {
 		len(f.Kinds) > 0 && !slices.Contains(f.Kinds, t.Class.Kind) ||
 		f.Special != nil && *f.Special != t.Class.Kind.Special() ||
 		f.Application != "" && t.Class.Application != f.Application ||
-		f.Owner != "" && t.Metadata.Owner != f.Owner ||
-		f.Unowned != nil && *f.Unowned != (t.Metadata.Owner == "") ||
+		f.Owner != "" && t.Owner() != f.Owner ||
+		f.Team != "" && t.Team != f.Team ||
+		f.Unowned != nil && *f.Unowned != (t.Owner() == "") ||
 		f.Broker != nil && !t.On(*f.Broker) {
 		return false
 	}
@@ -120,11 +123,11 @@ func (s *Service) Topic(ctx context.Context, caller access.Caller, clusterName, 
 	return onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*inventory.Detail, error) { return inv.Topic(ctx, name, fresh) })
 }
 
-// Usage reads live who uses a topic. Users outside the caller's scope are counted, not named: the topic must not look unused.
+// Usage reads live who uses a topic. Its team sees them all. For others, users outside their scope are counted, not named: the topic must not look unused.
 func (s *Service) Usage(ctx context.Context, caller access.Caller, clusterName, name string) (*cluster.Usage, error) {
 	usage, err := onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*cluster.Usage, error) { return inv.Usage(ctx, name) })
 	scope := caller.Scope(access.Viewer, clusterName)
-	if err != nil || scope.Everything() {
+	if err != nil || scope.Everything() || scope.OwnsTopic(name) {
 		return usage, err
 	}
 	hide := func(field string, n int) {
@@ -134,13 +137,14 @@ func (s *Service) Usage(ctx context.Context, caller access.Caller, clusterName, 
 	}
 	all := len(usage.Groups)
 	usage.Groups = slices.DeleteFunc(usage.Groups, func(g cluster.GroupUse) bool {
-		hidden := !scope.HasAll(g.Topics)
+		hidden := !scope.HasResource(change.GroupRef(g.Name), g.Topics...)
 		usage.Applications = slices.DeleteFunc(usage.Applications, func(application string) bool { return hidden && application == g.Name })
 		return hidden
 	})
 	hide("consumer_groups", all-len(usage.Groups))
-	hide("connectors", len(usage.Connectors))
-	usage.Connectors = nil
+	all = len(usage.Connectors)
+	usage.Connectors = slices.DeleteFunc(slices.Clone(usage.Connectors), func(c cluster.Connector) bool { return !seesConnector(scope, c.Name) })
+	hide("connectors", all-len(usage.Connectors))
 	return usage, nil
 }
 

@@ -40,7 +40,7 @@ func hasTermsOf(open, c change.Change, settings config.Cluster) bool {
 	// A pending change gets the grace that is in force at its last approval.
 	inGrace := open.State == change.Approved && !open.BreakGlass && destroys(c.Plan)
 	switch {
-	case open.ApprovalsRequired < c.ApprovalsRequired:
+	case !hasNeedsOf(open, c):
 		return false
 	case inGrace && grace < settings.DeleteGrace:
 		return false
@@ -49,6 +49,15 @@ func hasTermsOf(open, c change.Change, settings config.Cluster) bool {
 	}
 	// Whoever minted the token that asks may not approve.
 	return c.MintedBy == "" || access.Fold(c.MintedBy) == access.Fold(open.MintedBy)
+}
+
+func hasNeedsOf(open, c change.Change) bool {
+	for _, need := range c.Needed() {
+		if !slices.ContainsFunc(open.Needed(), func(held change.Need) bool { return held.Implies(need) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // hasFindingsOf reports whether the open change's approvers see every finding on the new plan.

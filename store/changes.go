@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -10,12 +11,13 @@ import (
 )
 
 const changeColumns = `id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
-	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before, cancellation, minted_by, plan_version`
+	approvals_required, approvals, topics, findings, detail, created_at, expires_at, not_before, cancellation, minted_by, plan_version,
+	resources, needs`
 
 func changeTargets(c *change.Change) []any {
 	return []any{&c.ID, &c.Cluster, &c.State, &c.Summary, &c.RequestedBy, &c.Via, &c.Reason, &c.Source, &c.Overrides, &c.BreakGlass,
 		&c.Digest, &c.Risk, &c.ApprovalsRequired, &c.Approvals, &c.Topics, &c.Findings, &c.Detail, &c.CreatedAt, &c.ExpiresAt, &c.NotBefore,
-		&c.Cancellation, &c.MintedBy, &c.Plan.Version}
+		&c.Cancellation, &c.MintedBy, &c.Plan.Version, &c.Resources, &c.Needs}
 }
 
 func scanChange(row pgx.CollectableRow) (c change.Change, err error) {
@@ -30,13 +32,23 @@ func (tx *Tx) InsertChange(ctx context.Context, c *change.Change, locks []string
 	_, _, err := first(ctx, tx.Queries, scan, `
 		WITH indexed AS (INSERT INTO change_topics SELECT unnest($14::text[]), $1)
 		INSERT INTO changes (id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
-			approvals_required, topics, locks, findings, plan_version, plan, created_at, expires_at, minted_by)
+			approvals_required, topics, locks, findings, plan_version, plan, created_at, expires_at, minted_by,
+			resources, needs, awaited, consulted)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13, $14, $15, coalesce($16::json, '[]'), $17, $18,
-			now(), now() + $19::interval, $20)
+			now(), now() + $19::interval, $20, $21, $22, $23, $24)
 		RETURNING created_at, expires_at`,
 		c.ID, c.Cluster, c.State, c.Summary, c.RequestedBy, c.Via, c.Reason, c.Source, c.Overrides, c.BreakGlass, c.Digest, c.Risk,
-		c.ApprovalsRequired, c.Topics, locks, c.Findings, c.Plan.Version, c.Plan, lifetime, c.MintedBy)
+		c.ApprovalsRequired, c.Topics, locks, c.Findings, c.Plan.Version, c.Plan, lifetime, c.MintedBy,
+		c.Resources, c.Needs, awaited(*c), c.Consulted())
 	return err
+}
+
+// awaited is nil for a change that involves no team, which any approver by auth.grants brings nearer.
+func awaited(c change.Change) []string {
+	if len(c.Needs) == 0 {
+		return nil
+	}
+	return c.Awaited()
 }
 
 // Change reads a change with its plan and steps, all as of one moment.
@@ -125,8 +137,8 @@ func (tx *Tx) LockExpired(ctx context.Context, limit int) ([]change.Change, erro
 
 // SaveApprovals writes the approvals of a locked change, with the state and times that follow from them.
 func (tx *Tx) SaveApprovals(ctx context.Context, c change.Change) error {
-	_, err := tx.exec(ctx, `UPDATE changes SET approvals = coalesce($2::jsonb, '[]'), state = $3, not_before = $4, expires_at = $5 WHERE id = $1`,
-		c.ID, c.Approvals, c.State, c.NotBefore, c.ExpiresAt)
+	_, err := tx.exec(ctx, `UPDATE changes SET approvals = coalesce($2::jsonb, '[]'), state = $3, not_before = $4, expires_at = $5, awaited = $6
+		WHERE id = $1`, c.ID, c.Approvals, c.State, c.NotBefore, c.ExpiresAt, awaited(c))
 	return err
 }
 
@@ -142,6 +154,7 @@ func (tx *Tx) EndChange(ctx context.Context, c change.Change, state change.State
 // ChangeFilter selects changes, newest first.
 type ChangeFilter struct {
 	Visible     Scopes
+	Consulted   Teams // changes that one of these must approve are visible too
 	Cluster     string
 	States      []change.State
 	Risks       []change.Risk
@@ -155,8 +168,9 @@ type ChangeFilter struct {
 // Awaiting selects the changes that a subject could approve now.
 type Awaiting struct {
 	Names    []string // all of theirs, in lower case
-	Approver Scopes
+	Approver Scopes   // by auth.grants
 	Admin    Scopes
+	Teams    Teams // those of which the subject is an approver
 }
 
 // Changes lists changes without their plans and steps.
@@ -176,11 +190,12 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 		c.add(`state = 'pending' AND expires_at > now() AND lower(requested_by COLLATE "C") <> ALL(?::text[]) AND lower(minted_by COLLATE "C") <> ALL(?::text[])
 			AND NOT EXISTS (SELECT FROM jsonb_array_elements(approvals) a WHERE lower((a->>'by') COLLATE "C") = ANY(?::text[]))`, a.Names)
 		c.add("plan_version <= ?", change.PlanVersion)
-		c.parts = append(c.parts, c.inScope(a.Approver), "(overrides = '{}' OR "+c.inScope(a.Admin)+")")
+		platform := "(awaited IS NULL OR '' = ANY(awaited)) AND " + c.inScope(a.Approver) + " AND (overrides = '{}' OR " + c.inScope(a.Admin) + ")"
+		c.parts = append(c.parts, "("+strings.Join(append(c.namesTeam("awaited", a.Teams), platform), " OR ")+")")
 	}
 	return readPage(ctx, q, scanChange, &c, page{
 		columns: changeColumns, from: from, key: id, order: " DESC", limit: f.Limit,
-		visible: f.Visible, index: topicIndex{"change_topics", "change_id", "topic", ""},
+		visible: f.Visible, consulted: f.Consulted, index: topicIndex{"change_topics", "change_id", "topic", ""},
 	})
 }
 

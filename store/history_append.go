@@ -60,6 +60,9 @@ func (tx *Tx) appendEvents(ctx context.Context) error {
 	for _, event := range tx.events {
 		h.Position++
 		event.Position, event.At = h.Position, h.At.UTC()
+		if ref := event.Ref(); ref.OwnedByName() {
+			event.Resources = []string{ref.Right()}
+		}
 		payload, err := json.Marshal(event)
 		if err != nil {
 			return fmt.Errorf("encode an event: %w", err)
@@ -73,10 +76,11 @@ func (tx *Tx) appendEvents(ctx context.Context) error {
 	_, err = tx.exec(ctx, `
 		WITH moved AS (UPDATE history_head SET position = $1, at = $2, hash = $3),
 		indexed AS (INSERT INTO history_terms SELECT * FROM unnest($6::text[], $7::bigint[]))
-		INSERT INTO history (position, at, type, actor, cluster, change_id, topics, payload, hash)
-		SELECT e.position, $2, e.type, coalesce(e.actor, ''), coalesce(e.cluster, ''), coalesce(e.change_id, ''), coalesce(e.topics, '{}'), payload, hash
+		INSERT INTO history (position, at, type, actor, cluster, change_id, topics, resources, payload, hash)
+		SELECT e.position, $2, e.type, coalesce(e.actor, ''), coalesce(e.cluster, ''), coalesce(e.change_id, ''), coalesce(e.topics, '{}'),
+			e.resources, payload, hash
 		FROM unnest($4::text[], $5::text[]) AS given (payload, hash),
-			json_to_record(payload::json) AS e (position bigint, type text, actor text, cluster text, change_id text, topics text[])`,
+			json_to_record(payload::json) AS e (position bigint, type text, actor text, cluster text, change_id text, topics text[], resources text[])`,
 		h.Position, h.At, h.Hash, payloads, hashes, termNames, termPositions)
 	return err
 }

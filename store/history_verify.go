@@ -31,7 +31,7 @@ func (q Queries) VerifyHistory(ctx context.Context, earlier change.Link) (change
 			WITH batch AS (SELECT * FROM history WHERE position BETWEEN $1 AND $2 ORDER BY position LIMIT $3),
 			found AS MATERIALIZED (SELECT position, array_agg(term ORDER BY term) AS terms FROM history_terms
 				WHERE position BETWEEN $1 AND (SELECT max(position) FROM batch) GROUP BY position)
-			SELECT position, at, type, actor, cluster, change_id, to_json(topics)::text, payload, hash, terms
+			SELECT position, at, type, actor, cluster, change_id, to_json(topics)::text, to_json(resources)::text, payload, hash, terms
 			FROM batch LEFT JOIN found USING (position) ORDER BY position`, from, end.LastRow, eventsPerRead)
 		if err != nil {
 			return change.Verification{}, err
@@ -59,10 +59,10 @@ type walk struct {
 
 // storedEvent is a row, in types that hold whatever an edit may have left there.
 type storedEvent struct {
-	position                                              int64
-	at                                                    pgtype.Timestamptz
-	kind, actor, cluster, changeID, topics, payload, hash pgtype.Text
-	terms                                                 []string
+	position                                                         int64
+	at                                                               pgtype.Timestamptz
+	kind, actor, cluster, changeID, topics, resources, payload, hash pgtype.Text
+	terms                                                            []string
 }
 
 func (w *walk) step(row pgx.CollectableRow) (none struct{}, err error) {
@@ -70,7 +70,7 @@ func (w *walk) step(row pgx.CollectableRow) (none struct{}, err error) {
 		return none, nil
 	}
 	var s storedEvent
-	if err := row.Scan(&s.position, &s.at, &s.kind, &s.actor, &s.cluster, &s.changeID, &s.topics, &s.payload, &s.hash, &s.terms); err != nil {
+	if err := row.Scan(&s.position, &s.at, &s.kind, &s.actor, &s.cluster, &s.changeID, &s.topics, &s.resources, &s.payload, &s.hash, &s.terms); err != nil {
 		return none, err
 	}
 	if w.Fault = w.faultIn(s); w.Fault == nil {
@@ -107,7 +107,6 @@ func (w *walk) faultIn(s storedEvent) *change.Break {
 // differsFrom names a column that is not the hashed event's. Filters and grants go by those, so an edit there could hide it.
 func (s storedEvent) differsFrom(e change.Event) string {
 	is := func(column pgtype.Text, want string) bool { return column.Valid && column.String == want }
-	var topics []*string
 	switch {
 	case !s.at.Time.Equal(e.At):
 		return "history.at"
@@ -119,12 +118,20 @@ func (s storedEvent) differsFrom(e change.Event) string {
 		return "history.cluster"
 	case !is(s.changeID, e.ChangeID):
 		return "history.change_id"
-	case json.Unmarshal([]byte(s.topics.String), &topics) != nil || !slices.EqualFunc(topics, e.Topics, func(a *string, b string) bool { return a != nil && *a == b }):
+	case !holdsList(s.topics, e.Topics):
 		return "history.topics"
+	case (s.resources.Valid || len(e.Resources) > 0) && (len(e.Resources) == 0 || !holdsList(s.resources, e.Resources)):
+		return "history.resources"
 	case !slices.Equal(s.terms, terms(e)):
 		return "history_terms"
 	}
 	return ""
+}
+
+// holdsList reports whether an array, as JSON, is the list.
+func holdsList(column pgtype.Text, want []string) bool {
+	var have []*string
+	return json.Unmarshal([]byte(column.String), &have) == nil && slices.EqualFunc(have, want, func(a *string, b string) bool { return a != nil && *a == b })
 }
 
 func (w *walk) endFault(head chainEnd) *change.Break {

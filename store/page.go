@@ -24,6 +24,7 @@ type page struct {
 	limit                     int
 	visible                   Scopes
 	own                       string // rows of no cluster are visible to this actor too
+	consulted                 Teams  // for changes
 	index                     topicIndex
 }
 
@@ -42,12 +43,15 @@ func readPage[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], filt
 		}
 	}
 	c := filter.clone()
-	ways := p.ownRows(c) // each is of other clusters, so no row comes twice
+	ways := p.ownRows(c) // no two ways share a row
 	if len(prefixed) > 0 {
 		ways = append(ways, p.through(c.inScope(prefixed), p.index.ranges(c, prefixed)))
 	}
 	if len(names) > 0 {
 		ways = append(ways, p.through(c.inScope(floating), p.index.column+" = ANY("+c.param(names)+"::text[])"))
+	}
+	if others := p.teamsRows(c); len(others) > 0 {
+		ways = append(ways, "("+strings.Join(others, " OR ")+") AND NOT "+c.inScope(p.visible))
 	}
 	if len(whole) > 0 || len(ways) == 0 {
 		ways = append(ways, c.inScope(whole))
@@ -72,7 +76,7 @@ func readNear[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], filt
 	if many {
 		near += p.firstRows(c, nearRows)
 	}
-	visible := strings.Join(append(p.ownRows(c), c.inScope(p.visible)), " OR ")
+	visible := strings.Join(slices.Concat(p.ownRows(c), p.teamsRows(c), []string{c.inScope(p.visible)}), " OR ")
 	sql := "SELECT " + p.columns + " FROM (" + near + ") near WHERE " + visible + p.firstRows(c, p.limit)
 	rows, err = collect(ctx, q, scan, sql, c.args...)
 	return rows, !many || len(rows) == p.limit, err
@@ -86,6 +90,7 @@ func splitScopes(all Scopes) (whole, prefixed, floating Scopes) {
 		case scope.Empty():
 		case scope.Everything():
 			whole[name] = scope
+		case len(scope.Prefixes()) == 0: // a team with no topics
 		case slices.Contains(scope.Prefixes(), ""):
 			floating[name] = scope
 		default:
@@ -104,6 +109,11 @@ func (p page) ownRows(c *conditions) []string {
 		return nil
 	}
 	return []string{"cluster = '' AND actor = " + c.param(p.own)}
+}
+
+// teamsRows returns the conditions for rows that a team sees whatever their topics. They are few, and have an index of their own.
+func (p page) teamsRows(c *conditions) []string {
+	return append(c.covered(p.visible), c.namesTeam("consulted", p.consulted)...)
 }
 
 func (p page) through(inScope, inIndex string) string {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,10 +16,28 @@ func Changes(changes wire.Page[wire.ChangeSummary]) string {
 	var p page
 	p.row("ID", "CLUSTER", "STATE", "RISK", "APPROVALS", "REQUESTED", "BY", "SUMMARY")
 	for _, c := range changes.Items {
-		p.row(or(c.ID, none), c.Cluster, c.State, c.Risk, fmt.Sprintf("%d/%d", len(c.Approvals), c.ApprovalsRequired), stamp(c.CreatedAt), c.RequestedBy, c.Summary)
+		p.row(or(c.ID, none), c.Cluster, c.State, c.Risk, approvalsCell(c), stamp(c.CreatedAt), c.RequestedBy, c.Summary)
 	}
 	p.more(changes.NextCursor)
 	return p.String()
+}
+
+// approvalsInAll counts those that are given and those that are awaited, which teams can make more than the least number.
+func approvalsInAll(c wire.ChangeSummary) int {
+	all := len(c.Approvals)
+	for _, awaited := range c.Awaiting {
+		all += awaited.Count
+	}
+	return max(all, c.ApprovalsRequired)
+}
+
+func approvalsCell(c wire.ChangeSummary) string {
+	cell := fmt.Sprintf("%d/%d", len(c.Approvals), approvalsInAll(c))
+	if !slices.ContainsFunc(c.Awaiting, func(a wire.Awaited) bool { return a.Team != nil }) {
+		return cell
+	}
+	names := wire.Each(c.Awaiting, func(a wire.Awaited) string { return or(a.Team, "platform") })
+	return cell + " " + strings.Join(slices.Compact(names), ",")
 }
 
 // Change shows a change with its diff. That of a pending one ends with the command that approves it.
@@ -31,7 +50,7 @@ func Change(c wire.Change) string {
 // Approved answers an approval that did not wait. While the change is open, it ends with the command that waits for it.
 func Approved(c wire.Change) string {
 	var p page
-	p.line("Approval recorded, %d of %d.", len(c.Approvals), c.ApprovalsRequired)
+	p.line("Approval recorded, %d of %d.", len(c.Approvals), approvalsInAll(c.ChangeSummary))
 	p.gap()
 	p.change(c)
 	if change.State(c.State).Open() {
@@ -66,11 +85,12 @@ func (p *page) change(c wire.Change) {
 	if c.BreakGlass {
 		p.field("Approvals", "BREAK-GLASS: skipped")
 	} else {
-		p.field("Approvals", fmt.Sprintf("%d of %d", len(c.Approvals), c.ApprovalsRequired))
+		p.field("Approvals", fmt.Sprintf("%d of %d", len(c.Approvals), approvalsInAll(c.ChangeSummary)))
 	}
 	for _, approval := range c.Approvals {
 		p.row("", strings.TrimSuffix(approval.By+" at "+stamp(approval.At)+": "+approval.Comment, ": "))
 	}
+	p.field("Awaiting", wire.AwaitingText(c.Awaiting))
 	if waiting := change.State(c.State).Waiting(); waiting && c.NotBefore != nil {
 		p.field("Not before", stamp(*c.NotBefore))
 	} else if waiting && c.ExpiresAt != nil {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/topicgate/topicgate/internal/wire"
 )
@@ -17,7 +18,12 @@ func Me(me wire.Me) string {
 	p.gap()
 	p.row("ROLE", "CLUSTERS", "TOPICS")
 	for _, grant := range me.Grants {
-		p.row(grant.Role, list(grant.Clusters), list(grant.Topics))
+		if grant.Team == "" {
+			p.row(grant.Role, list(grant.Clusters), list(grant.Topics))
+			continue
+		}
+		team := fmt.Sprintf("team %s, with groups %s and connectors %s", grant.Team, list(grant.ConsumerGroups), list(grant.Connectors))
+		p.row(grant.Role, list(grant.Clusters), list(grant.Topics), team)
 	}
 	return p.String()
 }

@@ -46,6 +46,7 @@ func (l Links) Topic(t wire.Topic) string {
 		p.field("Kind", fmt.Sprintf("%s (evidence: %s)", t.Kind, t.Evidence))
 	}
 	p.field("Application", or(t.Application, ""))
+	p.field("Team", or(t.Team, ""))
 	p.field("Owner", or(t.Owner, none))
 	p.field("Description", t.Description)
 	var labels []string

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"slices"
 
 	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -31,6 +33,7 @@ func (a *App) newGate(o *Options, db *store.Store) (*auth.Gate, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings.Grants = slices.Concat(settings.Grants, access.GrantsOf(o.Config.Teams))
 	return auth.NewGate(settings, append([]auth.Source{auth.NewMinted(db)}, providers...)...), nil
 }
 

@@ -142,10 +142,14 @@ func readGrant(entry value, clusters []Cluster) access.Grant {
 // readNames does not split at commas, which the names of directory groups hold.
 func readNames(v value, name scalar[string]) []string {
 	names := name.list(v)
+	refuseBareComma(v, names)
+	return names
+}
+
+func refuseBareComma(v value, names []string) {
 	if v.node.Kind == yamldoc.Scalar && len(names) == 1 && strings.Contains(names[0], ",") {
 		v.fail(`has a comma outside a list; write [a, b] for two names, or ["a,b"] for one`)
 	}
-	return names
 }
 
 func readPatterns(v value, pattern scalar[string]) access.Patterns {

@@ -4,6 +4,7 @@ package config
 import (
 	"time"
 
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/policy"
 )
@@ -16,7 +17,8 @@ type Config struct {
 	DatabaseURL Secret // empty, "embedded", or a URL or DSN
 	Clusters    []Cluster
 	Auth        *Auth // nil with no auth section
-	HTTPS       *TLS  // the server's certificate and key; nil for plain HTTP
+	Teams       []*access.Team
+	HTTPS       *TLS // the server's certificate and key; nil for plain HTTP
 	CORSOrigins []string
 	RateLimit   int // requests a second for each subject; 0 for no limit
 	Webhooks    []Webhook
@@ -39,6 +41,7 @@ type Cluster struct {
 	Sampling     bool                    // a few records of each topic may be read to recognise it
 	Connect      []Connect
 	Policies     policy.Set
+	Owners       access.Owners // the teams that own something here
 }
 
 // Approvals is how many people must approve a change of each risk.

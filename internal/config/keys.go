@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"time"
+
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 const mostApprovals = 100
@@ -14,7 +16,7 @@ var (
 
 func readConfig(file value) Config {
 	config := defaults()
-	var auth *value
+	var auth, teams *value
 	file.mapping(keys{
 		"tls": func(v value) { config.HTTPS = readHTTPS(v) },
 		"cors": func(v value) {
@@ -29,6 +31,7 @@ func readConfig(file value) Config {
 		"database_url":      databaseURL.into(&config.DatabaseURL),
 		"clusters":          func(v value) { config.Clusters = readClusters(v) },
 		"auth":              func(v value) { auth = &v },
+		"teams":             func(v value) { teams = &v },
 		"executor": func(v value) {
 			v.mapping(keys{
 				"lease": duration(time.Second).into(&config.Timing.Lease),
@@ -38,6 +41,12 @@ func readConfig(file value) Config {
 	}, "clusters")
 	if auth != nil { // read last, since grants name clusters
 		config.Auth = readAuth(*auth, config.Clusters)
+	}
+	if teams != nil {
+		config.Teams = readTeams(*teams, config.Clusters)
+	}
+	for i, cluster := range config.Clusters {
+		config.Clusters[i].Owners = access.OwnersOn(cluster.Name, config.Teams)
 	}
 	return config
 }

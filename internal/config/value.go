@@ -135,14 +135,18 @@ func (s scalar[T]) into(field *T) func(value) {
 	}
 }
 
-// list reads a list of single values. One alone needs no brackets.
-func (s scalar[T]) list(v value) []T {
-	items := v.items(v.key)
+// listed returns the items of a list of single values. One alone needs no brackets.
+func (v value) listed() []value {
 	if v.node.Kind == yamldoc.Scalar || v.node.Kind == yamldoc.Mapping {
-		items = []value{v}
+		return []value{v}
 	}
+	return v.items(v.key)
+}
+
+// list reads a list of single values.
+func (s scalar[T]) list(v value) []T {
 	var all []T
-	for _, item := range items {
+	for _, item := range v.listed() {
 		if parsed, ok := s.read(item); ok {
 			all = append(all, parsed)
 		}

@@ -22,10 +22,13 @@ type ChangeSummary struct {
 	Override   []string `json:"override"`
 	BreakGlass bool     `json:"break_glass"`
 	// Names the plan. An approval must repeat it.
-	Digest            string     `json:"digest"`
-	Risk              string     `json:"risk" enums:"low,medium,high"`
+	Digest string `json:"digest"`
+	Risk   string `json:"risk" enums:"low,medium,high"`
+	// The fewest people who must approve. Where teams are involved it can take more: see awaiting.
 	ApprovalsRequired int        `json:"approvals_required"`
 	Approvals         []Approval `json:"approvals"`
+	// Whose approvals are missing. Empty unless the change is pending, or a dry run.
+	Awaiting []Awaited `json:"awaiting"`
 	// What you may do with it now, of approve, reject, cancel and abandon.
 	Allowed  []string  `json:"allowed"`
 	Findings []Finding `json:"findings"`
@@ -55,6 +58,15 @@ type Approval struct {
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
 	Comment string    `json:"comment"`
+}
+
+// Awaited is approvals that a change still needs. Someone who is an approver of several entries gives one to each.
+type Awaited struct {
+	// The team whose approvers must give them; null for approvers by auth.grants.
+	Team  *string `json:"team"`
+	Count int     `json:"count"`
+	// An approver by auth.grants can give them in the team's place.
+	OrPlatform bool `json:"or_platform,omitempty"`
 }
 
 // Step is one write of a change.
@@ -176,4 +188,6 @@ type Cause struct {
 	BreakGlass  bool     `json:"break_glass"`
 	Digest      string   `json:"digest"`
 	Risk        string   `json:"risk"`
+	// Whose approvals were missing after a request or an approval, if the change involves a team.
+	Awaiting []Awaited `json:"awaiting,omitempty"`
 }

@@ -84,7 +84,10 @@ type TopicSummary struct {
 	// How many partitions have a replica out of sync.
 	UnderReplicated int `json:"under_replicated"`
 	// How many partitions have no leader.
-	Offline     int               `json:"offline"`
+	Offline int `json:"offline"`
+	// The team whose patterns in the config match the topic's name.
+	Team *string `json:"team"`
+	// The owner that was set, or else the team.
 	Owner       *string           `json:"owner"`
 	Description string            `json:"description"`
 	Labels      map[string]string `json:"labels"`

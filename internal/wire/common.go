@@ -81,6 +81,10 @@ type Grant struct {
 	Role     string   `json:"role"`
 	Clusters []string `json:"clusters"`
 	Topics   []string `json:"topics"`
+	// For a grant that comes from a team: its name, and the other things that it owns.
+	Team           string   `json:"team,omitempty"`
+	ConsumerGroups []string `json:"consumer_groups,omitempty"`
+	Connectors     []string `json:"connectors,omitempty"`
 }
 
 // Health answers a probe.

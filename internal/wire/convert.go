@@ -66,7 +66,13 @@ func FromCaller(c access.Caller) Me {
 
 // FromGrant publishes a grant.
 func FromGrant(g access.Grant) Grant {
-	return Grant{Role: string(g.Role), Clusters: g.Clusters.Globs(), Topics: g.Topics.Globs()}
+	out := Grant{Role: string(g.Role), Clusters: g.Clusters.Globs(), Topics: Array(g.Topics.Globs())}
+	if g.Team != nil {
+		out.Team = g.Team.Name
+		out.ConsumerGroups = g.Team.Groups.Globs()
+		out.Connectors = g.Team.Connectors.Globs()
+	}
+	return out
 }
 
 // FromPosition publishes where a group stands in a partition.

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+
 	"github.com/topicgate/topicgate/internal/core/change"
 )
 
@@ -59,6 +61,7 @@ func FromChangeSummary(c change.Change, url string) ChangeSummary {
 		Risk:              string(c.Risk),
 		ApprovalsRequired: c.ApprovalsRequired,
 		Approvals:         Each(c.Approvals, fromApproval),
+		Awaiting:          Each(c.Awaiting(), fromNeed),
 		Allowed:           Strings(c.Allowed),
 		Findings:          FromFindings(c.Findings),
 		Detail:            Optional(c.Detail),
@@ -80,6 +83,17 @@ func FromChangeSummary(c change.Change, url string) ChangeSummary {
 		out.NotBefore = new(c.NotBefore.UTC())
 	}
 	return out
+}
+
+func fromNeed(n change.Need) Awaited {
+	return Awaited{Team: Optional(n.Team), Count: n.Count, OrPlatform: n.OrPlatform}
+}
+
+// AwaitingText words what a change awaits. It is empty if that is nothing.
+func AwaitingText(awaiting []Awaited) string {
+	return change.JoinNeeds(Each(awaiting, func(a Awaited) change.Need {
+		return change.Need{Team: *cmp.Or(a.Team, new(change.Platform)), Count: a.Count, OrPlatform: a.OrPlatform}
+	}))
 }
 
 func fromApproval(a change.Approval) Approval {
@@ -165,6 +179,7 @@ func FromEvent(e change.Event) Event {
 			BreakGlass:  e.BreakGlass,
 			Digest:      e.Digest,
 			Risk:        string(e.Risk),
+			Awaiting:    Each(e.Awaiting, fromNeed),
 		}
 	}
 	return out

@@ -55,6 +55,7 @@ func eventOf(c change.Change, action change.Action) change.Event {
 	step := table.All.Step(action.Kind)
 	event := c.Event(step.Event, c.RequestedBy, "").About(action)
 	event.Topics = step.Rights(action)
+	event.Resources = nil // the store names the one that it is about
 	event.Diff = action.Diff
 	event.Summary = plan.StepSummary(action)
 	return event

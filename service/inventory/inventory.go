@@ -158,12 +158,19 @@ func (inv *Inventory) lookSince(began time.Time, clusterID string) movement.Look
 	return movement.Look{Cluster: store.Cluster{Name: inv.Config.Name, ID: clusterID}, Began: began, Ended: time.Now()}
 }
 
-// addNotes fills in what Postgres holds about the view's topics: their metadata, and any class that it remembers.
+func (inv *Inventory) addTeams(topics []cluster.Topic) {
+	for i := range topics {
+		topics[i].Team = inv.Config.Owners.TeamOf(topics[i].Name)
+	}
+}
+
+// addNotes fills in the teams of the view's topics, and what Postgres holds about them: their metadata, and any class that it remembers.
 func (inv *Inventory) addNotes(ctx context.Context, view cluster.View) error {
 	topics := view.Topics
 	if len(topics) == 0 {
 		return nil
 	}
+	inv.addTeams(topics)
 	ids := make([]string, len(topics))
 	for i, topic := range topics {
 		ids[i] = topic.ID

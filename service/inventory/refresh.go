@@ -92,6 +92,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 			return nil, databaseErr
 		}
 		next.position = previous.position
+		inv.addTeams(view.Topics)
 		keepNotes(view.Topics, previous)
 	}
 	next.Unsampled = inv.sampler.survey(ctx, view.Topics, sizes)
@@ -111,7 +112,9 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 }
 
 // bareEnv is what the rules know before anything is read. Policies hold from the start.
-func (inv *Inventory) bareEnv() rules.Env { return rules.Env{Policies: inv.Config.Policies} }
+func (inv *Inventory) bareEnv() rules.Env {
+	return rules.Env{Policies: inv.Config.Policies, Owners: inv.Config.Owners}
+}
 
 // readSurroundings reads, side by side, the parts that can fail without taking the snapshot down. The configs go into the view.
 func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.Sizes, logs logReading, fenced []cluster.Broker) {

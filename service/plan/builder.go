@@ -26,6 +26,7 @@ func newBuilder(resources *resource.Table, request Request, facts resource.Facts
 		Cluster:    request.Cluster,
 		Operations: request.Operations,
 		Visible:    request.Visible,
+		Sees:       request.sees,
 		Emit:       b.emit,
 		Replicas:   map[int32]int{},
 	}

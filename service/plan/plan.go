@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
@@ -21,6 +20,12 @@ type Request struct {
 	Findings   []change.Finding   // on the file that the operations came from
 	// Visible says which topics the caller may see, and so which a message may name.
 	Visible func(topic string) bool
+	// Sees says whether they may see a group or a connector that has these topics. If it is nil, the topics decide.
+	Sees func(ref change.Ref, topics ...string) bool
+}
+
+func (r Request) sees(ref change.Ref, topics ...string) bool {
+	return r.Sees != nil && r.Sees(ref, topics...) || !slices.ContainsFunc(topics, func(topic string) bool { return !r.Visible(topic) })
 }
 
 // Result is a plan with its assessment. It may be filed only if it has no faults and no blocks.
@@ -30,6 +35,7 @@ type Result struct {
 	Digest    string
 	Summary   string
 	Topics    []string         // those on which it takes rights to ask for, approve or see it
+	Resources []string         // what a team must own instead, if it writes a group or a connector
 	Findings  []change.Finding // all that the plan introduces or worsens
 	Blocks    []change.Finding // those that stop it
 	Overrides []string         // those that lift a block; one that lifts none is dropped
@@ -61,6 +67,7 @@ func build(resources *resource.Table, request Request, facts resource.Facts) Res
 	}
 	slices.SortStableFunc(result.Findings, change.CompareFindings)
 	result.Topics = rights(resources, result.Plan, result.Findings)
+	result.Resources = ownedRights(resources, result.Plan, result.Findings)
 	result.Blocks, result.Overrides = blocks(result.Findings, request.Overrides)
 	for _, action := range b.actions {
 		result.Risk = result.Risk.Max(action.Risk)
@@ -81,31 +88,6 @@ func lowestVersion(resources *resource.Table, actions []change.Action) int {
 		}
 	}
 	return version
-}
-
-// rights lists the topics of the plan's steps. A topic that is as the request wants it has no step,
-// so one file can hold the topics of many teams.
-//
-// Such a topic is added only if a finding may speak of it, since whoever sees the change reads its findings.
-// A finding on no topic may speak of any. A plan with no steps is about all the topics that it was to change.
-// An operation on the brokers loads them all, so it takes rights on the whole cluster, whichever topics it moves.
-func rights(resources *resource.Table, p change.Plan, findings []change.Finding) []string {
-	var topics []string
-	for _, action := range p.Actions {
-		topics = append(topics, resources.Step(action.Kind).Rights(action)...)
-	}
-	mentioned := map[string]bool{}
-	for _, finding := range findings {
-		mentioned[finding.Topic] = true
-	}
-	for _, op := range p.Operations {
-		if ref := SubjectOf(op).Ref; ref.IsTopic() && (mentioned[ref.Name] || mentioned[""] || len(p.Actions) == 0) {
-			topics = append(topics, ref.Name)
-		} else if ref.Type == change.BrokerResource {
-			topics = append(topics, access.WholeCluster)
-		}
-	}
-	return resource.Distinct(topics)
 }
 
 // Locks lists what no other change may touch from the start of these actions to their end.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
@@ -35,6 +36,7 @@ type Env struct {
 	Groups        []cluster.Group
 	Applications  map[string]bool // the Streams applications that own topics; a stopped one's group does not show it
 	Policies      Policies        // the cluster's own rules; may be nil
+	Owners        access.Owners
 }
 
 // Policies is rules that come from the config.

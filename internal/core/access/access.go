@@ -59,4 +59,6 @@ type Grant struct {
 	Role     Role
 	Clusters Patterns
 	Topics   Patterns
+	// Team is set for a grant that is compiled from one. It then also reaches that team's groups and connectors.
+	Team *Team `json:"-"`
 }

@@ -77,7 +77,7 @@ func TestPrefixesHoldEveryTopicOfAScope(t *testing.T) {
 	for globs, want := range map[string]string{"a.* b?c d[ef] g": "a.,b,d,g", "a* *b": "a,", "": ""} {
 		patterns, err := ParsePatterns(strings.Fields(globs)...)
 		// As for a minted token, which may ask for more than its minter has.
-		scope := Scope{all: [][]Patterns{{{}}, {patterns}}}
+		scope := Scope{all: []layer{{topics: []Patterns{{}}}, {topics: []Patterns{patterns}}}}
 		if got := strings.Join(scope.Prefixes(), ","); err != nil || got != want {
 			t.Errorf("%q: got %q (%v), want %q", globs, got, err, want)
 		}

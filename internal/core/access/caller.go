@@ -109,17 +109,17 @@ func (who Identity) Minter() string {
 	return who.Minted.By.Subject
 }
 
-// Scope returns the topics of a cluster on which the caller has a role.
+// Scope returns the part of a cluster on which the caller has a role.
 func (c Caller) Scope(role Role, cluster string) Scope {
-	var scope Scope
+	scope := Scope{views: role == Viewer}
 	for _, grants := range append([][]Grant{c.Grants}, c.Within...) {
-		var granted []Patterns
+		var given layer
 		for _, grant := range grants {
 			if grant.Role.Includes(role) && grant.Clusters.Match(cluster) {
-				granted = append(granted, grant.Topics)
+				given.add(grant)
 			}
 		}
-		scope.all = append(scope.all, granted)
+		scope.all = append(scope.all, given)
 	}
 	if c.delegation != nil {
 		delegated := c.delegation.Scope(Delegate, cluster)
@@ -128,9 +128,24 @@ func (c Caller) Scope(role Role, cluster string) Scope {
 	return scope
 }
 
-// MintersScope is Scope for whoever minted the caller's token, which must be a minted one.
-func (c Caller) MintersScope(role Role, cluster string) Scope {
-	return Caller{Grants: c.Within[0]}.Scope(role, cluster)
+// AsMinter returns whoever minted the caller's token, which must be a minted one, with their present grants.
+func (c Caller) AsMinter() Caller { return Caller{Identity: c.Minted.By, Grants: c.Within[0]} }
+
+// WithoutTeams returns the caller with only what auth.grants gives them.
+func (c Caller) WithoutTeams() Caller {
+	c.Grants = slices.DeleteFunc(slices.Clone(c.Grants), func(grant Grant) bool { return grant.Team != nil })
+	return c
+}
+
+// IsInsider reports whether the caller's requests are the team's own. Any admin can mint a token under
+// the name of a team's pipeline, so a minted token's are only if its minter is in the team too.
+func (c Caller) IsInsider(team, cluster string) bool {
+	if c.Minted != nil && !c.AsMinter().IsInsider(team, cluster) {
+		return false
+	}
+	return slices.ContainsFunc(c.Grants, func(grant Grant) bool {
+		return grant.Team != nil && grant.Team.Name == team && grant.Clusters.Match(cluster)
+	})
 }
 
 // Holds reports whether the caller has the role anywhere.

@@ -25,10 +25,14 @@ func meet(grants, bounds []Grant, roleOf func(a, b Role) (Role, bool)) (met []Gr
 		for _, bound := range bounds {
 			role, shared := roleOf(grant.Role, bound.Role)
 			clusters, topics := overlap(grant.Clusters, bound.Clusters), overlap(grant.Topics, bound.Topics)
+			team := sharedTeam(grant, bound)
+			if team != nil {
+				topics = &team.Topics
+			}
 			if !shared || clusters == nil || topics == nil {
 				continue
 			}
-			if next := (Grant{Role: role, Clusters: *clusters, Topics: *topics}); !slices.ContainsFunc(met, next.sameRights) {
+			if next := (Grant{Role: role, Clusters: *clusters, Topics: *topics, Team: team}); !slices.ContainsFunc(met, next.sameRights) {
 				met = append(met, next)
 			}
 		}
@@ -36,8 +40,20 @@ func meet(grants, bounds []Grant, roleOf func(a, b Role) (Role, bool)) (met []Gr
 	return met
 }
 
+// sharedTeam returns the team of which both grants give everything, or nil.
+func sharedTeam(a, b Grant) *Team {
+	switch {
+	case a.Team == b.Team || b.Topics.Match(WholeCluster):
+		return a.Team
+	case a.Topics.Match(WholeCluster):
+		return b.Team
+	}
+	return nil
+}
+
 func (g Grant) sameRights(other Grant) bool {
-	return g.Role == other.Role && slices.Equal(g.Clusters.Globs(), other.Clusters.Globs()) && slices.Equal(g.Topics.Globs(), other.Topics.Globs())
+	return g.Role == other.Role && g.Team == other.Team &&
+		slices.Equal(g.Clusters.Globs(), other.Clusters.Globs()) && slices.Equal(g.Topics.Globs(), other.Topics.Globs())
 }
 
 // overlap keeps each side's globs that lie within the other's, or is nil if none does.

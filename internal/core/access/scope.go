@@ -1,112 +1,50 @@
 package access
 
 import (
-	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 // WholeCluster stands in a list of topics for something that belongs to no topic. Only a grant
-// on every topic matches it.
+// on every topic matches it, and never a team's.
 const WholeCluster = ""
 
-// Patterns is a set of globs. The zero value matches every name.
-type Patterns struct {
-	globs  []string
-	regexp *regexp.Regexp // nil when every name matches
-	plain  bool           // each glob is a name or a prefix and '*', which is far quicker to test
-}
-
-var globPart = regexp.MustCompile(`^(?:[A-Za-z0-9._*?-]|\[[!^]?[A-Za-z0-9._-]+\])`)
-
-var rangeOrDash = regexp.MustCompile(`[\w.]-[\w.]|-`)
-
-// escapeDash marks a '-' in a set that is no range, which PostgreSQL would refuse.
-func escapeDash(match string) string {
-	if match == "-" {
-		return `\-`
-	}
-	return match
-}
-
-// ParsePatterns compiles globs: '*' is any run of characters, '?' any one, and [a-z] or [!a-z] a set.
-func ParsePatterns(globs ...string) (Patterns, error) {
-	var alternatives []string
-	everything := len(globs) == 0
-	for _, glob := range globs {
-		expression, err := translate(glob)
-		if err != nil {
-			return Patterns{}, err
-		}
-		alternatives = append(alternatives, expression)
-		everything = everything || strings.Trim(glob, "*") == ""
-	}
-	if everything {
-		return Patterns{globs: globs}, nil
-	}
-	plain := !slices.ContainsFunc(globs, func(glob string) bool { return strings.ContainsAny(strings.TrimSuffix(glob, "*"), "*?[") })
-	return Patterns{globs: globs, plain: plain, regexp: regexp.MustCompile("^(?:" + strings.Join(alternatives, "|") + ")$")}, nil
-}
-
-// translate keeps to the syntax that Go's and PostgreSQL's regular expressions share.
-func translate(glob string) (string, error) {
-	if glob == "" {
-		return "", fmt.Errorf(`a pattern is empty; write "*" for every name`)
-	}
-	var expression strings.Builder
-	for rest := glob; rest != ""; {
-		part := globPart.FindString(rest)
-		switch part {
-		case "":
-			return "", fmt.Errorf("the pattern %q cannot match at %q; patterns are globs of letters, digits, '.', '_', '-', '*', '?' and [a-z]", glob, rest)
-		case "*":
-			expression.WriteString(".*")
-		case "?":
-			expression.WriteString(".")
-		case ".":
-			expression.WriteString(`\.`)
-		case "-":
-			expression.WriteString(part)
-		default:
-			expression.WriteString(rangeOrDash.ReplaceAllStringFunc(strings.Replace(part, "[!", "[^", 1), escapeDash))
-		}
-		rest = rest[len(part):]
-	}
-	if _, err := regexp.Compile(expression.String()); err != nil {
-		return "", fmt.Errorf("the pattern %q has a range that runs backwards; write it like [a-z]", glob)
-	}
-	return expression.String(), nil
-}
-
-// Match reports whether any glob matches the whole name.
-func (p Patterns) Match(name string) bool {
-	if !p.plain {
-		return p.regexp == nil || p.regexp.MatchString(name)
-	}
-	return slices.ContainsFunc(p.globs, func(glob string) bool {
-		prefix, open := strings.CutSuffix(glob, "*")
-		return name == prefix || open && strings.HasPrefix(name, prefix)
-	})
-}
-
-// Globs returns the patterns as they were written.
-func (p Patterns) Globs() []string {
-	if len(p.globs) == 0 {
-		return []string{"*"}
-	}
-	return p.globs
-}
-
-// Scope is a set of topics in one cluster. The zero value is empty.
+// Scope is the topics, groups and connectors of one cluster on which a caller has a role. The zero value is empty.
 type Scope struct {
-	all [][]Patterns // a topic must match some pattern of each
+	all []layer // each must give the right
+	// views says that the role only reads. A team then has the groups that read its topics, which it may not change.
+	views bool
+}
+
+// layer is what one party's grants give: the caller's own, their minter's, their token's or their portal's.
+type layer struct {
+	topics  []Patterns // of all the grants
+	granted []Patterns // of those that are no team's
+	teams   []*Team
+}
+
+func (l *layer) add(grant Grant) {
+	l.topics = append(l.topics, grant.Topics)
+	if grant.Team == nil {
+		l.granted = append(l.granted, grant.Topics)
+	} else {
+		l.teams = append(l.teams, grant.Team)
+	}
+}
+
+func anyMatches(patterns []Patterns, name string) bool {
+	return slices.ContainsFunc(patterns, func(p Patterns) bool { return p.Match(name) })
+}
+
+func allMatch(patterns []Patterns, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !anyMatches(patterns, name) })
 }
 
 // Empty reports whether no grant reaches the cluster.
 func (s Scope) Empty() bool {
-	return len(s.all) == 0 || slices.ContainsFunc(s.all, func(granted []Patterns) bool { return len(granted) == 0 })
+	return len(s.all) == 0 || slices.ContainsFunc(s.all, func(l layer) bool { return len(l.topics) == 0 })
 }
 
 // Everything reports whether the scope is the whole cluster.
@@ -114,8 +52,8 @@ func (s Scope) Everything() bool { return s.Has(WholeCluster) }
 
 // Has reports whether the topic is in the scope.
 func (s Scope) Has(topic string) bool {
-	for _, granted := range s.all {
-		if !slices.ContainsFunc(granted, func(p Patterns) bool { return p.Match(topic) }) {
+	for _, l := range s.all {
+		if !anyMatches(l.topics, topic) {
 			return false
 		}
 	}
@@ -123,36 +61,80 @@ func (s Scope) Has(topic string) bool {
 }
 
 // HasAll reports whether the scope reaches the cluster and holds every one of the topics.
-func (s Scope) HasAll(topics []string) bool {
-	return !s.Empty() && !slices.ContainsFunc(topics, func(topic string) bool { return !s.Has(topic) })
+func (s Scope) HasAll(topics []string) bool { return s.Covers(topics, nil) }
+
+// Covers reports whether the scope holds something that involves groups or connectors. There are two ways:
+// by all its topics, or by owning all its resources, which are as [change.Ref.Right] writes them.
+func (s Scope) Covers(topics, resources []string) bool {
+	for _, l := range s.all {
+		patterns := l.topics
+		if len(resources) > 0 && !s.views {
+			patterns = l.granted
+		}
+		if !allMatch(patterns, topics) && !l.ownsAll(resources) {
+			return false
+		}
+	}
+	return !s.Empty()
 }
 
-// Regexp matches what Has does, in PostgreSQL. It is meant for a scope that is not empty.
-func (s Scope) Regexp() string {
-	var required []string
-	for _, granted := range s.all {
-		alternatives := make([]string, len(granted))
-		for i, p := range granted {
-			if alternatives[i] = ".*"; p.regexp != nil {
-				alternatives[i] = p.regexp.String()
-			}
+// HasResource is Covers for one resource, with the topics that a grant would need.
+func (s Scope) HasResource(ref change.Ref, topics ...string) bool {
+	if !ref.OwnedByName() {
+		return s.HasAll(topics)
+	}
+	return s.Covers(topics, []string{ref.Right()})
+}
+
+func (l layer) ownsAll(resources []string) bool {
+	for _, right := range resources {
+		ref := change.ParseRight(right)
+		owned := slices.ContainsFunc(l.teams, func(team *Team) bool { return team.Owns(ref) })
+		if !owned && (!ref.IsTopic() || !anyMatches(l.topics, ref.Name)) {
+			return false
 		}
-		required = append(required, strings.Join(alternatives, "|"))
 	}
-	if len(required) == 1 {
-		return required[0]
+	return len(resources) > 0
+}
+
+// HasSome reports whether the scope can hold groups or connectors, as the type says, by their names.
+func (s Scope) HasSome(kind change.ResourceType) bool {
+	for _, l := range s.all {
+		owns := slices.ContainsFunc(l.teams, func(team *Team) bool { return len(team.Patterns(kind).Globs()) > 0 })
+		if !owns && !anyMatches(l.topics, WholeCluster) {
+			return false
+		}
 	}
-	return "^(?=" + strings.Join(required, ")(?=") + ")"
+	return len(s.all) > 0
+}
+
+// Teams names the caller's teams of which the scope has everything. A token or a portal with fewer rights leaves none.
+func (s Scope) Teams() (names []string) {
+	if len(s.all) == 0 {
+		return nil
+	}
+	for _, team := range s.all[0].teams {
+		lacks := func(l layer) bool { return !slices.Contains(l.teams, team) && !anyMatches(l.topics, WholeCluster) }
+		if !slices.ContainsFunc(s.all, lacks) && !slices.Contains(names, team.Name) {
+			names = append(names, team.Name)
+		}
+	}
+	return names
+}
+
+// OwnsTopic reports whether the topic is in the scope, and belongs to one of the caller's teams.
+func (s Scope) OwnsTopic(topic string) bool {
+	return s.Has(topic) && slices.ContainsFunc(s.all[0].teams, func(team *Team) bool { return team.Topics.Match(topic) })
 }
 
 // Prefixes returns starts of names, one of which every topic in the scope has. One is empty if a pattern begins with a wildcard.
 func (s Scope) Prefixes() []string {
 	var prefixes []string
-	for _, granted := range s.all {
+	for _, l := range s.all {
 		prefixes = nil
-		for _, p := range granted {
+		for _, p := range l.topics {
 			for _, glob := range p.Globs() {
-				prefixes = append(prefixes, glob[:strings.IndexAny(glob+"*", "*?[")])
+				prefixes = append(prefixes, prefixOf(glob))
 			}
 		}
 		if !slices.Contains(prefixes, "") {
@@ -162,14 +144,45 @@ func (s Scope) Prefixes() []string {
 	return prefixes
 }
 
-// MarshalJSON stores the patterns as they were written.
-func (p Patterns) MarshalJSON() ([]byte, error) { return json.Marshal(p.Globs()) }
-
-// UnmarshalJSON compiles stored patterns.
-func (p *Patterns) UnmarshalJSON(data []byte) (err error) {
-	var globs []string
-	if err = json.Unmarshal(data, &globs); err == nil {
-		*p, err = ParsePatterns(globs...)
+// Regexp matches what Has does, in PostgreSQL. It is meant for a scope that is not empty.
+func (s Scope) Regexp() string {
+	var required []string
+	for _, l := range s.all {
+		required = append(required, anyOf(l.topics, ""))
 	}
-	return err
+	if len(required) == 1 {
+		return required[0]
+	}
+	return "^(?=" + strings.Join(required, ")(?=") + ")"
+}
+
+// Way is the two regular expressions with which PostgreSQL decides Covers for one party's grants.
+// Every topic must match the first, or every resource the second.
+type Way struct{ Topics, Resources string }
+
+// Ways returns a Way for each party, all of which must hold. There are none if the caller is in no team.
+// It is meant for a viewer's scope that is not empty.
+func (s Scope) Ways() []Way {
+	if !slices.ContainsFunc(s.all, func(l layer) bool { return len(l.teams) > 0 }) {
+		return nil
+	}
+	var ways []Way
+	for _, l := range s.all {
+		resources := []string{anyOf(l.topics, change.TopicRef("").Right())}
+		for _, team := range l.teams {
+			for _, kind := range change.OwnedByName {
+				resources = append(resources, team.Patterns(kind).after(change.Ref{Type: kind}.Right()))
+			}
+		}
+		ways = append(ways, Way{Topics: anyOf(l.topics, ""), Resources: strings.Join(resources, "|")})
+	}
+	return ways
+}
+
+func anyOf(patterns []Patterns, prefix string) string {
+	alternatives := make([]string, len(patterns))
+	for i, p := range patterns {
+		alternatives[i] = p.after(prefix)
+	}
+	return strings.Join(alternatives, "|")
 }

@@ -73,6 +73,12 @@ type Change struct {
 	Cancellation      *Cancellation // asked for after the first write
 	NotBefore         *time.Time
 
+	// Resources is set if it writes a group or a connector. It lists all that it writes, as Ref.Right does,
+	// and a team that owns them all needs no rights on Topics.
+	Resources []string
+	// Needs is whose approvals it takes, if it writes something of a team's. Read it with Needed.
+	Needs []Need
+
 	// Allowed is what the caller for whom the change was read may do with it now. It is not stored.
 	Allowed []Decision
 
@@ -97,6 +103,8 @@ type Approval struct {
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
 	Comment string    `json:"comment"`
+	// For names whom the approver spoke for, on a change with Needs: teams, and Platform.
+	For []string `json:"for,omitempty"`
 }
 
 // Cancellation is a request to stop a change that has begun.

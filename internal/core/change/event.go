@@ -51,6 +51,11 @@ type Event struct {
 	Announcement *Announcement `json:"announcement,omitempty"`
 	Silent       bool          `json:"silent,omitempty"`
 
+	// Resources is as in a change: a team that owns them all sees the event.
+	Resources []string `json:"resources,omitempty"`
+	// Awaiting is whose approvals are still missing after a request or an approval, on a change with Needs.
+	Awaiting []Need `json:"awaiting,omitempty"`
+
 	Hash string `json:"-"`
 }
 
@@ -77,6 +82,10 @@ type Window struct {
 
 // Event returns an event about the change as a whole.
 func (c Change) Event(kind EventType, actor, detail string) Event {
+	var awaiting []Need
+	if len(c.Needs) > 0 && (kind == ChangeRequested || kind == ChangeApproved) {
+		awaiting = c.Awaiting()
+	}
 	return Event{
 		Type:        kind,
 		Actor:       actor,
@@ -95,5 +104,7 @@ func (c Change) Event(kind EventType, actor, detail string) Event {
 		Reason:      c.Reason,
 		Overrides:   c.Overrides,
 		BreakGlass:  c.BreakGlass,
+		Resources:   c.Resources,
+		Awaiting:    awaiting,
 	}
 }

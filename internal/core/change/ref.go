@@ -1,6 +1,7 @@
 package change
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -40,6 +41,21 @@ func (r Ref) String() string {
 		return r.Name
 	}
 	return strings.ReplaceAll(string(r.Type), "_", " ") + " " + r.Name
+}
+
+// OwnedByName lists the types, besides topics, that a team owns by their names.
+var OwnedByName = []ResourceType{GroupResource, ConnectorResource}
+
+// OwnedByName reports whether the resource is of such a type.
+func (r Ref) OwnedByName() bool { return slices.Contains(OwnedByName, r.Type) }
+
+// Right writes the resource as "type:name", which is how it is stored for patterns to be held against.
+func (r Ref) Right() string { return string(r.Type) + ":" + r.Name }
+
+// ParseRight is the reverse of Right, without the parent.
+func ParseRight(right string) Ref {
+	kind, name, _ := strings.Cut(right, ":")
+	return Ref{Type: ResourceType(kind), Name: name}
 }
 
 // typesInVersion1 holds the kinds of action that were stored without a Resource. It never grows.

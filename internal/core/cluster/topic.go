@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,11 @@ type Topic struct {
 	Configs    Configs
 	Metadata   Metadata
 	Class      Class
+	Team       string // from the config's patterns; empty if none matches
 }
+
+// Owner is the owner that was set, or else the topic's team.
+func (t Topic) Owner() string { return cmp.Or(t.Metadata.Owner, t.Team) }
 
 // Metadata is what Topicgate stores about a topic. It belongs to the topic's id, not its name.
 type Metadata struct {

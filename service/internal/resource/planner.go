@@ -66,6 +66,8 @@ type Planner struct {
 	Operations []change.Operation // all those of the request
 	// Visible says which topics the caller may see, and so which a message may name.
 	Visible func(topic string) bool
+	// Sees says whether they may see a group or a connector that has these topics, which a team does by its name.
+	Sees func(ref change.Ref, topics ...string) bool
 	// Emit adds an action, and moves the state past it. The action relies on the present values of
 	// the fields in reliesOn, on those of its target, and on the id of its topic if it has one.
 	Emit func(action change.Action, reliesOn ...string)

@@ -72,7 +72,7 @@ func checkNames(f *resource.Faults, op change.Operation) {
 // find returns the operation's group, or is false after a fault. Kafka would create a group whose name is mistyped.
 func find(p *resource.Planner, op change.Operation) (cluster.Group, bool) {
 	group, exists := p.Groups[op.Group]
-	hidden := slices.ContainsFunc(Rights(group), func(topic string) bool { return !p.Visible(topic) })
+	hidden := !p.Sees(change.GroupRef(op.Group), Rights(group)...)
 	switch {
 	case (!exists || hidden) && op.Op == change.OpResetOffsets && !op.Create:
 		p.Add(problem.GroupNotFound, op, "/group", `%s, or add "create": true for a consumer that has not started`, NoSuch(p.Cluster, op.Group))
@@ -99,12 +99,14 @@ func findIdle(p *resource.Planner, op change.Operation) (cluster.Group, bool) {
 	return group, found
 }
 
-// topicExists is false after a fault.
+// topicExists is false after a fault. A team's group leads it only to those of others' topics that the group reads already.
 func topicExists(p *resource.Planner, op change.Operation) bool {
-	if p.CheckListed(op.Topic) != nil {
+	visible := p.Visible(op.Topic) || slices.Contains(p.Groups[op.Group].Topics, op.Topic)
+	if visible && p.CheckListed(op.Topic) != nil {
 		return p.Readable(op)
 	}
 	_, exists := p.View.Topic(op.Topic)
+	exists = exists && visible
 	if !exists {
 		p.Add(problem.TopicNotFound, op, "/topic", "%s", resource.NoSuchTopic(p.Cluster, op.Topic))
 	}

@@ -54,6 +54,7 @@ func applyCreate(s *resource.State, action change.Action) change.Risk {
 		Partitions: grown(nil, request.Partitions, request.ReplicationFactor),
 		Configs:    cluster.Configs{Overrides: request.Configs, Inherited: s.Defaults.Configs},
 		Class:      s.NewClasses[action.Topic],
+		Team:       s.Env.Owners.TeamOf(action.Topic),
 	}
 	patchMetadata(&topic, action.Target)
 	s.AddTopic(topic)

@@ -1,0 +1,12 @@
+-- +goose Up
+
+-- All are null in a row that involves no team, group or connector, as in those of earlier releases.
+ALTER TABLE changes
+    ADD COLUMN resources text[], -- "type:name" of all that it writes, if a group or a connector is among that
+    ADD COLUMN needs     jsonb,  -- whose approvals it takes, fixed when it is filed
+    ADD COLUMN awaited   text[], -- the teams whose approval would bring it nearer; '' is an approver by auth.grants
+    ADD COLUMN consulted text[]; -- the teams that must approve it, and whose approvers therefore see it
+CREATE INDEX changes_beyond_topics ON changes (id) WHERE resources IS NOT NULL OR consulted IS NOT NULL;
+
+ALTER TABLE history ADD COLUMN resources text[];
+CREATE INDEX history_beyond_topics ON history (position) WHERE resources IS NOT NULL;
