@@ -18,7 +18,11 @@ import (
 )
 
 // docs/architecture.md describes how pages mark their examples.
-var markedBlock = regexp.MustCompile("(?ms)^```(sh run|text output)\n(.*?)^```$")
+var (
+	markedBlock   = regexp.MustCompile("(?ms)^```(sh run|text output)\n(.*?)^```$")
+	configBlock   = regexp.MustCompile("(?ms)^```yaml run\n(.*?)^```$")
+	tokenVariable = regexp.MustCompile(`[A-Z_]+_TOKEN`)
+)
 
 const (
 	exampleTopicPrefix = "tour."
@@ -77,12 +81,20 @@ func TestManualExamples(t *testing.T) {
 
 func runManualPage(t *testing.T, page string) {
 	kafka, dataDir := apitest.Real(t), apitest.DataDir(t)
-	program := apitest.Run(t, []string{"DATABASE_URL=" + testenv.Database(t)},
-		"--brokers", strings.Join(kafka.Brokers, ","), "--listen", "127.0.0.1:0", "--data-dir", dataDir)
-	examples := examplesIn(t, strings.ReplaceAll(page, exampleTopicPrefix, kafka.Prefix))
+	page = strings.ReplaceAll(page, exampleTopicPrefix, kafka.Prefix)
+	source, tokens := []string{"--brokers", strings.Join(kafka.Brokers, ",")}, filepath.Join(dataDir, auth.TokensFile)
+	variables := []string{"DATABASE_URL=" + testenv.Database(t), "KAFKA_BROKERS=" + strings.Join(kafka.Brokers, ",")}
+	if config := configBlock.FindStringSubmatch(page); config != nil {
+		for _, name := range tokenVariable.FindAllString(config[1], -1) {
+			variables = append(variables, name+"="+apitest.Token(name))
+		}
+		source = []string{"--config", apitest.WriteFile(t, "topicgate.yaml", config[1])}
+		tokens = apitest.WriteFile(t, auth.TokensFile, strings.Join(variables[2:], "\n"))
+	}
+	program := apitest.Run(t, variables, append(source, "--listen", "127.0.0.1:0", "--data-dir", dataDir)...)
+	examples := examplesIn(t, page)
 
-	script := fmt.Sprintf("set -euo pipefail\nexport TOPICGATE_URL=%s\nset -a; . %s; set +a\n",
-		shell.Quote(program.URL()), shell.Quote(filepath.Join(dataDir, auth.TokensFile)))
+	script := fmt.Sprintf("set -euo pipefail\nexport TOPICGATE_URL=%s\nset -a; . %s; set +a\n", shell.Quote(program.URL()), shell.Quote(tokens))
 	for _, example := range examples {
 		script += example.script + "echo " + shell.Quote(endOfExample) + "\n"
 	}
