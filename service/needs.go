@@ -30,6 +30,9 @@ func approvalsNeeded(requester access.Caller, c change.Change, settings config.C
 	if unowned || len(c.Overrides) > 0 {
 		fromPlatform = count
 	}
+	if unowned && !c.BreakGlass && !hasRole(requester.WithoutTeams(), access.Requester, c) {
+		fromPlatform = max(fromPlatform, 1) // a team's rights never reach beyond it unseen
+	}
 	for _, team := range teams {
 		hasApprovers := len(team.Approvers) > 0
 		if !hasApprovers {

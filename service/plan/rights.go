@@ -64,8 +64,12 @@ func Written(p change.Plan) (refs []change.Ref) {
 		refs = append(refs, change.TopicRef(access.WholeCluster))
 	}
 	for _, action := range p.Actions {
-		if !onBrokers || !table.All.Step(action.Kind).Unguarded {
+		step := table.All.Step(action.Kind)
+		if !onBrokers || !step.Unguarded {
 			refs = append(refs, writtenBy(table.All, action)...)
+		}
+		if step.Shared != nil && step.Shared(action) {
+			refs = append(refs, change.TopicRef(access.WholeCluster))
 		}
 	}
 	return refs

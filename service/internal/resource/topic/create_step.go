@@ -22,6 +22,7 @@ var createStep = resource.Step{
 	Verb:           "create",
 	Ability:        cluster.CreateTopics,
 	Rights:         ownTopic,
+	Shared:         recordsConnect,
 	Describe:       describeCreate,
 	Apply:          applyCreate,
 	Overwrites:     true, // it relies on the topic's absence, which covers every field

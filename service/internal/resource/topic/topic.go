@@ -57,6 +57,13 @@ func subject(op change.Operation) resource.Subject {
 // ownTopic is the rights for any step on a topic.
 func ownTopic(action change.Action) []string { return []string{action.Topic} }
 
+// recordsConnect reports whether the action says where a Connect cluster keeps its storage, which every connector there depends on.
+func recordsConnect(action change.Action) bool {
+	_, kind := action.Target[change.FieldKind]
+	_, group := action.Target[change.FieldConnectGroup]
+	return kind || group
+}
+
 func describeDiff(action change.Action) []string { return fields.DescribeDiff(action.Diff) }
 
 // lowering plans an operation on a topic that exists.
