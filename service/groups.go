@@ -3,6 +3,8 @@ package service
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -77,7 +79,24 @@ func seesGroup(scope access.Scope, group cluster.Group) bool {
 	return scope.HasResource(change.GroupRef(group.Name), groups.Rights(group)...)
 }
 
-// Groups lists the groups that the caller may see.
+// groupWithin leaves of a group what it does in the scope's topics.
+func groupWithin(scope access.Scope, group cluster.Group) cluster.Group {
+	hidden := func(topic string) bool { return !scope.Has(topic) }
+	group.Topics = slices.DeleteFunc(slices.Clone(group.Topics), hidden)
+	group.Subscribed = slices.DeleteFunc(slices.Clone(group.Subscribed), hidden)
+	group.MovedUnknown = slices.DeleteFunc(slices.Clone(group.MovedUnknown), hidden)
+	group.Committed = maps.Clone(group.Committed)
+	maps.DeleteFunc(group.Committed, func(p cluster.TopicPartition, _ int64) bool { return hidden(p.Topic) })
+	group.Moved = maps.Clone(group.Moved)
+	maps.DeleteFunc(group.Moved, func(topic string, _ time.Time) bool { return hidden(topic) })
+	group.Members = slices.Clone(group.Members)
+	for i, member := range group.Members {
+		group.Members[i].Assigned = slices.DeleteFunc(slices.Clone(member.Assigned), func(p cluster.TopicPartition) bool { return hidden(p.Topic) })
+	}
+	return group
+}
+
+// Groups lists the groups that the caller may see. Asked about one of its topics, a team gets all that read it.
 func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName string, q GroupQuery) (page Page[GroupState, string], _ Freshness, err error) {
 	inv, scope, err := s.cluster(caller, clusterName)
 	if err != nil {
@@ -95,13 +114,25 @@ func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName 
 	}
 	freshness := Freshness{AsOf: activity.AsOf, Stale: activity.Failure != nil}
 	var items []GroupState
+	var cut int
 	for _, group := range activity.Groups {
-		if !q.matches(group) || !seesGroup(scope, group) {
+		if !q.matches(group) {
 			continue
+		}
+		if !seesGroup(scope, group) {
+			if !scope.OwnsTopic(q.Topic) {
+				continue
+			}
+			group = groupWithin(scope, group)
+			cut++
 		}
 		if freshness.Total++; len(items) <= q.Limit && (q.After == "" || group.Name > q.After) {
 			items = append(items, groupState(group, activity))
 		}
+	}
+	if cut > 0 {
+		reason := fmt.Sprintf("%d of these groups also read topics outside your scope, which their topics and lag leave out", cut)
+		freshness.Unknown = append(freshness.Unknown, cluster.Unknown{Field: "topics", Reason: reason})
 	}
 	if p := problem.As(activity.Failure); p != nil {
 		freshness.Unknown = append(freshness.Unknown, cluster.Unknown{Field: "items", Reason: p.Detail})
