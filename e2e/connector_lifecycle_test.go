@@ -100,6 +100,7 @@ func TestConnectorLifecycle(t *testing.T) {
 		lifecycleCase{name: "failed task", test: testFailedTask},
 		lifecycleCase{name: "poison record", test: testTaskThatFailsAgain},
 		lifecycleCase{name: "failed connector", test: testFailedConnector},
+		lifecycleCase{name: "of a team", test: testTeamsConnector},
 		lifecycleCase{name: "states", test: testConnectorStates},
 		lifecycleCase{name: "behind a reset", test: testResumeWaitsForAReset},
 	))

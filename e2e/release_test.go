@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -65,6 +66,8 @@ func testUpgrade(t *testing.T, dir string) {
 	apitest.Contains(t, other.Log(), notes.Pending[0].ID)
 	other.Stop()
 
+	// It also gains a team, which would have a say in every pending change if that were filed now.
+	r.teams = strings.NewReplacer(`"pending-*"`, `"pending.*"`).Replace(teamsConfig("", "pending high"))
 	r.startService(restoreRelease(t, dir))
 
 	for path, before := range notes.Answers {
@@ -78,7 +81,11 @@ func testUpgrade(t *testing.T, dir string) {
 
 	r.connector("pending").awaitOffsets(`"kafka_offset":3}`)
 	for _, saved := range notes.Pending {
-		done := r.Approver.Approve(wire.Change{ChangeSummary: wire.ChangeSummary{ID: &saved.ID, Digest: saved.Digest}}).Change(200)
+		pending := wire.Change{ChangeSummary: wire.ChangeSummary{ID: &saved.ID, Digest: saved.Digest}}
+		requireAwaited(t, r.Service, pending, "platform:1")
+		apitest.Equal(t, saved.Action+" is refused to the team", r.As("pending-lead").Approve(pending).Status >= 403, true)
+		apitest.Equal(t, saved.Action+" is in the inbox", isListed(r.Approver.Changes("awaiting=me"), pending), true)
+		done := r.Approver.Approve(pending).Change(200)
 		requireApplied(t, done, saved.Action)
 		apitest.Equal(t, saved.Action+" shows on the cluster", releaseActions[saved.Action].done(r, "pending."+saved.Action), true)
 	}
@@ -139,6 +146,7 @@ type releaseScene struct {
 	cluster *testenv.Cluster
 	kafka   *apitest.Kafka
 	worker  *testenv.Worker
+	teams   string // more config
 }
 
 // startReleaseScene starts Kafka on saved data, or empty if there is none.
@@ -174,7 +182,7 @@ func (r *releaseScene) startService(database string) {
 	r.Service = apitest.Start(r.t, apitest.Options{
 		Brokers:  r.cluster.Brokers,
 		Database: database,
-		Config:   "public_url: https://topics.example.com",
+		Config:   "public_url: https://topics.example.com\n" + r.teams,
 		Cluster: fmt.Sprintf(`{change_expiry: 36500d, connect: [{name: workers, url: %q,
 			config_topic: workers-configs, offset_topic: workers-offsets, status_topic: workers-status}%s]}`, r.worker.URL, r.restorable()),
 	})

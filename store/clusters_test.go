@@ -32,6 +32,17 @@ func atSchema11(t *testing.T) database {
 	return db
 }
 
+// fileAsSchema11 stores a change in the columns that the release of that schema wrote.
+func (db database) fileAsSchema11(c change.Change) change.Change {
+	db.t.Helper()
+	_, err := db.connect().Exec(db.t.Context(), `INSERT INTO changes (id, cluster, state, summary, requested_by, via, reason, source, overrides,
+			break_glass, digest, risk, approvals_required, topics, locks, findings, plan_version, plan, created_at, expires_at)
+		VALUES ($1, $2, $3, '', 'alice', '', '', '', '{}', false, '', 'low', 0, $4, $4, '[]', 1, $5, now(), now() + interval '1 hour')`,
+		c.ID, c.Cluster, c.State, c.Topics, c.Plan)
+	must(db.t, err)
+	return c
+}
+
 func (db database) run(statements string) {
 	db.t.Helper()
 	_, err := db.connect().Exec(db.t.Context(), statements)
@@ -100,7 +111,7 @@ func moveOnK1(id, name string) change.Change {
 func TestLocksAndRatesOfSchema11FollowTheClusterID(t *testing.T) {
 	t.Parallel()
 	db := atSchema11(t)
-	running := db.file(moveOnK1("running", "prod"), time.Hour)
+	running := db.fileAsSchema11(moveOnK1("running", "prod"))
 	db.run(`UPDATE changes SET state = 'applying', lease_until = now() - interval '1 minute';
 		INSERT INTO change_locks VALUES ('prod', 'move', 'running');
 		INSERT INTO leftover_rates (cluster, rates) VALUES ('first', '{"broker": 1}'), ('prod', '{"broker": 2}')`)
@@ -132,7 +143,7 @@ func TestLocksAndRatesOfSchema11FollowTheClusterID(t *testing.T) {
 func TestLocksOfSchema11HoldUnderANameThatIsNotTheKey(t *testing.T) {
 	t.Parallel()
 	db := atSchema11(t)
-	running := db.file(moveOnK1("running", "first"), time.Hour)
+	running := db.fileAsSchema11(moveOnK1("running", "first"))
 	db.run(`UPDATE changes SET state = 'applying', lease_until = now() + interval '1 hour'; INSERT INTO change_locks VALUES ('first', 'move', 'running')`)
 	must(t, db.Migrate(t.Context()))
 	db.file(moveOnK1("next", "first"), time.Hour)

@@ -74,6 +74,8 @@ func TestEveryEditOfTheHistoryIsFound(t *testing.T) {
 		{third("topics = topics || '{secret}'"), 3, "history.topics", false},
 		{third("topics[2] = NULL"), 3, "history.topics", false},
 		{third("topics = ARRAY[topics]"), 3, "history.topics", false},
+		{third("resources = '{group:theirs}'"), 3, "history.resources", false},
+		{third("resources = '{}'"), 3, "history.resources", false},
 		{"DELETE FROM history_terms WHERE position = 3 AND term = 'topic:A'", 3, "history_terms", false},
 		{"INSERT INTO history_terms VALUES ('field:owner', 4)", 4, "history_terms", false},
 		{"DELETE FROM history WHERE position = 1", 1, "is missing", false},

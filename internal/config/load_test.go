@@ -47,7 +47,7 @@ func mustEqual(t *testing.T, text string, want Config) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(want, got, cmp.Transformer("globs", access.Patterns.Globs), cmp.AllowUnexported(access.People{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.Transformer("globs", access.Patterns.Globs), cmp.AllowUnexported(access.People{}, access.Owners{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -143,7 +143,7 @@ func TestForBrokers(t *testing.T) {
 	got, err := ForBrokers(" PLAINTEXT://a:1, [::1]:2,a:1,")
 	want := defaults()
 	want.Clusters = []Cluster{DefaultCluster("default", []string{"a:1", "[::1]:2"})}
-	if err != nil || !cmp.Equal(got, want) {
+	if err != nil || !cmp.Equal(got, want, cmp.AllowUnexported(access.Owners{})) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for text, fault := range map[string]string{
