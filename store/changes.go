@@ -30,7 +30,8 @@ func scanChange(row pgx.CollectableRow) (c change.Change, err error) {
 func (tx *Tx) InsertChange(ctx context.Context, c *change.Change, locks []string, lifetime time.Duration) error {
 	scan := func(row pgx.CollectableRow) (bool, error) { return true, row.Scan(&c.CreatedAt, &c.ExpiresAt) }
 	_, _, err := first(ctx, tx.Queries, scan, `
-		WITH indexed AS (INSERT INTO change_topics SELECT unnest($14::text[]), $1)
+		WITH indexed AS (INSERT INTO change_topics SELECT unnest($14::text[]), $1),
+		named AS (INSERT INTO change_terms SELECT unnest($25::text[]), $1)
 		INSERT INTO changes (id, cluster, state, summary, requested_by, via, reason, source, overrides, break_glass, digest, risk,
 			approvals_required, topics, locks, findings, plan_version, plan, created_at, expires_at, minted_by,
 			resources, needs, awaited, consulted)
@@ -39,7 +40,7 @@ func (tx *Tx) InsertChange(ctx context.Context, c *change.Change, locks []string
 		RETURNING created_at, expires_at`,
 		c.ID, c.Cluster, c.State, c.Summary, c.RequestedBy, c.Via, c.Reason, c.Source, c.Overrides, c.BreakGlass, c.Digest, c.Risk,
 		c.ApprovalsRequired, c.Topics, locks, c.Findings, c.Plan.Version, c.Plan, lifetime, c.MintedBy,
-		c.Resources, c.Needs, awaited(*c), c.Consulted())
+		c.Resources, c.Needs, awaited(*c), c.Consulted(), resourceTerms(c.Resources))
 	return err
 }
 
@@ -195,7 +196,7 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 	}
 	return readPage(ctx, q, scanChange, &c, page{
 		columns: changeColumns, from: from, key: id, order: " DESC", limit: f.Limit,
-		visible: f.Visible, consulted: f.Consulted, index: topicIndex{"change_topics", "change_id", "topic", ""},
+		visible: f.Visible, consulted: f.Consulted, terms: "change_terms", index: topicIndex{"change_topics", "change_id", "topic", ""},
 	})
 }
 

@@ -69,35 +69,6 @@ func (c *conditions) inScope(scopes Scopes) string {
 	return "(" + strings.Join(append(alternatives, "cluster = ANY("+c.param(whole)+"::text[])"), " OR ") + ")"
 }
 
-// Teams is a caller's teams, by cluster.
-type Teams map[string][]string
-
-// namesTeam returns a condition for each cluster, which is true of rows whose column lists one of its teams.
-func (c *conditions) namesTeam(column string, teams Teams) (alternatives []string) {
-	for cluster, names := range teams {
-		if len(names) > 0 {
-			alternatives = append(alternatives, column+" IS NOT NULL AND cluster = "+c.param(cluster)+" AND "+column+" && "+c.param(names)+"::text[]")
-		}
-	}
-	return alternatives
-}
-
-// covered returns a condition for each cluster in which the caller has a team. It is Scope.Covers, for rows that have resources.
-func (c *conditions) covered(scopes Scopes) (alternatives []string) {
-	for name, scope := range scopes {
-		ways := scope.Ways()
-		if len(ways) == 0 || scope.Empty() || scope.Everything() {
-			continue
-		}
-		all := []string{"resources IS NOT NULL", "cluster = " + c.param(name)}
-		for _, way := range ways {
-			all = append(all, "("+c.allMatch("topics", way.Topics)+" OR "+c.allMatch("resources", way.Resources)+")")
-		}
-		alternatives = append(alternatives, strings.Join(all, " AND "))
-	}
-	return alternatives
-}
-
 func (c *conditions) allMatch(column, expression string) string {
 	return "NOT EXISTS (SELECT FROM unnest(" + column + `) t WHERE t COLLATE "C" !~ ` + c.param(expression) + ")"
 }

@@ -82,7 +82,7 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 	}
 	return readPage(ctx, q, scanEvent, &c, page{
 		columns: "payload, hash", from: from, key: "position", order: order, limit: f.Limit,
-		visible: f.Visible, own: f.Own, index: topicIndex{"history_terms", "position", "term", topicTerm("")},
+		visible: f.Visible, own: f.Own, terms: "history_terms", index: topicIndex{"history_terms", "position", "term", topicTerm("")},
 	})
 }
 

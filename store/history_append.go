@@ -28,7 +28,7 @@ func fieldTerm(field string) string { return "field:" + field }
 
 // terms lists what an event can be found by.
 func terms(e change.Event) []string {
-	var all []string
+	all := resourceTerms(e.Resources)
 	for _, topic := range e.Topics {
 		all = append(all, topicTerm(topic))
 	}

@@ -26,6 +26,7 @@ type page struct {
 	own                       string // rows of no cluster are visible to this actor too
 	consulted                 Teams  // for changes
 	index                     topicIndex
+	terms                     string // the table that pairs each row's key with its groups and connectors
 }
 
 // readPage finds a scope's rows through the index of topics. Without that, a caller who may see
@@ -50,9 +51,7 @@ func readPage[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], filt
 	if len(names) > 0 {
 		ways = append(ways, p.through(c.inScope(floating), p.index.column+" = ANY("+c.param(names)+"::text[])"))
 	}
-	if others := p.teamsRows(c); len(others) > 0 {
-		ways = append(ways, "("+strings.Join(others, " OR ")+") AND NOT "+c.inScope(p.visible))
-	}
+	ways = append(ways, p.teamsWays(c)...)
 	if len(whole) > 0 || len(ways) == 0 {
 		ways = append(ways, c.inScope(whole))
 	}
@@ -76,7 +75,7 @@ func readNear[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], filt
 	if many {
 		near += p.firstRows(c, nearRows)
 	}
-	visible := strings.Join(slices.Concat(p.ownRows(c), p.teamsRows(c), []string{c.inScope(p.visible)}), " OR ")
+	visible := strings.Join(slices.Concat(p.ownRows(c), c.covered(p.visible), c.namesTeam("consulted", p.consulted), []string{c.inScope(p.visible)}), " OR ")
 	sql := "SELECT " + p.columns + " FROM (" + near + ") near WHERE " + visible + p.firstRows(c, p.limit)
 	rows, err = collect(ctx, q, scan, sql, c.args...)
 	return rows, !many || len(rows) == p.limit, err
@@ -109,11 +108,6 @@ func (p page) ownRows(c *conditions) []string {
 		return nil
 	}
 	return []string{"cluster = '' AND actor = " + c.param(p.own)}
-}
-
-// teamsRows returns the conditions for rows that a team sees whatever their topics. They are few, and have an index of their own.
-func (p page) teamsRows(c *conditions) []string {
-	return append(c.covered(p.visible), c.namesTeam("consulted", p.consulted)...)
 }
 
 func (p page) through(inScope, inIndex string) string {

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"testing"
@@ -22,6 +23,14 @@ func teamGrant(t *testing.T, topics, names []string) access.Grant {
 	return access.Grant{Role: access.Viewer, Topics: team.Topics, Team: team}
 }
 
+// longName is more than an index takes, even compressed.
+func longName() (name string) {
+	for range 200 {
+		name += rand.Text()
+	}
+	return name
+}
+
 func TestATeamsScopeInSQLEqualsItsScopeInGo(t *testing.T) {
 	for _, newer := range []int{0, 6000} {
 		db := migrated(t)
@@ -35,6 +44,8 @@ func TestATeamsScopeInSQLEqualsItsScopeInGo(t *testing.T) {
 			{{"pay.a"}, {"group:shop-1"}},
 			{{"shop.a"}, {"group:pay-\n(é)"}},
 			{{"shop.a"}, {"group:x:pay-1"}},
+			{{"shop.a"}, {"group:connect-pay-1"}},
+			{{"shop.a"}, {"group:pay-é" + longName()}},
 			{{""}, {"connector:pay-1"}},
 			{{""}, {"connector:pay-1", "topic:"}},
 			{{"", "pay.a"}, {"connector:pay-1", "topic:pay.a"}},

@@ -160,20 +160,31 @@ func (s Scope) Regexp() string {
 // Every topic must match the first, or every resource the second.
 type Way struct{ Topics, Resources string }
 
-// Ways returns a Way for each party, all of which must hold. There are none if the caller is in no team.
-// It is meant for a viewer's scope that is not empty.
-func (s Scope) Ways() []Way {
-	if !slices.ContainsFunc(s.all, func(l layer) bool { return len(l.teams) > 0 }) {
-		return nil
+// ResourcePrefixes returns starts of stored resources. Whatever a team has by name has a resource with one of them.
+func (s Scope) ResourcePrefixes() (prefixes []string) {
+	for _, l := range s.all {
+		for _, team := range l.teams {
+			for start, patterns := range team.byName() {
+				for _, glob := range patterns.Globs() {
+					prefixes = append(prefixes, start+prefixOf(glob))
+				}
+			}
+		}
 	}
+	return prefixes
+}
+
+// Ways returns a Way for each party, all of which must hold. It is meant for a viewer's scope that is not empty.
+func (s Scope) Ways() []Way {
 	var ways []Way
 	for _, l := range s.all {
 		resources := []string{anyOf(l.topics, change.TopicRef("").Right())}
 		for _, team := range l.teams {
-			for _, kind := range change.OwnedByName {
-				resources = append(resources, team.Patterns(kind).after(change.Ref{Type: kind}.Right()))
+			for start, patterns := range team.byName() {
+				resources = append(resources, patterns.after(start))
 			}
 		}
+		slices.Sort(resources) // PostgreSQL keeps compiled expressions by their text
 		ways = append(ways, Way{Topics: anyOf(l.topics, ""), Resources: strings.Join(resources, "|")})
 	}
 	return ways
