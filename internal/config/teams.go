@@ -1,7 +1,9 @@
 package config
 
 import (
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +24,18 @@ var (
 		if _, err := access.ParseOwnedNames(text); err != nil {
 			return "", err
 		}
+		if slip := globSlip.FindString(text); slip != "" {
+			return "", fmt.Errorf("%q would match %q as it stands; a pattern knows only '*', '?' and [a-z], so list several as [a, b], or write '?' for such a character", text, slip)
+		}
 		return accept(text, isName(text))
+	}}
+	// globSlip finds what is meant as a regular expression, a shell's braces or two patterns.
+	globSlip   = regexp.MustCompile(`^\^|\$$|\||\{.*,.*\}|\*,? `)
+	teamPerson = scalar[string]{grantee.want, func(text string) (string, error) {
+		if strings.Contains(text, "*") {
+			return "", fmt.Errorf("%q is no pattern here, and would match nobody; list subjects, and groups as group:NAME", text)
+		}
+		return grantee.parse(text)
 	}}
 	principalGlob = scalar[string]{`a principal with its type, or a pattern of them, such as "User:payments-*"`, func(text string) (string, error) {
 		if kind, name, _ := strings.Cut(text, ":"); kind == "" || name == "" || strings.ContainsAny(kind, "*?[") {
@@ -55,8 +68,9 @@ func readTeams(list value, clusters []Cluster) []*access.Team {
 		} else if team.Name != "" {
 			entry.fail("has the same name as the one at line %d; give each its own", first)
 		}
+		refused := map[int]bool{} // one fault for a line is enough
 		for _, c := range own {
-			refuseOverlap(list.reader, c, claims)
+			refused[c.line] = refused[c.line] || refuseOverlap(list.reader, c, claims)
 		}
 		teams = append(teams, team)
 		claims = append(claims, own...)
@@ -74,6 +88,9 @@ func readTeam(entry value, clusters []Cluster) (*access.Team, []claim) {
 				if text, ok := one.read(item); ok {
 					globs = append(globs, text)
 					claims = append(claims, claim{team: team, key: v.key, glob: text, line: item.line})
+					if v.key == "connectors" { // a sink's group goes with it
+						claims = append(claims, claim{team: team, key: "consumer_groups", glob: access.SinkGroupPrefix + text, line: item.line})
+					}
 				}
 			}
 			refuseBareComma(v, globs)
@@ -89,8 +106,8 @@ func readTeam(entry value, clusters []Cluster) (*access.Team, []claim) {
 	}
 	entry.mapping(keys{
 		"name":            teamName.into(&team.Name),
-		"members":         func(v value) { team.Members = readNames(v, grantee) },
-		"approvers":       func(v value) { team.Approvers = readNames(v, grantee) },
+		"members":         func(v value) { team.Members = readNames(v, teamPerson) },
+		"approvers":       func(v value) { team.Approvers = readNames(v, teamPerson) },
 		"self_approve":    selfApprove.into(&team.SelfApprove),
 		"clusters":        func(v value) { team.Clusters = readTeamClusters(v, clusters) },
 		"topics":          owns(&team.Topics, glob, access.ParseOwnedTopics),
@@ -127,7 +144,7 @@ func readTeamClusters(v value, clusters []Cluster) access.Patterns {
 }
 
 // refuseOverlap reports the first of the earlier teams' patterns that shares a name with this one, on a cluster of both.
-func refuseOverlap(r *reader, c claim, earlier []claim) {
+func refuseOverlap(r *reader, c claim, earlier []claim) (refused bool) {
 	for _, other := range earlier {
 		if other.key != c.key {
 			continue
@@ -138,8 +155,10 @@ func refuseOverlap(r *reader, c claim, earlier []claim) {
 		}
 		if i := slices.IndexFunc(c.clusters, func(cluster string) bool { return slices.Contains(other.clusters, cluster) }); i >= 0 {
 			r.fault(c.line, "%s: %q of the team %s overlaps %q of the team %s at line %d, since both match %q on the cluster %s; "+
-				"a name has one team, so narrow one of the two", c.key, c.glob, c.team.Name, other.glob, other.team.Name, other.line, name, c.clusters[i])
-			return
+				"a name has one team, and a sink's group goes with its connector, so narrow one of the two",
+				c.key, c.glob, c.team.Name, other.glob, other.team.Name, other.line, name, c.clusters[i])
+			return true
 		}
 	}
+	return false
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/access"
 )
 
 // shortestKey is the least that Standard Webhooks asks of a signing key, in bytes.
@@ -12,7 +14,7 @@ const shortestKey = 24
 func (c Config) Warnings() []string {
 	var warnings []string
 	if c.Auth != nil {
-		warnings = issuerWarnings(c.Auth.OIDC)
+		warnings = append(issuerWarnings(c.Auth.OIDC), c.teamWarnings()...)
 	}
 	for _, hook := range c.Webhooks {
 		if size := len(hook.Key()); hook.Secret != "" && size < shortestKey {
@@ -45,6 +47,28 @@ func issuerWarnings(providers []OIDC) []string {
 		case len(slices.Compact(used)) > 1:
 			warnings = append(warnings, fmt.Sprintf("auth.oidc lists %s with different subject claims, so a person who is not in auth.people "+
 				"has two names and can approve their own change; give each entry the same subject_claim", issuer))
+		}
+	}
+	return warnings
+}
+
+// teamWarnings finds the grants that were a team's before it had an entry in teams. One on every topic is the platform's on purpose.
+func (c Config) teamWarnings() (warnings []string) {
+	for _, grant := range c.Auth.Grants {
+		if !grant.Role.Includes(access.Approver) || grant.Topics.Match(access.WholeCluster) {
+			continue
+		}
+		for _, team := range c.Teams {
+			i := slices.IndexFunc(grant.To, func(name string) bool {
+				return slices.Contains(team.Approvers, name) || slices.Contains(team.Members, name)
+			})
+			shareCluster := func(cluster Cluster) bool {
+				return grant.Clusters.Match(cluster.Name) && team.Clusters.Match(cluster.Name)
+			}
+			if i >= 0 && slices.ContainsFunc(c.Clusters, shareCluster) && grant.Topics.Overlaps(team.Topics) {
+				warnings = append(warnings, fmt.Sprintf("%s is in the team %s, and auth.grants also gives it the %s role on that team's topics, "+
+					"so it can approve them at any risk; remove that grant to hold it to self_approve", grant.To[i], team.Name, grant.Role))
+			}
 		}
 	}
 	return warnings

@@ -1,7 +1,7 @@
 package access
 
 import (
-	"regexp"
+	"path"
 	"strings"
 )
 
@@ -19,6 +19,18 @@ func SharedName(a, b string) (name string, found bool) {
 		name = "x"
 	}
 	return name, found
+}
+
+// Overlaps reports whether some name matches both sets.
+func (p Patterns) Overlaps(other Patterns) bool {
+	for _, a := range p.Globs() {
+		for _, b := range other.Globs() {
+			if _, found := SharedName(a, b); found {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func suffixOf(glob string) string { return glob[strings.LastIndexAny(glob, "*?]")+1:] }
@@ -103,7 +115,11 @@ func sharedCharacter(x, y string) string {
 
 func takes(part string) func(character string) bool {
 	if strings.HasPrefix(part, "[") {
-		return regexp.MustCompile(translatePart(part)).MatchString
+		set := translatePart(part) // path.Match writes sets as regular expressions do, and compiles nothing
+		return func(character string) bool {
+			matches, _ := path.Match(set, character)
+			return matches
+		}
 	}
 	return func(character string) bool { return part == "*" || part == "?" || part == character }
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func drawGlob(t *rapid.T, label string) string {
-	return strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", ".", "*", "?", "[ab]", "[!a]"}), 1, 3).Draw(t, label), "")
+	return strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", ".", "*", "?", "[ab]", "[!a]", "[a-b-]"}), 1, 3).Draw(t, label), "")
 }
 
 // shortNames holds every name that is long enough to tell two of those globs apart.
