@@ -169,13 +169,14 @@ func TestWhatAChangeNeedsIsFixedWhenItIsFiled(t *testing.T) {
 }
 
 func TestAnAdminCannotMintTheirWayPastATeam(t *testing.T) {
-	s, kafka, _ := onSimulated(t, apitest.Options{Config: teamsConfig("", "pay low")})
+	s, kafka, _ := onSimulated(t, apitest.Options{Config: teamsConfig("", "pay low") + "    - {to: [pay-lead], role: admin}"})
 	kafka.Create("pay.a", 1, 1, nil)
 	dryDelete := func(minter apitest.Client, request object) string {
 		return awaited(bearing(t, s, mintToken(minter, request).Token).Delete(topics + "/pay.a?dry_run").Change(200).Awaiting)
 	}
 	apitest.Equal(t, "as the team's pipeline", dryDelete(s.Admin, object{"subject": "service:pay-ci"}), "pay:1 platform:1")
 	apitest.Equal(t, "with a member's own token", dryDelete(s.As("pay-member"), object{}), "platform:1")
+	apitest.Equal(t, "with any token of the team's own admin", dryDelete(s.As("pay-lead"), object{"subject": "service:deploy", "grants": []object{{"role": "requester"}}}), "platform:1")
 }
 
 func TestATeamsApproverCanStopWhatTheyCannotApprove(t *testing.T) {
@@ -210,11 +211,16 @@ func TestWhatIsAwaitedShowsInTextAndSlack(t *testing.T) {
 
 // A topic that is recorded as a Connect cluster's storage can take the place of the real one.
 func TestATeamAloneCannotRecordConnectsStorage(t *testing.T) {
-	s, kafka, _ := onSimulated(t, apitest.Options{Cluster: "approvals: {low: 0}", Config: teamsConfig("", "pay high")})
+	s, kafka, _ := onSimulated(t, apitest.Options{Cluster: "approvals: {low: 0}", Config: teamsConfig("", "pay high") + `
+    - {to: [pay-lead], role: admin, topics: ["sandbox.*"]}
+    - {to: [pay-lead2], role: requester, topics: ["pay.*"]}`})
+	minted := bearing(t, s, mintToken(s.As("pay-lead"), object{"subject": "service:x", "grants": []object{{"role": "requester"}}}).Token)
 	compacted := configs{"cleanup.policy": "compact"}
 	kafka.Create("pay.old", 1, 3, compacted)
 	for op, topic := range map[string]string{"create": "pay.new", "update": "pay.old"} {
 		operation := object{"op": op, "topic": topic, "kind": "connect-offsets", "connect_group": "workers", "replication_factor": 3, "configs": compacted}
-		requireAwaited(t, s, s.As("pay-member").Request(operation).Change(202), "platform:1")
+		for _, asks := range []apitest.Client{s.As("pay-member"), s.As("pay-lead2"), minted} {
+			requireAwaited(t, s, asks.Request(operation).Change(202), "platform:1")
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
 )
@@ -81,7 +82,7 @@ func TestATeamRunsItsGroupInAnothersTopic(t *testing.T) {
 func testTeamsConnector(t *testing.T, r *resetRig) {
 	mend := r.startFailedSink()
 	r.Stop()
-	r.Options.Config = strings.Replace(teamsConfig("", "pay high", "shop high"), `connectors: ["pay-*"]`, fmt.Sprintf("connectors: [%q]", r.name), 1)
+	r.Options.Config = strings.Replace(teamsConfig("", "pay high", "shop high"), `connectors: ["pay-*"]`, fmt.Sprintf("connectors: [%q, %q]", r.name, "other-"+r.name), 1)
 	r.Service = r.Replica()
 	member, lead, other := r.As("pay-member"), r.As("pay-lead"), r.As("shop-lead")
 	const workers = connectClusters + "/workers"
@@ -107,6 +108,20 @@ func testTeamsConnector(t *testing.T, r *resetRig) {
 	reset := r.Admin.Request(resetConnectorTo(r.name, "earliest")).Change(202)
 	approveAsInCase(t, r.Service, r.SecondAdmin, reset, "403")
 	approveAsInCase(t, r.Service, lead, reset, "done")
+
+	// The sink's group is the team's too.
+	r.awaitOffsets(`"kafka_offset":3}`)
+	approveAsInCase(t, r.Service, lead, member.Request(r.op("stop")).Change(202), "done")
+	member.Get("/clusters/main/consumer-groups/connect-" + r.name).Want(200)
+	testenv.Eventually(t, "the sink to leave its group", func() bool { return r.Admin.Request(rewind("connect-"+r.name, r.topic)).Status == 202 })
+	apitest.Equal(t, "awaited for its group", awaited(r.Admin.Changes("state=pending")[0].Awaiting), "pay:1")
+
+	// Its settings can name another team's group.
+	r.name = "other-" + r.name
+	r.configure(configs{"connector.class": "FileStreamSink", "topics": r.topic, "file": r.file, "consumer.override.group.id": "shop-" + r.name})
+	r.awaitOffsets(`"kafka_offset":3}`)
+	borrowed := member.Request(resetConnectorTo(r.name, "earliest")).Change(202)
+	apitest.Equal(t, "awaited for a sink in another team's group", awaited(borrowed.Awaiting), "pay?:1 shop:1")
 }
 
 func TestATeamOfEveryTopicDoesNotRunTheCluster(t *testing.T) {
@@ -117,6 +132,8 @@ func TestATeamOfEveryTopicDoesNotRunTheCluster(t *testing.T) {
 	lead.Request(object{"op": "rebalance"}).Want(403)
 	lead.Request(onConnector("pause", "theirs")).Want(403)
 	lead.Get("/webhooks").Want(403)
+	kafka.Create("__consumer_offsets", 1, 3, configs{"cleanup.policy": "compact"})
+	requireAwaited(t, s, lead.Request(describe("__consumer_offsets", "x")).Change(202), "platform:1")
 	asked := s.Requester.Request(describe("any", "x")).Change(202)
 	apitest.Equal(t, "its change is listed", isListed(lead.Changes(""), asked), true)
 }
@@ -128,8 +145,10 @@ func TestATeamWithGroupsAloneHasItsLists(t *testing.T) {
 	commitInEach(t, kafka, "pay-billing", "orders")
 	s.Apply(describe("orders", "x"))
 	member := s.As("pay-member")
+	beside := s.Requester.Request(rewind("pay-billing", "orders"), describe("orders", "x")).Change(202)
+	apitest.Equal(t, "operations, less the one on another's topic", len(member.Get(apitest.Path(beside)).Change(200).Operations), 1)
 	asked := member.Request(rewind("pay-billing", "orders")).Change(202)
-	apitest.Equal(t, "topics, changes and events", []int{member.Topics("fresh").Total, len(member.Changes("")), len(member.History(""))}, []int{0, 1, 1})
+	apitest.Equal(t, "topics, changes and events", []int{member.Topics("fresh").Total, len(member.Changes("")), len(member.History(""))}, []int{0, 2, 2})
 	apitest.Contains(t, member.Get("/me").Body, `"topics":[],"team":"pay","consumer_groups":["pay-*"]`)
 	member.Post(apitest.Path(asked)+"/cancel", nil).Want(200)
 }

@@ -51,16 +51,17 @@ func within(scope access.Scope, c change.Change) change.Change {
 	}
 	written := map[change.Ref]bool{}
 	for _, action := range c.Plan.Actions {
-		if ref := action.Ref(); !ref.IsTopic() {
-			written[ref] = true
-		}
+		written[action.Ref()] = true
 	}
 	hidden := func(op change.Operation) bool {
 		subject := plan.SubjectOf(op)
-		if subject.Ref.Type == change.BrokerResource {
+		switch {
+		case subject.Ref.Type == change.BrokerResource:
 			return !slices.Contains(c.Topics, access.WholeCluster)
+		case subject.Ref.IsTopic():
+			return !written[subject.Ref] && !scope.Has(subject.Topic)
 		}
-		return !shown(subject.Topic) || !subject.Ref.IsTopic() && !written[subject.Ref] // only a step says which topics a group has
+		return !written[subject.Ref] || !shown(subject.Topic) // only a step says which topics a group has
 	}
 	if slices.ContainsFunc(c.Plan.Operations, hidden) {
 		c.Plan.Operations = slices.DeleteFunc(slices.Clone(c.Plan.Operations), hidden)

@@ -8,17 +8,16 @@ import (
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/service/plan"
 )
 
 // approvalsNeeded says how many people must approve a new change at least and, if it writes something of a team's, who.
 // Both are stored with the change, so a later config neither eases nor hardens them.
-func approvalsNeeded(requester access.Caller, c change.Change, settings config.Cluster) (count int, needs []change.Need) {
+func approvalsNeeded(requester access.Caller, c change.Change, written []change.Ref, settings config.Cluster) (count int, needs []change.Need) {
 	count = approvalsFor(c.Risk, settings.Approvals)
 	if c.BreakGlass {
 		count = 0
 	}
-	teams, unowned := ownersOf(c.Plan, settings.Owners)
+	teams, unowned := ownersOf(written, settings.Owners)
 	if len(teams) == 0 {
 		return count, nil
 	}
@@ -30,7 +29,7 @@ func approvalsNeeded(requester access.Caller, c change.Change, settings config.C
 	if unowned || len(c.Overrides) > 0 {
 		fromPlatform = count
 	}
-	if unowned && !c.BreakGlass && !hasRole(requester.WithoutTeams(), access.Requester, c) {
+	if unowned && !c.BreakGlass && !mayAskWithoutTeams(requester, c, written) {
 		fromPlatform = max(fromPlatform, 1) // a team's rights never reach beyond it unseen
 	}
 	for _, team := range teams {
@@ -53,13 +52,18 @@ func approvalsNeeded(requester access.Caller, c change.Change, settings config.C
 	return max(count, fromPlatform), needs
 }
 
+func mayAskWithoutTeams(requester access.Caller, c change.Change, written []change.Ref) bool {
+	scope := requester.WithoutTeams().Scope(access.Requester, c.Cluster)
+	return scope.Everything() || scope.HasAll(c.Topics) && !slices.Contains(written, change.TopicRef(access.WholeCluster))
+}
+
 // ownersOf returns the teams that own what a plan writes, by name, and whether it also writes something that none owns.
-func ownersOf(p change.Plan, owners access.Owners) (teams []*access.Team, unowned bool) {
+func ownersOf(written []change.Ref, owners access.Owners) (teams []*access.Team, unowned bool) {
 	if len(owners.Teams()) == 0 {
 		return nil, true
 	}
 	found := map[*access.Team]bool{}
-	for _, ref := range plan.Written(p) {
+	for _, ref := range written {
 		found[owners.Of(ref)] = true
 	}
 	unowned = found[nil]

@@ -159,7 +159,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	if len(c.Steps) == 0 {
 		c.State = change.Unchanged
 	} else {
-		c.ApprovalsRequired, c.Needs = approvalsNeeded(caller, c, inv.Config)
+		c.ApprovalsRequired, c.Needs = approvalsNeeded(caller, c, result.Written, inv.Config)
 	}
 	return c, nil
 }

@@ -24,11 +24,7 @@ func Changes(changes wire.Page[wire.ChangeSummary]) string {
 
 // approvalsInAll counts those that are given and those that are awaited, which teams can make more than the least number.
 func approvalsInAll(c wire.ChangeSummary) int {
-	all := len(c.Approvals)
-	for _, awaited := range c.Awaiting {
-		all += awaited.Count
-	}
-	return max(all, c.ApprovalsRequired)
+	return max(len(c.Approvals)+change.Missing(wire.Needs(c.Awaiting)), c.ApprovalsRequired)
 }
 
 func approvalsCell(c wire.ChangeSummary) string {
@@ -36,7 +32,7 @@ func approvalsCell(c wire.ChangeSummary) string {
 	if !slices.ContainsFunc(c.Awaiting, func(a wire.Awaited) bool { return a.Team != nil }) {
 		return cell
 	}
-	names := wire.Each(c.Awaiting, func(a wire.Awaited) string { return or(a.Team, "platform") })
+	names := wire.Each(c.Awaiting, func(a wire.Awaited) string { return or(a.Team, "(platform)") })
 	return cell + " " + strings.Join(slices.Compact(names), ",")
 }
 
@@ -90,7 +86,7 @@ func (p *page) change(c wire.Change) {
 	for _, approval := range c.Approvals {
 		p.row("", strings.TrimSuffix(approval.By+" at "+stamp(approval.At)+": "+approval.Comment, ": "))
 	}
-	p.field("Awaiting", wire.AwaitingText(c.Awaiting))
+	p.field("Awaiting", change.JoinNeeds(wire.Needs(c.Awaiting)))
 	if waiting := change.State(c.State).Waiting(); waiting && c.NotBefore != nil {
 		p.field("Not before", stamp(*c.NotBefore))
 	} else if waiting && c.ExpiresAt != nil {

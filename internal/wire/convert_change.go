@@ -89,11 +89,11 @@ func fromNeed(n change.Need) Awaited {
 	return Awaited{Team: Optional(n.Team), Count: n.Count, OrPlatform: n.OrPlatform}
 }
 
-// AwaitingText words what a change awaits. It is empty if that is nothing.
-func AwaitingText(awaiting []Awaited) string {
-	return change.JoinNeeds(Each(awaiting, func(a Awaited) change.Need {
+// Needs is the reverse of publishing what a change awaits, for views that word it.
+func Needs(awaiting []Awaited) []change.Need {
+	return Each(awaiting, func(a Awaited) change.Need {
 		return change.Need{Team: *cmp.Or(a.Team, new(change.Platform)), Count: a.Count, OrPlatform: a.OrPlatform}
-	}))
+	})
 }
 
 func fromApproval(a change.Approval) Approval {

@@ -89,17 +89,10 @@ func slackMessage(e change.Event, requested *change.Change, links Links) message
 		const token = "$TOPICGATE_TOKEN"
 		url := links.API(e.ChangeID)
 		commands := shell.Curl(token, url+"?format=text") + "\n" + shell.Curl(token, url+"/approve?format=text") + " -d " + shell.Quote(`{"digest":"`+e.Digest+`"}`)
-		m.markdown(fmt.Sprintf("Approvals needed: %d. To read it, and to approve:\n```%s```", approvalsNeeded(e, *requested), escape.Replace(commands)))
+		needed := max(change.Missing(e.Awaiting), requested.ApprovalsRequired) // teams can make it more than the least number
+		m.markdown(fmt.Sprintf("Approvals needed: %d. To read it, and to approve:\n```%s```", needed, escape.Replace(commands)))
 	}
 	return m
-}
-
-// approvalsNeeded counts all that a new change awaits, which teams can make more than the least number.
-func approvalsNeeded(e change.Event, c change.Change) (count int) {
-	for _, need := range e.Awaiting {
-		count += need.Count
-	}
-	return max(count, c.ApprovalsRequired)
 }
 
 // headline holds no text of a user's: a cluster's name comes from the config.

@@ -17,6 +17,7 @@ type builder struct {
 	resources *resource.Table
 	op        change.Operation // the one being lowered
 	actions   []change.Action
+	bearsOn   []change.Ref // of all the actions
 }
 
 func newBuilder(resources *resource.Table, request Request, facts resource.Facts) *builder {
@@ -90,6 +91,9 @@ func (b *builder) add(action change.Action, reliesOn []string) error {
 		if err != nil {
 			return err
 		}
+	}
+	if owner.BearsOn != nil {
+		b.bearsOn = append(b.bearsOn, owner.BearsOn(b.State, action)...)
 	}
 	action.Stake = cmp.Or(action.Stake, b.Stakes[resource.KeyOf(action)])
 	action.Risk = step.Apply(b.State, action)

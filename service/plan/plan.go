@@ -36,6 +36,7 @@ type Result struct {
 	Summary   string
 	Topics    []string         // those on which it takes rights to ask for, approve or see it
 	Resources []string         // what a team must own instead, if it writes a group or a connector
+	Written   []change.Ref     // what it changes, whose owners have a say in it
 	Findings  []change.Finding // all that the plan introduces or worsens
 	Blocks    []change.Finding // those that stop it
 	Overrides []string         // those that lift a block; one that lifts none is dropped
@@ -68,6 +69,7 @@ func build(resources *resource.Table, request Request, facts resource.Facts) Res
 	slices.SortStableFunc(result.Findings, change.CompareFindings)
 	result.Topics = rights(resources, result.Plan, result.Findings)
 	result.Resources = ownedRights(resources, result.Plan, result.Findings)
+	result.Written = append(written(resources, result.Plan), b.bearsOn...)
 	result.Blocks, result.Overrides = blocks(result.Findings, request.Overrides)
 	for _, action := range b.actions {
 		result.Risk = result.Risk.Max(action.Risk)

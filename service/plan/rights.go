@@ -6,7 +6,6 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/table"
 )
 
 // rights lists the topics of the plan's steps. A topic that is as the request wants it has no step,
@@ -54,22 +53,18 @@ func ownedRights(resources *resource.Table, p change.Plan, findings []change.Fin
 	return resource.Distinct(all)
 }
 
-// Written lists the groups, connectors and topics whose owners have a say in the plan.
+// written lists the groups, connectors and topics whose owners have a say in the plan.
 // The topic access.WholeCluster stands for anything that no team can own.
 //
 // A drain, a rebalance or an election on the whole cluster is the platform's work, whoever's replicas it moves.
-func Written(p change.Plan) (refs []change.Ref) {
+func written(resources *resource.Table, p change.Plan) (refs []change.Ref) {
 	onBrokers := slices.ContainsFunc(p.Operations, func(op change.Operation) bool { return SubjectOf(op).Ref.Type == change.BrokerResource })
 	if onBrokers {
 		refs = append(refs, change.TopicRef(access.WholeCluster))
 	}
 	for _, action := range p.Actions {
-		step := table.All.Step(action.Kind)
-		if !onBrokers || !step.Unguarded {
-			refs = append(refs, writtenBy(table.All, action)...)
-		}
-		if step.Shared != nil && step.Shared(action) {
-			refs = append(refs, change.TopicRef(access.WholeCluster))
+		if !onBrokers || !resources.Step(action.Kind).Unguarded {
+			refs = append(refs, writtenBy(resources, action)...)
 		}
 	}
 	return refs

@@ -131,17 +131,24 @@ func (c Caller) Scope(role Role, cluster string) Scope {
 // AsMinter returns whoever minted the caller's token, which must be a minted one, with their present grants.
 func (c Caller) AsMinter() Caller { return Caller{Identity: c.Minted.By, Grants: c.Within[0]} }
 
-// WithoutTeams returns the caller with only what auth.grants gives them.
+// WithoutTeams returns the caller with only what auth.grants gives them, and their minter.
 func (c Caller) WithoutTeams() Caller {
-	c.Grants = slices.DeleteFunc(slices.Clone(c.Grants), func(grant Grant) bool { return grant.Team != nil })
+	without := func(grants []Grant) []Grant {
+		return slices.DeleteFunc(slices.Clone(grants), func(grant Grant) bool { return grant.Team != nil })
+	}
+	c.Grants = without(c.Grants)
+	c.Within = slices.Clone(c.Within)
+	for i, grants := range c.Within {
+		c.Within[i] = without(grants)
+	}
 	return c
 }
 
-// IsInsider reports whether the caller's requests are the team's own. Any admin can mint a token under
-// the name of a team's pipeline, so a minted token's are only if its minter is in the team too.
+// IsInsider reports whether the caller's requests are the team's own. Any admin can mint a token under the name
+// of a team's pipeline, so a minted token goes by its minter. A portal's call goes by its person.
 func (c Caller) IsInsider(team, cluster string) bool {
-	if c.Minted != nil && !c.AsMinter().IsInsider(team, cluster) {
-		return false
+	if c.Minted != nil && c.delegation == nil {
+		c = c.AsMinter()
 	}
 	return slices.ContainsFunc(c.Grants, func(grant Grant) bool {
 		return grant.Team != nil && grant.Team.Name == team && grant.Clusters.Match(cluster)

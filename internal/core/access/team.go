@@ -44,7 +44,24 @@ func (t *Team) Patterns(kind change.ResourceType) Patterns {
 }
 
 // Owns reports whether the resource is the team's, on a cluster of the team's.
-func (t *Team) Owns(ref change.Ref) bool { return t.Patterns(ref.Type).Match(ref.Name) }
+func (t *Team) Owns(ref change.Ref) bool {
+	if sink, isSinks := strings.CutPrefix(ref.Name, SinkGroupPrefix); isSinks && ref.Type == change.GroupResource && t.Connectors.Match(sink) {
+		return true
+	}
+	return t.Patterns(ref.Type).Match(ref.Name)
+}
+
+// SinkGroupPrefix and a sink's name make its usual group. That holds the sink's offsets, so it belongs to the same team.
+const SinkGroupPrefix = "connect-"
+
+// byName returns the patterns of the team's groups and connectors, under the text that goes before them in a stored resource.
+func (t *Team) byName() map[string]Patterns {
+	return map[string]Patterns{
+		change.GroupRef("").Right():              t.Groups,
+		change.GroupRef(SinkGroupPrefix).Right(): t.Connectors,
+		change.ConnectorRef{}.Ref().Right():      t.Connectors,
+	}
+}
 
 // MaySelfApprove reports whether the team's approvers are enough for a change of this risk.
 func (t *Team) MaySelfApprove(risk change.Risk) bool {

@@ -120,3 +120,16 @@ func (c Change) Consulted() []string {
 	}
 	return names
 }
+
+// Missing counts the approvals that are awaited, if nobody counts twice. One from the Platform stands in for every team that allows it.
+func Missing(awaiting []Need) int {
+	var certain, either int
+	for _, need := range awaiting {
+		if need.OrPlatform {
+			either = max(either, need.Count)
+		} else {
+			certain += need.Count
+		}
+	}
+	return certain + either
+}

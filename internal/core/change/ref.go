@@ -1,7 +1,6 @@
 package change
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -43,11 +42,8 @@ func (r Ref) String() string {
 	return strings.ReplaceAll(string(r.Type), "_", " ") + " " + r.Name
 }
 
-// OwnedByName lists the types, besides topics, that a team owns by their names.
-var OwnedByName = []ResourceType{GroupResource, ConnectorResource}
-
-// OwnedByName reports whether the resource is of such a type.
-func (r Ref) OwnedByName() bool { return slices.Contains(OwnedByName, r.Type) }
+// OwnedByName reports whether a team has the resource by its name, where a grant has it by its topics.
+func (r Ref) OwnedByName() bool { return r.Type == GroupResource || r.Type == ConnectorResource }
 
 // Right writes the resource as "type:name", which is how it is stored for patterns to be held against.
 func (r Ref) Right() string { return string(r.Type) + ":" + r.Name }

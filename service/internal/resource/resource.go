@@ -32,6 +32,9 @@ type Type struct {
 
 	// Estimate adds figures for the approver that take more reads than planning does.
 	Estimate Estimate
+	// BearsOn lists what an action changes for others besides its own resource. Their owners then have a say in it.
+	// The topic access.WholeCluster stands for what no team can own. It gets the state before the action.
+	BearsOn func(*State, change.Action) []change.Ref
 	// Review looks at a new plan as a whole, once every operation is lowered without a fault.
 	Review func(*Planner, []change.Action)
 	// Judge returns the findings that the actions introduce or worsen.

@@ -75,8 +75,6 @@ type Step struct {
 	MovesKeys bool
 	// Compacts reports whether the action starts to compact its topic. The guards then get its keys.
 	Compacts func(change.Action) bool
-	// Shared reports whether an action on one topic also bears on others. The word of that topic's team is then not enough.
-	Shared func(change.Action) bool
 	// StakesHold reports whether an open change still shows what a later plan with its digest puts at stake.
 	StakesHold func(earlier change.Change, later change.Plan) bool
 

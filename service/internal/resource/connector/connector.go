@@ -40,6 +40,15 @@ var Type = resource.Type{
 	Field:    field,
 	Replaced: replaced,
 	Judge:    judge,
+	BearsOn:  bearsOn,
+}
+
+// bearsOn gives the group of a sink that is reset. Its settings can name any group.
+func bearsOn(s *resource.State, action change.Action) []change.Ref {
+	if group := s.Connectors[keyOf(action.Ref())].Group; group != "" && action.Kind == change.ResetConnector {
+		return []change.Ref{change.GroupRef(group)}
+	}
+	return nil
 }
 
 func judge(before resource.Facts, s *resource.State, actions []change.Action) []change.Finding {

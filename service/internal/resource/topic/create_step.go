@@ -22,7 +22,6 @@ var createStep = resource.Step{
 	Verb:           "create",
 	Ability:        cluster.CreateTopics,
 	Rights:         ownTopic,
-	Shared:         recordsConnect,
 	Describe:       describeCreate,
 	Apply:          applyCreate,
 	Overwrites:     true, // it relies on the topic's absence, which covers every field

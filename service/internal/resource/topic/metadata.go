@@ -16,7 +16,6 @@ var metadataStep = resource.Step{
 	Event:    change.TopicUpdated,
 	Verb:     "set the metadata of",
 	Rights:   ownTopic,
-	Shared:   recordsConnect,
 	Describe: describeDiff,
 	Apply:    applyMetadata,
 	Undo:     undoMetadata,

@@ -2,6 +2,7 @@
 package topic
 
 import (
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -36,6 +37,7 @@ var Type = resource.Type{
 	Field:    field,
 	Replaced: replaced,
 	Estimate: estimate,
+	BearsOn:  bearsOn,
 	Judge:    judge,
 	Rewind:   rewind,
 	Outgrown: newWriters,
@@ -57,11 +59,16 @@ func subject(op change.Operation) resource.Subject {
 // ownTopic is the rights for any step on a topic.
 func ownTopic(action change.Action) []string { return []string{action.Topic} }
 
-// recordsConnect reports whether the action says where a Connect cluster keeps its storage, which every connector there depends on.
-func recordsConnect(action change.Action) bool {
+// bearsOn gives the whole cluster for one of the brokers' own topics, which a wide pattern can match. It does so too for
+// a record of where a Connect cluster keeps its storage, since that topic could take the place of the real one.
+func bearsOn(s *resource.State, action change.Action) []change.Ref {
 	_, kind := action.Target[change.FieldKind]
 	_, group := action.Target[change.FieldConnectGroup]
-	return kind || group
+	topic, _ := s.Topic(action.Topic)
+	if kind || group || topic.Class.Evidence == cluster.ByBroker {
+		return []change.Ref{change.TopicRef(access.WholeCluster)}
+	}
+	return nil
 }
 
 func describeDiff(action change.Action) []string { return fields.DescribeDiff(action.Diff) }
