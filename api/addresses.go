@@ -69,7 +69,7 @@ func allowOrigins(origins []string) func(http.Handler) http.Handler {
 		AllowOriginFunc: func(_ *http.Request, origin string) bool { return slices.Contains(origins, origin) },
 		AllowedMethods:  methods,
 		AllowedHeaders:  []string{"Authorization", "Content-Type", "Idempotency-Key", requestIDHeader},
-		ExposedHeaders:  []string{"Location", "Retry-After", requestIDHeader},
+		ExposedHeaders:  []string{"Location", "Retry-After", requestIDHeader, "Content-Disposition", asOfHeader, staleHeader, unknownHeader},
 		MaxAge:          600,
 	})
 }

@@ -30,6 +30,8 @@ type call struct {
 	query  *query
 	caller access.Caller
 	asText bool
+	asCSV  bool
+	keep   func(answer any) // for CSV: takes a page in place of the client
 
 	addresses Addresses
 	limits    *limits
@@ -42,8 +44,7 @@ func (s *Server) newCall(w http.ResponseWriter, r *http.Request) *call {
 		ctx: r.Context(), w: w, r: r, trace: traceOf(r), query: parseQuery(r.URL.RawQuery),
 		addresses: s.Addresses.seenBy(r), limits: s.limits, leaveSlot: func() {},
 	}
-	format := c.query.oneOf("format", "json", "text")
-	c.asText = format == "text" || format == "" && prefersText(r.Header.Get("Accept"))
+	c.readFormat()
 	return c
 }
 

@@ -31,6 +31,8 @@ type trace struct {
 	subject string
 	err     error
 	quiet   bool // it is over the limit on calls with no valid token, and gets no line
+
+	brokenOff bool // err came after the status was sent
 }
 
 type traceKey struct{}
@@ -64,6 +66,9 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		switch p := problem.As(t.err); {
 		case recorder.Status() >= http.StatusInternalServerError:
 			level, attrs = slog.LevelError, append(attrs, slog.Any("error", t.err))
+		case t.brokenOff:
+			level = slog.LevelWarn // it may only be that the caller has left
+			attrs = append(attrs, slog.Bool("broken_off", true), slog.Any("error", t.err))
 		case p != nil:
 			attrs = append(attrs, slog.String("code", p.Code))
 		case !strings.Contains(r.URL.Path, prefix):
@@ -111,8 +116,11 @@ func (s *Server) authenticated(h handler) http.HandlerFunc {
 		}
 		c.caller, c.trace.subject = caller, caller.Subject
 		_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(2 * maxWait)) // the caller may wait; send sets it again
-		if err := cmp.Or(c.checkRate(), c.checkPath()); err != nil {
+		if err := cmp.Or(c.checkRate(), c.checkPath(), c.checkFormat()); err != nil {
 			return err
+		}
+		if c.asCSV {
+			return c.serveCSV(h)
 		}
 		return h(c)
 	})

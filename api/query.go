@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -28,12 +29,15 @@ type query struct {
 	values url.Values
 	known  []string
 	faults []problem.Fault
+
+	now      time.Time // what since=24h counts back from, on every page of a CSV
+	pageSize int       // if set, it takes the place of limit
 }
 
 func parseQuery(raw string) *query {
 	// A semicolon is text here, as in reason=a;b.
 	values, err := url.ParseQuery(strings.ReplaceAll(raw, ";", "%3B"))
-	q := &query{values: values}
+	q := &query{values: values, now: time.Now()}
 	if err != nil {
 		q.fault("", "the query cannot be read: %s; percent-encode its values, with %%25 for a percent sign", err)
 	}
@@ -140,9 +144,9 @@ func (q *query) integer(name string, lowest, highest int64) *int64 {
 
 func (q *query) limit() int {
 	if n := q.integer("limit", 1, maxLimit); n != nil {
-		return int(*n)
+		return cmp.Or(q.pageSize, int(*n))
 	}
-	return defaultLimit
+	return cmp.Or(q.pageSize, defaultLimit)
 }
 
 // limitIfPaged is the limit of a reply that comes whole unless the caller gives a limit or a cursor.
@@ -176,7 +180,7 @@ func (q *query) moment(name string) *time.Time {
 		}
 	}
 	if ago, err := units.ParseDuration(value); err == nil {
-		return new(time.Now().Add(-ago))
+		return new(q.now.Add(-ago))
 	}
 	q.fault(name, "%s cannot be %s; use a time such as 2026-01-31T09:00:00Z, a date, or a duration before now such as 24h", name, problem.Quote(value))
 	return nil

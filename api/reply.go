@@ -22,7 +22,17 @@ const (
 
 // prefersText is true when text/plain is wanted more than JSON. Browsers' HTTP clients list both equally.
 func prefersText(accept string) bool {
-	var textWeight, jsonWeight float64
+	return weightOf(accept, "text/plain") > weightOf(accept, "json")
+}
+
+// prefersCSV is true when text/csv is wanted more than both other forms.
+func prefersCSV(accept string) bool {
+	return weightOf(accept, csvType) > max(weightOf(accept, "json"), weightOf(accept, "text/plain"))
+}
+
+// weightOf is the highest weight that Accept gives to a media type with this ending.
+func weightOf(accept, ending string) float64 {
+	var highest float64
 	for part := range strings.SplitSeq(accept, ",") {
 		mediaType, params, err := mime.ParseMediaType(part)
 		if err != nil {
@@ -32,17 +42,19 @@ func prefersText(accept string) bool {
 		if err != nil {
 			weight = 1
 		}
-		if mediaType == "text/plain" {
-			textWeight = weight
-		} else if strings.HasSuffix(mediaType, "json") {
-			jsonWeight = max(jsonWeight, weight)
+		if strings.HasSuffix(mediaType, ending) {
+			highest = max(highest, weight)
 		}
 	}
-	return textWeight > jsonWeight
+	return highest
 }
 
 // reply answers with the value as JSON, or with its view for people.
 func reply[T any](c *call, status int, value T, view func(T) string) error {
+	if c.asCSV {
+		c.keep(value)
+		return nil
+	}
 	if c.asText {
 		return c.send(status, plainText, []byte(view(value)))
 	}

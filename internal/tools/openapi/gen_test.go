@@ -83,7 +83,7 @@ func TestTheDocumentSuitsGeneratedClients(t *testing.T) {
 		topic + "fix nullable":                 `true`,
 
 		list + "security":                  `[{"bearer": []}]`,
-		list + "responses 200 content":     `{"application/json": {"schema": {"$ref": "#/TopicPage"}}, "text/plain": {"schema": {"type": "string"}}}`,
+		list + "responses 200 content":     `{"application/json": {"schema": {"$ref": "#/TopicPage"}}, "text/csv": {"schema": {"type": "string"}}, "text/plain": {"schema": {"type": "string"}}}`,
 		list + "responses 404 content":     problem,
 		list + "responses default content": problem,
 		list + "parameters": `[

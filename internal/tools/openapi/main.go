@@ -66,6 +66,7 @@ func convert(ctx context.Context, swagger *openapi2.T, source *source) ([]byte, 
 		return nil, err
 	}
 	doc.Components.Schemas = schemas.published
+	offerCSV(doc)
 	return encode(ctx, doc)
 }
 
