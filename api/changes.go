@@ -31,6 +31,7 @@ func (s *Server) listChanges(c *call) error {
 		Topic: q.text("topic"), RequestedBy: q.text("requested_by"), AwaitingMe: q.oneOf("awaiting", "me") != "",
 		Before: *cmp.Or(readCursor[string](q, "changes"), new("")), Limit: q.limit(),
 	}
+	query.Since, query.Until = q.moment("since"), q.moment("until")
 	if err := q.err(); err != nil {
 		return err
 	}

@@ -21,9 +21,18 @@ import (
 func (s *Server) listHistory(c *call) error {
 	q := c.query
 	query := service.HistoryQuery{
-		Cluster: q.text("cluster"), Topic: q.text("topic"), Actor: q.text("actor"), Types: anyOf(q, "type", change.EventTypes),
-		Field: q.text("field"), ChangeID: q.text("change_id"), Since: q.moment("since"), Until: q.moment("until"),
-		After: q.integer("after", 0, math.MaxInt64), Limit: q.limit(),
+		Cluster:    q.text("cluster"),
+		Topic:      q.text("topic"),
+		Actor:      q.text("actor"),
+		Types:      anyOf(q, "type", change.EventTypes),
+		Field:      q.text("field"),
+		ChangeID:   q.text("change_id"),
+		Origin:     q.oneOf("origin", change.OriginChange, change.OriginOutside),
+		BreakGlass: q.optionalFlag("break_glass"),
+		Since:      q.moment("since"),
+		Until:      q.moment("until"),
+		After:      q.integer("after", 0, math.MaxInt64),
+		Limit:      q.limit(),
 	}
 	list, resume := "history", &query.Before
 	if query.After != nil {

@@ -85,6 +85,10 @@ type ChangesQuery struct {
 	RequestedBy string   `json:"requested_by,omitempty"`
 	// The changes that you could approve now.
 	Awaiting string `json:"awaiting,omitempty" enums:"me"`
+	// Filed at or after this: an RFC 3339 time, a date, or a duration before now such as 24h.
+	Since string `json:"since,omitempty"`
+	// Filed at or before this, written as since is.
+	Until string `json:"until,omitempty"`
 }
 
 // HistoryQuery filters events.
@@ -103,6 +107,10 @@ type HistoryQuery struct {
 	Since string `json:"since,omitempty"`
 	// As since.
 	Until string `json:"until,omitempty"`
+	// outside is what Topicgate saw and did not do: other tools' edits, and findings.
+	Origin string `json:"origin,omitempty" enums:"change,outside"`
+	// true lists only the events of changes that skipped approval; false leaves those out.
+	BreakGlass bool `json:"break_glass,omitempty"`
 	// Follow the history from this position on, oldest first.
 	After int64 `json:"after,omitempty" minimum:"0"`
 }

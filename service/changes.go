@@ -83,6 +83,8 @@ type ChangeQuery struct {
 	AwaitingMe  bool
 	Before      string
 	Limit       int
+	Since       *time.Time
+	Until       *time.Time
 }
 
 // Changes lists changes, without their plans and steps.
@@ -106,6 +108,8 @@ func (s *Service) Changes(ctx context.Context, caller access.Caller, q ChangeQue
 		RequestedBy: q.RequestedBy,
 		Before:      q.Before,
 		Limit:       q.Limit + 1,
+		Since:       q.Since,
+		Until:       q.Until,
 	}
 	if q.AwaitingMe {
 		configured := slices.DeleteFunc(clusters, func(name string) bool { return !s.isConfigured(name) })

@@ -23,6 +23,9 @@ type HistoryQuery struct {
 	After    *int64
 	Before   *int64
 	Limit    int
+
+	Origin     string
+	BreakGlass *bool
 }
 
 // History lists the events that the caller may see.
@@ -32,8 +35,19 @@ func (s *Service) History(ctx context.Context, caller access.Caller, q HistoryQu
 		return page, err
 	}
 	filter := store.EventFilter{
-		Visible: scopes(caller, access.Viewer, clusters), Cluster: q.Cluster, Topic: q.Topic, Actor: q.Actor, Types: q.Types,
-		ChangeID: q.ChangeID, Since: q.Since, Until: q.Until, After: q.After, Before: q.Before, Limit: q.Limit + 1,
+		Visible:    scopes(caller, access.Viewer, clusters),
+		Cluster:    q.Cluster,
+		Topic:      q.Topic,
+		Actor:      q.Actor,
+		Types:      q.Types,
+		ChangeID:   q.ChangeID,
+		Origin:     q.Origin,
+		BreakGlass: q.BreakGlass,
+		Since:      q.Since,
+		Until:      q.Until,
+		After:      q.After,
+		Before:     q.Before,
+		Limit:      q.Limit + 1,
 	}
 	if caller.IsFirsthand() {
 		filter.Own = caller.Subject

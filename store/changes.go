@@ -164,6 +164,8 @@ type ChangeFilter struct {
 	Awaiting    *Awaiting
 	Before      string // an id
 	Limit       int
+	Since       *time.Time // of filing
+	Until       *time.Time
 }
 
 // Awaiting selects the changes that a subject could approve now.
@@ -187,6 +189,12 @@ func (q Queries) Changes(ctx context.Context, f ChangeFilter) ([]change.Change, 
 	addOneOf(&c, "risk", f.Risks)
 	c.addText("requested_by = ?", f.RequestedBy)
 	c.addText(id+" < ?", f.Before)
+	if f.Since != nil {
+		c.add("created_at >= ?", *f.Since)
+	}
+	if f.Until != nil {
+		c.add("created_at <= ?", *f.Until)
+	}
 	if a := f.Awaiting; a != nil {
 		c.add(`state = 'pending' AND expires_at > now() AND lower(requested_by COLLATE "C") <> ALL(?::text[]) AND lower(minted_by COLLATE "C") <> ALL(?::text[])
 			AND NOT EXISTS (SELECT FROM jsonb_array_elements(approvals) a WHERE lower((a->>'by') COLLATE "C") = ANY(?::text[]))`, a.Names)

@@ -25,7 +25,19 @@ type EventFilter struct {
 	After    *int64
 	Before   *int64
 	Limit    int
+
+	Origin     string
+	BreakGlass *bool
 }
+
+// These expressions must stay as the indexes history_by_origin and history_of_break_glass have them.
+// Both search the payload as text, since parsing every event would make building the indexes slow.
+const (
+	// A quote inside a JSON string is escaped, and the event's own origin comes before any object with users' keys.
+	eventOrigin = `split_part(split_part(payload, '"origin":"', 2), '"', 1)`
+	// The few events that match are parsed, in case the key is a nested one.
+	eventBreaksGlass = `CASE WHEN payload LIKE '%"break\_glass":true%' THEN payload::json->>'break_glass' IS NOT NULL ELSE false END`
+)
 
 func scanEvent(row pgx.CollectableRow) (event change.Event, err error) {
 	var payload []byte
@@ -58,6 +70,14 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 	c.addText("actor = ?", f.Actor)
 	c.addText("change_id = ?", f.ChangeID)
 	addOneOf(&c, "type", f.Types)
+	c.addText(eventOrigin+" = ?", f.Origin)
+	if f.BreakGlass != nil {
+		condition := eventBreaksGlass
+		if !*f.BreakGlass {
+			condition = "NOT " + condition
+		}
+		c.parts = append(c.parts, condition)
+	}
 	if f.Since != nil {
 		c.add("position >= (SELECT position FROM history WHERE at >= ? ORDER BY at, position LIMIT 1)", *f.Since)
 	}
