@@ -16,7 +16,7 @@ import (
 )
 
 // fillHistory writes COUNT events, four to a change, straight into the tables and with no true hashes. At either size just
-// 200 changes, spread evenly, have the rare topic, actor, field, type, state and risk, so a filter cannot get by on a scan.
+// 200 changes, spread evenly, have the rare topic, actor, field, type, origin, break-glass, state and risk, so a filter cannot get by on a scan.
 const fillHistory = `
 CREATE TEMP TABLE made AS SELECT i, 'chg_' || lpad(i::text, 26, '0') AS id, timestamptz '2020-01-01' + i * interval '1 minute' AS at, rare,
 	CASE WHEN rare THEN 'rare' ELSE 'user-' || i % 40 END AS actor,
@@ -30,8 +30,9 @@ INSERT INTO changes (id, cluster, state, summary, requested_by, via, reason, sou
 	ARRAY[topic], '{}', '[]', 1, '{}', at, at FROM made;
 INSERT INTO change_topics SELECT topic, id FROM made;
 INSERT INTO history (position, at, type, actor, cluster, change_id, topics, payload, hash)
-	SELECT 4 * i + n, at, type, actor, 'main', id, ARRAY[topic], json_build_object('position', 4 * i + n, 'at', at, 'type', type, 'actor', actor,
-		'cluster', 'main', 'topics', ARRAY[topic], 'origin', 'change', 'summary', topic || ': an update', 'change_id', id, 'digest', md5(id)), md5(id)
+	SELECT 4 * i + n, at, type, actor, 'main', id, ARRAY[topic], json_strip_nulls(json_build_object('position', 4 * i + n, 'at', at, 'type', type, 'actor', actor,
+		'cluster', 'main', 'topics', ARRAY[topic], 'origin', CASE WHEN rare THEN 'outside' ELSE 'change' END, 'summary', topic || ': an update',
+		'change_id', id, 'digest', md5(id), 'break_glass', nullif(rare, false))), md5(id)
 	FROM made, unnest(ARRAY['change.requested', 'change.approved', 'topic.updated', 'change.' || state]) WITH ORDINALITY AS e (type, n);
 INSERT INTO history_terms SELECT 'topic:' || topic, 4 * i + n FROM made, generate_series(1, 4) n UNION ALL SELECT 'field:' || field, 4 * i + 3 FROM made;
 UPDATE history_head SET position = COUNT;
@@ -56,6 +57,7 @@ auth:
 		must(t, db.Close(t.Context()))
 		services = append(services, empty.Replica())
 	}
+	csvMemory(t, services[0], 1_000_000, rows)
 	page := func(service int, subject, path string) func() {
 		return func() { call(t, services[service], subject, http.MethodGet, path, "", `"next_cursor":"`) }
 	}
@@ -63,8 +65,9 @@ auth:
 	rows.Compare("A page of history at 1,000,000 events, for the rare scope *.orders", scan[0], "at 10,000", scan[1], benchtable.Within(2), "")
 	for list, queries := range map[string][]string{
 		"history": {"topic=rare.orders", "actor=rare", "type=change.failed", "type=change.failed,change.stale", "field=cleanup.policy",
-			"cluster=main&until=2020-01-02", "after=0&actor=rare", "a common scope", "a rare scope"},
-		"changes": {"topic=rare.orders", "requested_by=rare", "state=failed", "state=failed,stale", "risk=high", "a common scope", "a rare scope"},
+			"cluster=main&until=2020-01-02", "after=0&actor=rare", "origin=outside", "break_glass", "origin=outside&break_glass&cluster=main", "a common scope", "a rare scope"},
+		"changes": {"topic=rare.orders", "requested_by=rare", "state=failed", "state=failed,stale", "risk=high",
+			"until=2020-01-01T03:00:00Z", "since=2020-01-02&until=2020-01-02T03:00:00Z", "a common scope", "a rare scope"},
 	} {
 		var worst []time.Duration
 		var worstQuery string
