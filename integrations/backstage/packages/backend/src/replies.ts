@@ -15,6 +15,9 @@ export const problem = z.object({
 });
 export type Problem = z.infer<typeof problem>;
 
+const awaited = z.object({ team: z.string().nullable(), count: z.number(), or_platform: z.boolean().optional() });
+export type Awaited = z.infer<typeof awaited>;
+
 export const change = z.object({
   id: z.string().nullable(),
   link: z.string().nullable(),
@@ -22,6 +25,8 @@ export const change = z.object({
   summary: z.string(),
   risk: z.string(),
   approvals_required: z.number(),
+  // A service without teams leaves it out.
+  awaiting: z.array(awaited).optional(),
   findings: z.array(finding),
 });
 export type Change = z.infer<typeof change>;

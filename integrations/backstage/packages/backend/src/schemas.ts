@@ -35,6 +35,10 @@ export const output = z.object({
     .describe("The change's state when it was filed, such as pending; or planned for a dry run, or unchanged"),
   summary: z.string().describe('What the change does, in one line'),
   risk: z.string().describe('low, medium or high'),
-  approvalsRequired: z.number().describe('How many other people must approve it'),
+  approvalsRequired: z.number().describe('The fewest other people who must approve it'),
+  awaiting: z
+    .string()
+    .optional()
+    .describe('Whose approvals are missing, such as "1 approval from team payments"; absent if none is'),
 });
 export type Output = z.infer<typeof output>;

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ActionContext } from '@backstage/plugin-scaffolder-node';
+import { awaitedText } from './awaiting';
 import type { Client } from './client';
 import { describeFinding } from './problems';
 import { change as changeReply, type Change } from './replies';
@@ -75,4 +76,9 @@ function report(context: Context, change: Change, url: string | null): void {
   context.output('summary', change.summary);
   context.output('risk', change.risk);
   context.output('approvalsRequired', change.approvals_required);
+  if (change.awaiting?.length) {
+    const awaiting = awaitedText(change.awaiting);
+    context.logger.info(`It needs ${awaiting}`);
+    context.output('awaiting', awaiting);
+  }
 }

@@ -90,7 +90,7 @@ spec:
     text:
       - if: ${{ steps.request.output.state == 'pending' }}
         title: Waiting for approval
-        content: '`${{ parameters.name }}` is created once the request is approved. Send its link to an approver.'
+        content: '`${{ parameters.name }}` is created once the request has ${{ steps.request.output.awaiting or "been approved" }}. Send its link to an approver.'
       - if: ${{ steps.request.output.state == 'unchanged' }}
         title: Nothing to do
         content: '`${{ parameters.name }}` already exists with these settings.'

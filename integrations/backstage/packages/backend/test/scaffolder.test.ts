@@ -28,6 +28,10 @@ const templates = [
 ];
 const { backstage, relay, asOperator, apply, find, topic } = await startStack({
   entities: templates,
+  service: {
+    // The operator is a member, or deleting the topic at the end would wait for the team.
+    teams: [{ name: 'ledger', members: ['operator'], approvers: ['dana'], self_approve: 'low', topics: [`ledger-${id}`] }],
+  },
   clusters: { prod: { kinds: { [`schemas-${id}`]: 'schemas' } } },
 });
 before(() => eventually('the templates', async () => (await find('kind=template')).length === templates.length + 1));
@@ -100,6 +104,14 @@ test('one user requests a topic, another approves, and the history names both', 
     metadata: { description: 'Money going back' },
     spec: { owner: 'group:default/payments' },
   });
+});
+
+test("a request for a team's topic says whose approval it needs", async () => {
+  const name = `ledger-${id}`;
+  const { error, output } = await request(alice, name);
+  assert.equal(error, undefined);
+  assert.match(JSON.stringify(output.text), /once the request has 1 approval from team ledger or the platform\./);
+  assert.equal((await approve(dana, (await changesOf(name))[0]!)).state, 'applied');
 });
 
 test('a topic that already exists as requested files nothing, and offers no link', async () => {

@@ -34,6 +34,7 @@ export interface TopicSummary {
   kind: string;
   special: boolean;
   application: string | null;
+  team?: string | null;
   partitions: number;
   replication_factor: number;
   size_bytes: number | null;
@@ -104,6 +105,14 @@ export interface Step {
   stake?: Stake;
 }
 
+/** Approvals that are missing. With no team, they come from the platform: the approvers by auth.grants. */
+export interface Awaited {
+  team: string | null;
+  count: number;
+  /** The platform can give them in the team's place. */
+  or_platform?: boolean;
+}
+
 export interface ChangeSummary {
   id: string;
   cluster: string;
@@ -120,6 +129,8 @@ export interface ChangeSummary {
   risk: string;
   approvals_required: number;
   approvals: { by: string; at: string; comment: string }[];
+  /** Read it with awaitedBy. */
+  awaiting?: Awaited[];
   /** What the user may do with it now. */
   allowed: string[];
   findings: Finding[];

@@ -8,6 +8,7 @@ import { Panel } from '../common/Panel.tsx';
 import { Empty, Loaded, LoadMore } from '../common/states.tsx';
 import { count } from '../format/figures.ts';
 import { person } from '../format/words.ts';
+import { awaitedBy, awaitedText } from './awaiting.ts';
 import { openStates } from './standing.ts';
 
 interface View {
@@ -65,8 +66,7 @@ function Entry({ change }: { change: ChangeSummary }) {
         )}
         <p className="tg-muted tg-small">
           {change.cluster} · <Plain>{person(change.requested_by, change.via)}</Plain> · <Time at={change.created_at} />
-          {change.state === 'pending' &&
-            ` · ${change.approvals.length} of ${count(change.approvals_required, 'approval')}`}
+          {change.state === 'pending' && ` · awaits ${awaitedText(awaitedBy(change))}`}
         </p>
       </div>
       <div className="tg-line">

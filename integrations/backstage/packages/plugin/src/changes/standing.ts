@@ -1,4 +1,5 @@
 import type { Change, Me } from '../api/types.ts';
+import { awaitedBy, awaitedText } from './awaiting.ts';
 
 export const openStates = ['pending', 'approved', 'applying'];
 
@@ -22,26 +23,39 @@ export function standingOf(change: Change, me: Me): Standing | undefined {
       : offer(['cancel'], 'Cancelling stops the move of replicas. Steps that are done stay done.');
   }
   if (change.allowed.includes('approve')) {
-    const last = change.approvals.length + 1 >= change.approvals_required;
-    return offer(['approve', 'reject'], last ? 'Yours is the last approval that it needs.' : 'It needs other approvals besides yours.');
+    return offer(['approve', 'reject'], whatApprovalDoes(change));
   }
   if (me.subject === change.requested_by || me.subject === change.minted_by) {
-    return offer(['cancel'], 'You asked for this change, so somebody else has to approve it. Send them this page.');
+    return offer(['cancel'], `You asked for this change, so somebody else has to approve it. ${awaits(change)} Send them this page.`);
   }
   return offer(['reject'], whyNotApprove(change, me));
 }
 
+const awaits = (change: Change) => `It awaits ${awaitedText(awaitedBy(change))}.`;
+
+function whatApprovalDoes(change: Change): string {
+  const awaited = awaitedBy(change);
+  if (awaited.some(({ count }) => count > 1)) {
+    return 'It needs other approvals besides yours.';
+  }
+  // One person can meet several entries, and only the service knows which.
+  return awaited.length > 1
+    ? `${awaits(change)} Yours counts for each that you are an approver of.`
+    : 'Yours is the last approval that it needs.';
+}
+
 function whyNotApprove(change: Change, me: Me): string {
   if (change.approvals.some(({ by }) => by === me.subject)) {
-    return 'You have approved this change. It is waiting for somebody else.';
+    return `You have approved this change. ${awaits(change)}`;
   }
   if (!me.personal) {
     return 'Approving takes a sign-in of your own, not a guest or a shared one.';
   }
   if (!change.allowed.includes('reject')) {
-    return 'You cannot approve this change: that takes the approver role on all of its topics.';
+    return `You are not an approver of this change. ${awaits(change)}`;
   }
-  return change.override.length > 0
-    ? 'This change overrides a guard, so only an admin of its topics can approve it.'
-    : 'This change cannot be approved here now.';
+  if (change.override.length > 0 && awaitedBy(change).every(({ team }) => team === null)) {
+    return 'This change overrides a guard, so only an admin of its topics can approve it.';
+  }
+  return `You cannot approve this change now. ${awaits(change)}`;
 }

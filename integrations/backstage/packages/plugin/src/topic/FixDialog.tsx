@@ -5,23 +5,24 @@ import type { CallError } from '../api/client.ts';
 import { useClient } from '../api/hooks.ts';
 import { clusterPath, type TopicRef } from '../api/paths.ts';
 import type { Finding, Plan } from '../api/types.ts';
+import { awaitedBy, awaitedText } from '../changes/awaiting.ts';
 import { StepList } from '../changes/StepList.tsx';
 import { Findings } from '../common/Findings.tsx';
 import { Risk } from '../common/inline.tsx';
 import { Failure, Loading } from '../common/states.tsx';
-import { count } from '../format/figures.ts';
 import { changeRouteRef } from '../routes.ts';
 
 function Preview({ plan }: { plan: Plan }) {
   if (plan.state === 'unchanged') {
     return <p>There is nothing left to change: the topic has been fixed already.</p>;
   }
+  const awaited = awaitedBy(plan);
   return (
     <>
       <p>
         <Risk value={plan.risk} />{' '}
-        {plan.approvals_required > 0
-          ? `It needs ${count(plan.approvals_required, 'approval')} before anything is written.`
+        {awaited.length > 0
+          ? `It needs ${awaitedText(awaited)} before anything is written.`
           : 'It needs no approval, so it is applied as soon as you request it.'}
       </p>
       <StepList steps={plan.steps} />

@@ -27,6 +27,11 @@ function Facts({ cluster, topic }: { cluster: string; topic: TopicSummary }) {
     <dl className="tg-facts">
       <Fact name="Cluster">{cluster}</Fact>
       <Fact name="Kind">{topic.kind}</Fact>
+      {topic.team && (
+        <Fact name="Team">
+          <Plain>{topic.team}</Plain>
+        </Fact>
+      )}
       {topic.application && (
         <Fact name="Belongs to">
           <Plain>{topic.application}</Plain>

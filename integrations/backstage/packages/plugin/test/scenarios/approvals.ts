@@ -23,7 +23,7 @@ test('an approver finds a change, reads its diff, approves it and sees it applie
   await approve('carol', change, { comment: 'Checked with the analytics team' });
 
   const page = await open(t, 'bob', '/kafka-topics');
-  await sees(panel(page, 'Changes'), ...others.map(other => other.summary), change.reason, '1 of 2 approvals', 'High risk');
+  await sees(panel(page, 'Changes'), ...others.map(other => other.summary), change.reason, 'awaits 1 approval from the platform', 'High risk');
   await illustrate(page, 'approvals', 430);
   await page.getByRole('link', { name: change.summary }).click();
 
@@ -65,7 +65,7 @@ test('a change is rejected with a comment', async t => {
 test('a viewer cannot decide, and the requester can only cancel', async t => {
   const change = await grow('withdrawn');
   const viewer = await open(t, 'vic', pageOf(change));
-  await sees(viewer, 'that takes the approver role on all of its topics');
+  await sees(viewer, 'You are not an approver of this change. It awaits 1 approval from the platform.');
   assert.equal(await panel(viewer, 'Decision').getByRole('button').count(), 0);
 
   const page = await open(t, 'alice', pageOf(change));

@@ -54,7 +54,7 @@ test("a finding's fix is previewed, requested once however often it is asked for
 
   await button(page, 'Request the fix').click();
   assert.deepEqual(await rows(dialog), ['min.insync.replicas 3 → 2']);
-  await sees(dialog, 'It needs 2 approvals before anything is written.');
+  await sees(dialog, 'It needs 2 approvals from the platform before anything is written.');
   assert.deepEqual(await pending(), []);
   await dialog.getByLabel('Reason').fill('A restart must not stop writes');
   await button(dialog, 'Request').click();

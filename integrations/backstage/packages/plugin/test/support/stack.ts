@@ -7,8 +7,8 @@ import { startChromium } from './chromium.ts';
 import { connectToKafka } from './kafka.ts';
 import { startSite } from './site.ts';
 
-/** Alice asks, Bob and Carol approve, Vic only looks, and Nora has no role. */
-const users = ['alice', 'bob', 'carol', 'vic', 'nora'] as const;
+/** Alice asks, Bob and Carol approve, Tess approves for the team payments, Vic only looks, and Nora has no role. */
+const users = ['alice', 'bob', 'carol', 'tess', 'vic', 'nora'] as const;
 export type User = (typeof users)[number];
 
 const secret = randomId();
@@ -40,6 +40,7 @@ async function start() {
         kinds: { [`${prefix}.guarded`]: 'connect-offsets' },
       },
     ],
+    teams: [{ name: 'payments', members: ['tess'], approvers: ['tess'], self_approve: 'medium', topics: [`${prefix}.payments.*`] }],
     auth: {
       tokens: users.map(subject => ({ subject, token: tokenOf(subject) })),
       grants: [
