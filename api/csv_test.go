@@ -197,7 +197,7 @@ func TestACSVSaysThatItsListIsStaleOrPartlyUnknown(t *testing.T) {
 			}
 			return reply(c, http.StatusOK, list, nil)
 		}, io.Discard)
-		for _, rows := range []string{"", "1,,2000-01-01 00:00:00,true,\"field: lag, reason: Kafka is away\"\r\n"} {
+		for _, rows := range []string{"", "1,,2000-01-01 00:00:00,true,lag: Kafka is away\r\n"} {
 			w := httptest.NewRecorder()
 			getFrom(h, w, "/clusters/a%22%0D%0A;%2F%C3%A9b/topics", "text/csv, text/plain;q=0.5")
 			if w.Body.String() != header+rows {

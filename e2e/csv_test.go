@@ -111,6 +111,10 @@ func TestUsersTextStaysTextInACSV(t *testing.T) {
 	apitest.Equal(t, "description", table.column("description"), []string{"'=1+1, \"Grüße\";'@x"})
 	apitest.Contains(t, table.column("configs")[0], "retention.ms=-1")
 	apitest.Equal(t, "stale", table.column("list.stale"), []string{"false"})
+
+	s.Requester.Request(remove("-sum")).Change(202)
+	pending := sheetOf(t, s.Viewer.Get("/changes?format=csv&state=pending"))
+	apitest.Equal(t, "awaiting", pending.column("awaiting"), []string{"1 from the platform"})
 }
 
 func TestChangesAreFilteredByWhenTheyWereFiled(t *testing.T) {

@@ -3,6 +3,7 @@ package csvtable
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
@@ -32,6 +33,12 @@ func cell(value reflect.Value) (string, error) {
 		return strconv.FormatFloat(value.Float(), 'f', -1, value.Type().Bits()), nil
 	case (kind == reflect.Slice || kind == reflect.Map) && value.Len() == 0:
 		return "", nil
+	case kind == reflect.Slice && value.Type().Elem().Implements(reflect.TypeFor[fmt.Stringer]()):
+		var lines []string
+		for _, entry := range value.Seq2() {
+			lines = append(lines, quoteIfUnclear(fmt.Sprint(entry), 1))
+		}
+		return Text(strings.Join(lines, "\n")), nil
 	}
 	// Going through JSON shows exactly what the API publishes, in the same order.
 	data, err := json.Marshal(value.Interface())
