@@ -111,7 +111,7 @@ func applyConfigs(s *resource.State, action change.Action) change.Risk {
 	risk := change.Low
 	for name := range action.Target {
 		_, key := fields.Split(name)
-		risk = risk.Max(configRisk(key, before.Configs, after.Configs))
+		risk = risk.Max(fields.ConfigRisk(key, before.Configs, after.Configs))
 	}
 	return risk
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // Each time that is searched for takes a request to every broker.
@@ -103,7 +104,7 @@ func largestEver(ctx context.Context, from resource.Readers, view cluster.View, 
 	largest := map[string]int64{}
 	for _, topic := range view.Topics {
 		if _, known := topic.Configs.Value(key); known {
-			largest[topic.Name] = limit(key, topic.Configs)
+			largest[topic.Name] = fields.Limit(key, topic.Configs)
 		}
 	}
 	if len(largest) == 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // Retention is the limits beyond which a topic drops records. math.MaxInt64 is no limit.
@@ -21,10 +22,10 @@ func retentionOf(configs cluster.Configs) Retention {
 		return r
 	}
 	if _, known := configs.Value(retentionMs); known {
-		r.Millis = limit(retentionMs, configs)
+		r.Millis = fields.Limit(retentionMs, configs)
 	}
 	if _, known := configs.Value(retentionBytes); known {
-		r.Bytes = limit(retentionBytes, configs)
+		r.Bytes = fields.Limit(retentionBytes, configs)
 	}
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 var updateFields = append(slices.Clone(createOp.Fields), "remove_configs", "remove_labels", "throttle")
@@ -68,7 +69,7 @@ func holdBackMinISR(p *resource.Planner, op change.Operation, topic cluster.Topi
 	after := topic.Configs.With(op.Configs, op.RemoveConfigs, p.Defaults.Fallbacks())
 	_, known := after.Value(minISR)
 	addsReplicas := op.ReplicationFactor != nil && *op.ReplicationFactor > topic.ReplicationFactor()
-	mayRise := !known || limit(minISR, after) > limit(minISR, topic.Configs)
+	mayRise := !known || fields.Limit(minISR, after) > fields.Limit(minISR, topic.Configs)
 	if !addsReplicas || !mayRise {
 		return op, late
 	}

@@ -1,4 +1,4 @@
-package topic
+package fields
 
 import (
 	"math"
@@ -20,13 +20,13 @@ var harmless = []string{
 
 // whenRaised holds the configs that lose data when lowered, with the risk of raising them.
 var whenRaised = map[string]change.Risk{
-	retentionMs: change.Low, retentionBytes: change.Low, "delete.retention.ms": change.Low,
+	"retention.ms": change.Low, "retention.bytes": change.Low, "delete.retention.ms": change.Low,
 	"local.retention.ms": change.Low, "local.retention.bytes": change.Low,
-	"min.compaction.lag.ms": change.Medium, "max.compaction.lag.ms": change.Medium, minISR: change.Medium,
+	"min.compaction.lag.ms": change.Medium, "max.compaction.lag.ms": change.Medium, "min.insync.replicas": change.Medium,
 }
 
-// configRisk judges values in force. What is unknown, or not known to be safe, is high.
-func configRisk(key string, before, after cluster.Configs) change.Risk {
+// ConfigRisk judges values in force. What is unknown, or not known to be safe, is high.
+func ConfigRisk(key string, before, after cluster.Configs) change.Risk {
 	from, knownBefore := before.Value(key)
 	to, knownAfter := after.Value(key)
 	known := knownBefore && knownAfter
@@ -37,9 +37,9 @@ func configRisk(key string, before, after cluster.Configs) change.Risk {
 		return change.Medium
 	case !known:
 		return change.High
-	case ordered && limit(key, after) >= limit(key, before):
+	case ordered && Limit(key, after) >= Limit(key, before):
 		return raised
-	case key == cleanupPolicy:
+	case key == "cleanup.policy":
 		return policyRisk(topicconfig.List(from), topicconfig.List(to))
 	case key == "unclean.leader.election.enable" && topicconfig.Equal(key, to, "false"):
 		return change.Medium
@@ -47,15 +47,15 @@ func configRisk(key string, before, after cluster.Configs) change.Risk {
 	return change.High
 }
 
-// limit reads a retention-like value: -2 on a local key follows the total, and any other negative is infinite.
-func limit(key string, configs cluster.Configs) int64 {
+// Limit reads a retention-like value: -2 on a local key follows the total, and any other negative is infinite.
+func Limit(key string, configs cluster.Configs) int64 {
 	value, _ := configs.Value(key)
 	n, _ := topicconfig.Int(value)
 	switch {
 	case n == -2 && key == "local.retention.ms":
-		return limit(retentionMs, configs)
+		return Limit("retention.ms", configs)
 	case n == -2 && key == "local.retention.bytes":
-		return limit(retentionBytes, configs)
+		return Limit("retention.bytes", configs)
 	case n < 0:
 		return math.MaxInt64
 	}
