@@ -193,6 +193,7 @@ linters:
             - "${base-path}/service/rules/**"
             - "${base-path}/service/workerconfig/**"
             - "${base-path}/service/internal/balance/**"
+            - "${base-path}/service/internal/source/**"
             - "${base-path}/service/internal/resource/**"
             - "${base-path}/service/executor/batch.go"
             - "${base-path}/service/executor/decide.go"
@@ -235,7 +236,7 @@ linters:
     presets: [std-error-handling] # Close, Flush, os.Remove and printing
     rules:
       - linters: [forbidigo] # only the code that depguard holds pure
-        path-except: '^(internal/(core|text|wire)|service/(classify|manifest|placement|plan|rules|workerconfig|internal/balance|internal/resource))/|^service/executor/(batch|decide)\.go'
+        path-except: '^(internal/(core|text|wire)|service/(classify|manifest|placement|plan|rules|workerconfig|internal/balance|internal/source|internal/resource))/|^service/executor/(batch|decide)\.go'
       - linters: [forbidigo]
         path: '_test\.go$|^service/internal/resource/(\w+/)?(read|write)\w*\.go$'
 

@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/api/text"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -12,7 +13,7 @@ import (
 )
 
 // @Summary		Ask for the topics of a manifest
-// @Description	One change that creates or updates each topic. What the file leaves out stays as it is, and no topic is deleted.
+// @Description	One change that creates or updates each topic. What the file leaves out stays as it is, unless exact is set. No topic is deleted.
 // @ID				applyManifest
 // @Tags			manifests
 // @Accept			plain
@@ -21,6 +22,7 @@ import (
 // @Param			Idempotency-Key	header		string				false	"Repeating the request with this key answers with the same change"
 // @Param			file			body		string				true	"Topicgate's, Strimzi's, Confluent's, topicctl's or Jikkou's format, in YAML or JSON"
 // @Param			options			query		wire.ChangeOptions	false	"-"
+// @Param			file_options	query		api.ApplyQuery		false	"-"
 // @Param			view			query		api.FormatQuery		false	"-"
 // @Success		200				{object}	wire.Change			"Applied, unchanged, or a dry run"
 // @Success		202				{object}	wire.Change			"Open"
@@ -34,7 +36,44 @@ func (s *Server) applyManifest(c *call) error {
 	o := file.Options
 	options := wire.ChangeOptions{Reason: o.Reason, DryRun: o.DryRun, Override: o.Override, BreakGlass: o.BreakGlass, Source: o.Source, Wait: o.Wait}
 	// A file that reads the same is the same request, unless it has faults: then the operations are only a part of it.
-	return s.submit(c, service.ManifestRequest(file), options, []any{file.Operations, len(file.Faults)})
+	content := []any{file.Operations, len(file.Faults)}
+	request := service.ManifestRequest(file)
+	request.Exact = c.query.exact(o.Source)
+	request.FailOnDrift = c.query.failOnDrift(o.DryRun)
+	if request.Exact {
+		content = append(content, file.Exactness())
+	}
+	return s.submit(c, request, options, content)
+}
+
+// ApplyQuery holds the options that only a manifest has.
+type ApplyQuery struct {
+	// Also remove the overrides and labels that the file leaves out of the topics that it lists. It takes a source.
+	Exact bool `json:"exact,omitempty"`
+	// With dry_run, answer 409 if there is anything to change.
+	FailOn string `json:"fail_on,omitempty" enums:"drift"`
+}
+
+func (q *query) exact(sourceInFile string) bool {
+	exact := q.flag("exact")
+	switch {
+	case exact && q.values.Get("exact") == "": // as an unset variable leaves it
+		q.fault("exact", "exact has no value; write exact=true, or leave it out")
+	case exact && strings.TrimSpace(q.values.Get("source")+sourceInFile) == "":
+		q.fault("source", "exact=true takes a source, so that each topic remembers which file decides for it; add one, such as source=topics.yaml")
+	}
+	return exact
+}
+
+func (q *query) failOnDrift(dryRunInFile bool) bool {
+	asked := q.oneOf("fail_on", "drift") != ""
+	switch {
+	case q.values.Has("fail_on") && q.values.Get("fail_on") == "":
+		q.fault("fail_on", "fail_on has no value; write fail_on=drift, or leave it out")
+	case asked && !dryRunInFile && !q.flag("dry_run"):
+		q.fault("fail_on", "fail_on=drift is a check, and files nothing; add dry_run=true, or leave out fail_on to apply the file")
+	}
+	return asked
 }
 
 // ExportQuery selects what a manifest holds. Its filters are those of the list of topics.
@@ -79,5 +118,6 @@ func (s *Server) exportManifest(c *call) error {
 		return err
 	}
 	body := wire.Manifest{Topics: wire.Each(export.Operations, wire.ManifestTopicOf), Unknown: wire.FromUnknown(export.Unknown)}
+	body.Omitted = slices.DeleteFunc(query.Omit, func(field string) bool { return field != "configs" && field != "labels" })
 	return reply(c, http.StatusOK, body, text.Manifest)
 }

@@ -48,6 +48,8 @@ type TopicFilterQuery struct {
 	Unowned     bool   `json:"unowned,omitempty"`
 	// KEY or KEY=VALUE. A topic must have all that are given.
 	Label []string `json:"label,omitempty"`
+	// The topics that a manifest with this source last applied, whoever posted it.
+	Source string `json:"source,omitempty"`
 	// Topics with a replica on this broker.
 	Broker int32 `json:"broker,omitempty" minimum:"0"`
 	// Topics with an offline or under-replicated partition.

@@ -93,6 +93,7 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodPatch, "/clusters/{cluster}/topics/{topic}", s.updateTopic)
 	route(http.MethodDelete, "/clusters/{cluster}/topics/{topic}", s.deleteTopic)
 	route(http.MethodPost, "/clusters/{cluster}/manifest/apply", s.applyManifest)
+	route(http.MethodDelete, "/clusters/{cluster}/topics/{topic}/source", s.releaseTopic)
 	route(http.MethodPost, "/clusters/{cluster}/worker-configs/provision", s.provisionWorkerConfig)
 	route(http.MethodPost, connect+"/{connect_cluster}/offsets/import", s.importOffsets)
 

@@ -48,6 +48,7 @@ func readTopicFilter(q *query) service.TopicFilter {
 		Kinds: anyOf(q, "kind", cluster.Kinds), Special: q.optionalFlag("special"), Application: q.text("application"),
 		Team: q.text("team"),
 	}
+	filter.Source = strings.TrimSpace(q.text("source"))
 	if broker := q.integer("broker", 0, math.MaxInt32); broker != nil {
 		filter.Broker = new(int32(*broker))
 	}
@@ -91,6 +92,10 @@ func wireTopicSummary(t *inventory.Entry) wire.TopicSummary {
 	out.UnderReplicated, out.Offline = t.Health()
 	if len(t.Findings) > 0 {
 		out.WorstSeverity = new(string(t.Findings[0].Severity))
+	}
+	if t.File != nil {
+		out.Source = &t.File.Source
+		out.SourceSubject = &t.File.Subject
 	}
 	if t.Configs.Unknown == "" {
 		out.Configs = wire.Object(t.Configs.Overrides)

@@ -82,6 +82,8 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 	"PATCH /clusters/{cluster}/topics/{topic}":          {forRequesters, "dry_run", `{"owner": "x"}`},
 	"DELETE /clusters/{cluster}/topics/{topic}":         {forRequesters, "dry_run", ""},
 
+	"DELETE /clusters/{cluster}/topics/{topic}/source": {statuses: forRequesters},
+
 	"POST /clusters/{cluster}/connect-clusters/{connect_cluster}/offsets/import": {forCreators, "dry_run", roleOffsets},
 
 	"GET /changes":               {statuses: listedAcross},

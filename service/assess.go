@@ -14,8 +14,8 @@ import (
 )
 
 // assess builds the plan, and has the brokers validate what the planner found no fault with.
-func assess(ctx context.Context, inv *inventory.Inventory, request plan.Request) (plan.Result, error) {
-	read, err := inv.Live.Read(ctx, plan.NeedsOf(request.Operations))
+func assess(ctx context.Context, inv *inventory.Inventory, exact *exactFile, request plan.Request) (plan.Result, error) {
+	read, err := exact.read(ctx, inv, &request)
 	if err != nil {
 		return plan.Result{}, err
 	}

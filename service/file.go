@@ -30,7 +30,10 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 	}
 	var twin string
 	err := s.store.Transact(ctx, func(tx *store.Tx) (err error) {
-		if twin, err = supersede(ctx, tx, caller, c, settings, r.Findings); err != nil || c.ID == "" {
+		if twin, err = supersede(ctx, tx, caller, c, settings, r.Findings); err != nil {
+			return err
+		}
+		if err := keepListing(ctx, tx, caller, c, cmp.Or(twin, c.ID)); err != nil || c.ID == "" {
 			return err
 		}
 		if r.Key != "" {

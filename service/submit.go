@@ -28,6 +28,8 @@ type Request struct {
 	BreakGlass bool
 	Source     string   // a later request from the same source takes the place of an earlier one
 	Overrides  []string // code:topic
+	// Exact removes what the manifest leaves out of its topics. FailOnDrift makes a dry run with a step a problem.
+	Exact, FailOnDrift bool
 	// Key makes the request idempotent, and Fingerprint tells a repeat from another request with that key.
 	Key, Fingerprint string
 }
@@ -64,10 +66,14 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 		}
 	}
 	c, err := s.plan(ctx, caller, inv, r)
+	notes := c.Notes
 	if err == nil && !r.DryRun {
 		if c, err = s.file(ctx, caller, c, inv.Config, r); err == nil && c.ID != "" {
-			return c, nil
+			return withNotes(c, notes), nil
 		}
+	}
+	if err == nil {
+		c, err = answerUnfiled(ctx, inv, r, withNotes(c, notes))
 	}
 	// A twin with the same key may have been filed, and even applied, while this one was planned.
 	if twin, found, twinErr := s.replay(ctx, caller, r); found {
@@ -106,7 +112,8 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 		return change.Change{}, err
 	}
 	visible := caller.Scope(access.Viewer, r.Cluster)
-	result, err := assess(ctx, inv, plan.Request{
+	exact := r.exactFile(caller, faults)
+	result, err := assess(ctx, inv, exact, plan.Request{
 		Cluster:    r.Cluster,
 		Operations: operations,
 		Overrides:  r.Overrides,
@@ -161,7 +168,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	} else {
 		c.ApprovalsRequired, c.Needs = approvalsNeeded(caller, c, result.Written, inv.Config)
 	}
-	return c, nil
+	return s.withSources(ctx, caller, r, c, r.listing(operations, exact, result.Before), result.Before)
 }
 
 func blocked(result plan.Result) error {

@@ -29,6 +29,7 @@ type TopicFilter struct {
 	Labels      []string // KEY or KEY=VALUE
 	Broker      *int32
 	Unhealthy   *bool
+	Source      string
 }
 
 func (f *TopicFilter) matches(t *inventory.Entry) bool {
@@ -39,6 +40,7 @@ func (f *TopicFilter) matches(t *inventory.Entry) bool {
 		f.Owner != "" && t.Owner() != f.Owner ||
 		f.Team != "" && t.Team != f.Team ||
 		f.Unowned != nil && *f.Unowned != (t.Owner() == "") ||
+		f.Source != "" && (t.File == nil || t.File.Source != f.Source) ||
 		f.Broker != nil && !t.On(*f.Broker) {
 		return false
 	}

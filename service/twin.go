@@ -9,6 +9,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/plan"
+	"github.com/topicgate/topicgate/service/rules"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -61,7 +62,7 @@ func hasNeedsOf(open, c change.Change) bool {
 }
 
 // hasFindingsOf reports whether the open change's approvers see every finding on the new plan.
-// A flaw in the file is its author's concern, not theirs.
+// A flaw in the file is its author's concern, not theirs, and so is a file that would undo the change.
 func hasFindingsOf(open, c change.Change, fileFindings []change.Finding) bool {
 	shown := map[string]int{}
 	for _, finding := range slices.Concat(open.Findings, fileFindings) {
@@ -69,6 +70,6 @@ func hasFindingsOf(open, c change.Change, fileFindings []change.Finding) bool {
 	}
 	return !slices.ContainsFunc(c.Findings, func(finding change.Finding) bool {
 		rank, found := shown[finding.Key()]
-		return !found || rank < finding.Severity.Rank()
+		return (!found || rank < finding.Severity.Rank()) && finding.Code != rules.SourceWillUndo
 	})
 }

@@ -95,6 +95,9 @@ func (tx *Tx) ForgetNotes(ctx context.Context, c Cluster, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
+	if err := tx.forgetSources(ctx, c, ids); err != nil {
+		return err
+	}
 	_, err := tx.exec(ctx, `WITH classes AS (DELETE FROM topic_classes WHERE `+ofCluster+` AND topic_id = ANY($3))
 		DELETE FROM topic_metadata WHERE `+ofCluster+` AND topic_id = ANY($3)`, c.ID, c.Name, ids)
 	return err

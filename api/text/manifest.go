@@ -17,6 +17,9 @@ func Manifest(m wire.Manifest) string {
 	for _, gap := range m.Unknown {
 		fmt.Fprintf(&b, "# Left out: %s of %s\n", yamlText(gap.Field), strings.Trim(strconv.Quote(gap.Reason), `"`))
 	}
+	if len(m.Omitted) > 0 {
+		fmt.Fprintf(&b, "x-omitted: [%s]\n", strings.Join(m.Omitted, ", "))
+	}
 	if len(m.Topics) == 0 {
 		return b.String() + "topics: []\n"
 	}

@@ -49,6 +49,9 @@ func (l Links) Topic(t wire.Topic) string {
 	p.field("Team", or(t.Team, ""))
 	p.field("Owner", or(t.Owner, none))
 	p.field("Description", t.Description)
+	if t.Source != nil {
+		p.field("Source", *t.Source+", posted by "+or(t.SourceSubject, unknown))
+	}
 	var labels []string
 	for _, key := range slices.Sorted(maps.Keys(t.Labels)) {
 		labels = append(labels, key+"="+t.Labels[key])

@@ -96,6 +96,10 @@ type TopicSummary struct {
 	CleanupPolicy *string           `json:"cleanup_policy"`
 	// Null when the topic has no finding.
 	WorstSeverity *string `json:"worst_severity"`
+	// The source of the manifest that last applied it.
+	Source *string `json:"source"`
+	// Who posted that manifest.
+	SourceSubject *string `json:"source_subject"`
 }
 
 // Topic is a topic, read live.

@@ -7,6 +7,8 @@ type Manifest struct {
 	Topics []ManifestTopic `json:"topics"`
 	// What the topics have and a manifest cannot state. Absent if there is nothing.
 	Unknown []Unknown `json:"unknown,omitempty"`
+	// configs or labels, if the export was asked to omit them. Applying it with exact=true then leaves them alone.
+	Omitted []string `json:"x-omitted,omitempty"`
 }
 
 // ManifestTopic is a topic of a manifest. What it leaves out stays as it is.

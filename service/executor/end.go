@@ -38,7 +38,15 @@ func (r *run) end(ctx context.Context, state change.State, detail string) error 
 		r.change.Via = by.Via
 		r.change.MintedBy = by.MintedBy
 	}
-	if err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, storable(detail)) }); err != nil {
+	err := r.commit(ctx, func(tx *store.Tx) error {
+		if state == change.Applied {
+			if err := tx.RecordListingOf(ctx, r.change, r.clusterName()); err != nil {
+				return err
+			}
+		}
+		return tx.EndChange(ctx, r.change, state, actor, storable(detail))
+	})
+	if err != nil {
 		return err
 	}
 	if r.Inventory != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/store"
 )
 
 // A list does not wait longer than this for a database that may be away.
@@ -19,14 +20,14 @@ func (inv *Inventory) Current(ctx context.Context) (*Snapshot, error) {
 	}
 	if !inv.snapshot.Load().Stale() {
 		quick, cancel := context.WithTimeout(ctx, positionTimeout)
-		position, err := inv.store.Position(quick)
+		head, err := inv.store.Head(quick, inv.storeCluster(inv.snapshot.Load().ClusterID))
 		cancel()
 		if err != nil {
 			unconfirmed := *inv.snapshot.Load()
 			unconfirmed.Failure = err
 			return &unconfirmed, ctx.Err()
 		}
-		_ = inv.catchUp(ctx, position) // a failure is in the snapshot
+		_ = inv.catchUp(ctx, head) // a failure is in the snapshot
 	}
 	snapshot := inv.snapshot.Load()
 	if snapshot.Empty() {
@@ -46,8 +47,8 @@ func (inv *Inventory) Fresh(ctx context.Context) (*Snapshot, error) {
 	return inv.snapshot.Load(), nil
 }
 
-func (inv *Inventory) catchUp(ctx context.Context, position int64) error {
-	if inv.snapshot.Load().position >= position {
+func (inv *Inventory) catchUp(ctx context.Context, head store.Head) error {
+	if inv.snapshot.Load().Head().Covers(head) {
 		return nil
 	}
 	if err := inv.lock(ctx); err != nil {
@@ -55,10 +56,10 @@ func (inv *Inventory) catchUp(ctx context.Context, position int64) error {
 	}
 	defer inv.unlock()
 	current := inv.snapshot.Load()
-	if current.position >= position || current.Stale() {
+	if current.Head().Covers(head) || current.Stale() {
 		return nil
 	}
-	next, err := inv.advance(ctx, current, position)
+	next, err := inv.advance(ctx, current, head)
 	switch {
 	case err == nil && next.orders == current.orders:
 		inv.snapshot.Store(next)
@@ -72,13 +73,14 @@ func (inv *Inventory) catchUp(ctx context.Context, position int64) error {
 }
 
 // advance reads again the topics that were written since the snapshot's position.
-func (inv *Inventory) advance(ctx context.Context, from *Snapshot, position int64) (*Snapshot, error) {
-	names, err := inv.store.TopicsChanged(ctx, inv.Config.Name, from.position, position)
+func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.Head) (*Snapshot, error) {
+	names, err := inv.changedSince(ctx, from, head)
 	if err != nil {
 		return nil, err
 	}
 	next := *from
-	next.position = position
+	next.position = max(from.position, head.Position)
+	next.sources = max(from.sources, head.Sources)
 	if len(names) == 0 {
 		return &next, nil
 	}

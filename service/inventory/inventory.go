@@ -175,6 +175,9 @@ func (inv *Inventory) addNotes(ctx context.Context, view cluster.View) error {
 	for i, topic := range topics {
 		ids[i] = topic.ID
 	}
+	if err := inv.addFiles(ctx, view, ids); err != nil {
+		return err
+	}
 	byID, err := inv.store.NotesOn(ctx, store.Cluster{Name: inv.Config.Name, ID: view.ClusterID}, ids)
 	for i, topic := range topics {
 		notes := byID[topic.ID]

@@ -15,6 +15,7 @@ import (
 // Detail is one topic, read live.
 type Detail struct {
 	*Entry
+	ClusterID string
 	SizesAsOf time.Time
 	Unknown   []cluster.Unknown
 }
@@ -28,7 +29,7 @@ func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Deta
 	}
 	snapshot := inv.snapshot.Load()
 	topic := view.Topics[0]
-	detail := &Detail{Entry: withFiguresOf(topic, snapshot.Topic(name)), SizesAsOf: snapshot.AsOf}
+	detail := &Detail{Entry: withFiguresOf(topic, snapshot.Topic(name)), ClusterID: view.ClusterID, SizesAsOf: snapshot.AsOf}
 	sizesUnknown := snapshot.SizesUnknown
 
 	var logs logReading

@@ -45,9 +45,9 @@ func (inv *Inventory) refresh(parent context.Context) error {
 	}
 	defer inv.unlock()
 	previous := inv.snapshot.Load()
-	if err == nil && previous.position > next.position {
+	if err == nil && !next.Head().Covers(previous.headOn(next.ClusterID)) {
 		// A change was applied during the read, and the snapshot in use already shows it.
-		next, err = inv.advance(ctx, next, previous.position)
+		next, err = inv.advance(ctx, next, previous.headOn(next.ClusterID))
 	}
 	if err != nil {
 		inv.markStale(previous, err)
@@ -72,13 +72,17 @@ func (inv *Inventory) markStale(current *Snapshot, cause error) {
 func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	previous := inv.snapshot.Load()
 	// Taken first: whatever the history holds up to here is on the brokers before they are read.
-	position, databaseErr := inv.store.Position(ctx)
+	head, databaseErr := inv.store.Head(ctx, inv.storeCluster(previous.ClusterID))
 	began := time.Now()
 	view, err := inv.kafka.Metadata(ctx, anyBroker, nil)
 	if err != nil {
 		return nil, inv.Brokers.Unavailable(err)
 	}
-	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, Unreadable: view.Unreadable, AsOf: began, position: position, env: inv.bareEnv()}
+	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, Unreadable: view.Unreadable, AsOf: began, position: head.Position, env: inv.bareEnv()}
+	if view.ClusterID != previous.ClusterID && databaseErr == nil {
+		head, databaseErr = inv.store.Head(ctx, inv.storeCluster(view.ClusterID)) // sources go by an id that is known only now
+	}
+	next.sources = head.Sources
 	sizes, logs, fenced := inv.readSurroundings(ctx, view, next)
 	var memory store.BrokerMemory
 	if databaseErr == nil {
@@ -93,6 +97,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 		}
 		next.position = previous.position
 		inv.addTeams(view.Topics)
+		next.sources = previous.sources
 		keepNotes(view.Topics, previous)
 	}
 	next.Unsampled = inv.sampler.survey(ctx, view.Topics, sizes)
@@ -185,6 +190,7 @@ func reason(err error) string {
 func keepNotes(topics []cluster.Topic, previous *Snapshot) {
 	for i, topic := range topics {
 		if earlier := previous.Topic(topic.Name); earlier != nil && earlier.ID == topic.ID {
+			topics[i].File = earlier.File
 			if topics[i].Metadata = earlier.Metadata; classify.WorthRemembering(earlier.Class) {
 				topics[i].Class = earlier.Class
 			}

@@ -42,6 +42,7 @@ type Snapshot struct {
 	Failure error
 
 	position     int64 // the history up to here is reflected
+	sources      int64 // and so are the topics' sources, up to this version
 	orders       *sync.Map
 	listed       []Encoding // of Findings
 	writes       *lazyWrites

@@ -12,6 +12,7 @@ const cleanupPolicy = "cleanup.policy"
 
 // configs reads a mapping of configs over those read so far. Their values are the planner's to judge.
 func (t *topic) configs(v value) {
+	t.doubtIfEmpty(v)
 	if !t.is(yamldoc.Mapping, v) {
 		return
 	}

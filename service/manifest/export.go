@@ -7,6 +7,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/service/internal/source"
 )
 
 // Omittable lists the fields that an export can leave out.
@@ -74,7 +75,7 @@ func (e *Export) configs(t cluster.Topic) map[string]string {
 			continue
 		}
 		text := t.Configs.Overrides[key]
-		if _, err := topicconfig.Normalize(key, text); err != nil || topicconfig.CheckKey(key) != nil || hasPlaceholder(text) {
+		if !source.CanSet(key, text) {
 			e.leaveOut(t, change.ConfigPrefix+key, wouldBeRefused)
 			continue
 		}

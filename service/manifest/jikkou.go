@@ -68,8 +68,10 @@ func (r *reader) topicList(v resource) {
 	if list.skipMarked(v.value) {
 		return
 	}
-	list.sections(listLayout, v.value, v.get("spec"))
-	list.notInherited(v.get("metadata"))
+	r.shareDoubt(func() {
+		list.sections(listLayout, v.value, v.get("spec"))
+		list.notInherited(v.get("metadata"))
+	})
 	if v.get("items").kind() == yamldoc.Null && topics.kind() == yamldoc.Null {
 		r.fault(problem.Invalid, v.value, "this list has no items; add some, or write items: [] if there are none")
 	}
@@ -93,6 +95,7 @@ func (t *topic) notInherited(metadata value) {
 	for _, section := range []string{"labels", "annotations"} {
 		for field := range metadata.get(section).fields() {
 			if section == "labels" && isPeoplesLabel(field.key) || strings.HasPrefix(field.key, "topicgate.io/") {
+				t.shared.unreadLabels = append(t.shared.unreadLabels, field.key)
 				t.warn(fieldIgnored, "", field, field.label()+" belongs to the list, so its topics do not get it.", "Put it in the metadata of each topic.")
 			}
 		}
@@ -101,11 +104,13 @@ func (t *topic) notInherited(metadata value) {
 
 func (r *reader) configMap(v value) {
 	name := v.get("metadata").get("name").text()
+	r.shareDoubt(func() { r.doubtIfConfigs(v) })
 	r.configMaps[name] = append(r.configMaps[name], v.get("data"))
 }
 
 // borrow reads the ConfigMaps that a topic refers to, each over those before it.
 func (t *topic) borrow(refs value) {
+	t.doubtIfEmpty(refs)
 	for _, name := range t.texts("/refs", refs) {
 		found := t.configMaps[name]
 		switch {

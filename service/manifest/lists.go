@@ -48,6 +48,7 @@ func (r *reader) openShiftTemplate(v resource) (relevant bool) {
 	relevant = r.detect(v.get("objects"), header{inTemplate: true})
 	for label := range v.get("labels").fields() {
 		if relevant && isPeoplesLabel(label.key) {
+			r.shared.unreadLabels = append(r.shared.unreadLabels, label.key)
 			r.warn(fieldIgnored, "", label, label.label()+" belongs to the template, so its topics do not get it.", "Put it in the metadata of each topic, or post the output of oc process.")
 		}
 	}

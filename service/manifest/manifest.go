@@ -24,7 +24,9 @@ type File struct {
 	Faults     []problem.Fault
 	Options    Options
 
-	places [][]place // of each operation; the first is the topic itself
+	places   [][]place // of each operation; the first is the topic itself
+	readings []reading // of each operation
+	shared   reading   // holds for them all
 }
 
 // place is where a field of an operation was written.

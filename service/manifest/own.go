@@ -45,11 +45,12 @@ func (r *reader) own(v resource) {
 	default:
 		r.is(yamldoc.List, topics)
 	}
+	omitted := (&topic{reader: r}).texts("", v.get(omittedKey))
 	for item := range topics.items() {
 		if item.kind() == yamldoc.Scalar && !hasPlaceholder(item.text()) {
 			r.fault(problem.Invalid, item, `a topic must be a mapping; write "- name: " before its name`)
 		} else if r.is(yamldoc.Mapping, item) {
-			r.ownTopic(item)
+			r.ownTopic(item, omitted)
 		}
 	}
 }
@@ -63,7 +64,7 @@ func holdsAnchors(v value) bool {
 	return len(children) > 0 && !slices.ContainsFunc(children, func(child value) bool { return !child.node.Anchor })
 }
 
-func (r *reader) ownTopic(v value) {
+func (r *reader) ownTopic(v value, omitted []string) {
 	t := r.begin(ownLayout, v, v.get("name"))
 	r.check(ownLayout, 1, v, "")
 	t.counts(v.get("partitions"), v.get("replication_factor"))
@@ -72,6 +73,8 @@ func (r *reader) ownTopic(v value) {
 	t.labels(v.get("labels"), anyLabel)
 	t.op.RemoveConfigs, t.op.RemoveLabels = t.texts("/remove_configs", v.get("remove_configs")), t.texts("/remove_labels", v.get("remove_labels"))
 	t.op.Throttle = t.throttle(v.get("throttle"))
+	t.current.noConfigs = slices.Contains(omitted, "configs") && !v.get("configs").present()
+	t.current.noLabels = slices.Contains(omitted, "labels") && !v.get("labels").present()
 	t.end()
 }
 

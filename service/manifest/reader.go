@@ -35,6 +35,7 @@ type reader struct {
 	mixed         bool
 	full          bool
 	warnings      map[string]int
+	current       reading // of the topic being read
 }
 
 func (r *reader) fault(kind problem.Kind, at value, format string, args ...any) {
@@ -85,9 +86,12 @@ func (r *reader) check(l layout, i int, mapping value, topic string) {
 }
 
 func (r *reader) stray(l layout, i int, field value, topic string) {
+	r.doubt(field)
 	switch {
 	case field.key == "dry_run": // overlooking it would file the change
 		r.fault(problem.UnknownField, field, "dry_run has no effect here; put dry_run=true in the query")
+	case l.strict && (field.key == "exact" || field.key == "fail_on"):
+		r.fault(problem.UnknownField, field, "%s has no effect here; put it in the query", field.key)
 	case l.strict && len(r.Faults) < problem.MaxFaults:
 		r.fault(problem.UnknownField, field, "there is no field %s %s; %s", problem.Quote(field.key), l.holders[i].name, l.hint(i, field.key))
 	case l.strict:

@@ -39,6 +39,11 @@ func (t *topic) resource(l layout, v resource) {
 	metadata := v.get("metadata")
 	t.sections(l, v.value, metadata, v.get("spec"))
 	annotations := metadata.get("annotations")
+	t.doubtIfConfigs(annotations)
+	t.doubtIfConfigs(v.get("status"))
+	if spec := v.get("spec"); spec.kind() == yamldoc.Null { // as in a file that was cut short
+		t.doubt(spec)
+	}
 	t.describe(annotations.get(ownerAnnotation), annotations.get(descriptionAnnotation))
 	t.labels(metadata.get("labels"), func(key string) bool {
 		return isPeoplesLabel(key) && !strings.HasPrefix(key, v.group()+"/")

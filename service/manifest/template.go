@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/placeholder"
 	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
@@ -13,16 +14,10 @@ const renderFirst = "this is a template that has not been rendered; post the out
 // longestExamined bounds the part of a line in which a template is looked for, once a file is refused anyway.
 const longestExamined = 4096
 
-var (
-	placeholder = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>|\$\{.+\}|\$\(.+\)|^\$[A-Z_][A-Z0-9_]*$`)
-	// bareExpression starts a line or an unquoted value, where it breaks the YAML.
-	bareExpression = regexp.MustCompile(`^[\s-]*(?:[^"'#]*:\s+|"[^"]*":\s*)?(?:\{\{|\{%|<%)`)
-)
+// bareExpression starts a line or an unquoted value, where it breaks the YAML.
+var bareExpression = regexp.MustCompile(`^[\s-]*(?:[^"'#]*:\s+|"[^"]*":\s*)?(?:\{\{|\{%|<%)`)
 
-// hasPlaceholder spares nearly every value the regular expression.
-func hasPlaceholder(text string) bool {
-	return strings.ContainsAny(text, "{$<") && placeholder.MatchString(text)
-}
+func hasPlaceholder(text string) bool { return placeholder.In(text) }
 
 // firstPlaceholder returns the first scalar at or below a node that holds one, or nil.
 func firstPlaceholder(n *yamldoc.Node) *yamldoc.Node {

@@ -24,6 +24,7 @@ type topic struct {
 
 // begin starts on the topic that v declares. Without a name its fields are still checked.
 func (r *reader) begin(l layout, v, name value) *topic {
+	r.current = reading{noLabels: !l.strict} // other tools' files often leave labels to someone else
 	t := &topic{reader: r, strict: l.strict, op: change.Operation{Op: change.OpEnsure}}
 	t.places = append(make([]place, 0, 8), place{"", v.pointer, name.line}, place{"/name", name.pointer, name.line})
 	switch {
@@ -46,6 +47,7 @@ func (t *topic) end() {
 	default:
 		t.op.Origin = change.Origin{Pointer: operationPointer + strconv.Itoa(len(t.Operations)), NameField: "name", Line: t.places[0].line}
 		t.Operations, t.File.places = append(t.Operations, t.op), append(t.File.places, t.places)
+		t.readings = append(t.readings, t.current)
 	}
 }
 
@@ -63,6 +65,7 @@ func (t *topic) note(field string, v value) {
 
 // empty reports a key with no value. That is what an unset variable leaves behind, so it must not pass unseen.
 func (t *topic) empty(v value, wayOut string) {
+	t.doubt(v)
 	if t.strict {
 		t.fault(problem.Invalid, v, "%s is empty; %s", v.label(), wayOut)
 	} else {
@@ -128,14 +131,21 @@ func (t *topic) describe(owner, description value) {
 
 // labels reads those that keep accepts.
 func (t *topic) labels(v value, keep func(key string) bool) {
+	t.doubtIfEmpty(v)
 	if !t.is(yamldoc.Mapping, v) {
 		return
 	}
 	t.note("/labels", v)
+	if len(v.node.Fields) == 0 {
+		t.current.noLabels = false
+	}
+	t.doubtIfConfigs(v)
 	for label := range v.fields() {
 		if !keep(label.key) {
+			t.current.unreadLabels = append(t.current.unreadLabels, label.key)
 			continue
 		}
+		t.current.noLabels = false
 		text := t.freeText(problem.Pointer("/labels", label.key), label)
 		if label.kind() == yamldoc.Null {
 			t.empty(label, `give the label a value, if only ""`)

@@ -44,6 +44,10 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 	if err != nil {
 		return nil, nil, err
 	}
+	opened, err = o.withoutFilesUnderWay(ctx, snapshot, opened)
+	if err != nil {
+		return nil, nil, err
+	}
 	opened, err = o.withoutMoves(ctx, snapshot, open, opened)
 	return opened, resolved, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/table"
@@ -41,6 +42,7 @@ type Result struct {
 	Blocks    []change.Finding // those that stop it
 	Overrides []string         // those that lift a block; one that lifts none is dropped
 	Faults    []problem.Fault
+	Before    cluster.View // the topics as they were read for it
 }
 
 // Build plans the operations against the facts.
@@ -65,6 +67,7 @@ func build(resources *resource.Table, request Request, facts resource.Facts) Res
 		Summary:  summaryOf(resources, request.Operations, b.actions),
 		Findings: slices.Concat(judge(facts, b.State, b.actions), b.Findings, request.Findings),
 		Faults:   b.Faults,
+		Before:   facts.View,
 	}
 	slices.SortStableFunc(result.Findings, change.CompareFindings)
 	result.Topics = rights(resources, result.Plan, result.Findings)

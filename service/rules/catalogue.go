@@ -32,7 +32,7 @@ var all = slices.Concat(
 	cleanupRules, lossRules, partitionRules, storageRules, replicationRules, healthRules, compactionRules, recordLimitRules,
 	timestampRules, transactionRules, connectorRules, brokerRules,
 	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, importRules,
-	moveRules, debeziumRules, workerRules, manifestRules,
+	moveRules, debeziumRules, workerRules, manifestRules, sourceRules,
 )
 
 var guards = slices.DeleteFunc(slices.Clone(all), func(r rule) bool { return r.guard == nil })

@@ -13,5 +13,7 @@ var manifestRules = []rule{
 	listed("manifest-layout-assumed", change.Warning, "A KafkaTopic of an unknown API group is read as Strimzi's.",
 		"It has only Strimzi's fields, but its operator may name the topic in another way."),
 	listed("manifest-clusters-mixed", change.Warning, "A manifest's topics name several Kafka clusters.", "All of them are planned on the one cluster that the file is posted to."),
+	listed("manifest-not-exact", change.Warning, "Despite exact=true, a topic keeps what its file leaves out.",
+		"A line of the topic is empty or was not read, so its author may have meant it to hold those configs or labels."),
 	listed("manifest-placeholder", change.Warning, "A description or label looks like a template's placeholder.", "Free text is stored as it is written. In any other field a placeholder is an error."),
 }

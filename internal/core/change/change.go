@@ -82,6 +82,11 @@ type Change struct {
 	// Allowed is what the caller for whom the change was read may do with it now. It is not stored.
 	Allowed []Decision
 
+	// Listing is set on a change that has just been planned from a manifest with a source. It is stored apart.
+	Listing *Listing
+	// Notes are findings for the reply to that request alone. They are not stored.
+	Notes []Finding
+
 	// Lists leave these out, apart from the plan's version.
 	Plan  Plan
 	Steps []Step // one for each of the plan's actions

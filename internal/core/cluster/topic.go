@@ -17,6 +17,7 @@ type Topic struct {
 	Metadata   Metadata
 	Class      Class
 	Team       string // from the config's patterns; empty if none matches
+	File       *File  // nil if no manifest with a source has applied it
 }
 
 // Owner is the owner that was set, or else the topic's team.

@@ -46,6 +46,7 @@ var (
 	NewerPlan              = Kind{"newer-plan", 409}
 	WaitExpired            = Kind{"wait-expired", 409}
 	FindingsPresent        = Kind{"findings-present", 409}
+	DriftPresent           = Kind{"drift-present", 409}
 	TooLarge               = Kind{"body-too-large", 413}
 	Invalid                = Kind{"invalid-request", 422}
 	Blocked                = Kind{"blocked", 422}
