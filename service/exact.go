@@ -60,7 +60,7 @@ func (f *exactFile) read(ctx context.Context, inv *inventory.Inventory, request 
 			continue
 		}
 		configs, labels := leftOut(op, topic, exact.Exact)
-		if !exact.Labels && f.holds(topic) {
+		if exact.OwnLabels && f.holds(topic) {
 			labels = labelsDropped(op, topic, exact.Exact)
 		}
 		request.Operations[i].RemoveConfigs = slices.Concat(op.RemoveConfigs, configs)
@@ -87,7 +87,7 @@ func leftOut(op change.Operation, topic cluster.Topic, exact cluster.Exact) (con
 	return configs, labels
 }
 
-// labelsDropped is for a file that now says nothing about labels. Those that it gave the topic itself go, and others stay.
+// labelsDropped is for another tool's file that has no labels now. Those that it gave the topic itself go, and others stay.
 func labelsDropped(op change.Operation, topic cluster.Topic, exact cluster.Exact) []string {
 	exact.Labels = true
 	_, labels := leftOut(op, topic, exact)

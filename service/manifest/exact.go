@@ -20,8 +20,9 @@ const omittedKey = "x-omitted"
 // reading is how fully one topic was read.
 type reading struct {
 	doubt        int      // the first line that may hold configs or labels and gave none; 0 if there is none
-	noConfigs    bool     // the file says nothing about configs
-	noLabels     bool     // or about labels
+	omitsConfigs bool     // the file is an export that says nothing about configs
+	omitsLabels  bool     // or about labels
+	noLabels     bool     // it is in another tool's format, and has no label of a person's
 	unreadLabels []string // the keys of labels that are skipped
 }
 
@@ -60,7 +61,8 @@ func (a reading) and(b reading) reading {
 	if a.doubt == 0 {
 		a.doubt = b.doubt
 	}
-	a.noConfigs = a.noConfigs || b.noConfigs
+	a.omitsConfigs = a.omitsConfigs || b.omitsConfigs
+	a.omitsLabels = a.omitsLabels || b.omitsLabels
 	a.noLabels = a.noLabels || b.noLabels
 	a.unreadLabels = slices.Concat(a.unreadLabels, b.unreadLabels)
 	return a
@@ -69,6 +71,8 @@ func (a reading) and(b reading) reading {
 // Exactness is what exact=true may remove from one topic.
 type Exactness struct {
 	cluster.Exact
+	// OwnLabels is set in place of Labels: only those go that this file has set before.
+	OwnLabels bool
 	// Doubt is the line that could not be read as its author may have meant it, or 0. With one, nothing may be removed.
 	Doubt int
 }
@@ -85,9 +89,10 @@ func (f *File) Exactness() map[string]Exactness {
 		slices.Sort(all.unreadLabels)
 		exactness := Exactness{Doubt: all.doubt}
 		if all.doubt == 0 {
+			exactness.OwnLabels = !all.omitsLabels && all.noLabels
 			exactness.Exact = cluster.Exact{
-				Configs:      !all.noConfigs,
-				Labels:       !all.noLabels,
+				Configs:      !all.omitsConfigs,
+				Labels:       !all.omitsLabels && !all.noLabels,
 				UnreadLabels: slices.Compact(all.unreadLabels),
 			}
 		}

@@ -73,8 +73,8 @@ func (r *reader) ownTopic(v value, omitted []string) {
 	t.labels(v.get("labels"), anyLabel)
 	t.op.RemoveConfigs, t.op.RemoveLabels = t.texts("/remove_configs", v.get("remove_configs")), t.texts("/remove_labels", v.get("remove_labels"))
 	t.op.Throttle = t.throttle(v.get("throttle"))
-	t.current.noConfigs = slices.Contains(omitted, "configs") && !v.get("configs").present()
-	t.current.noLabels = slices.Contains(omitted, "labels") && !v.get("labels").present()
+	t.current.omitsConfigs = slices.Contains(omitted, "configs") && !v.get("configs").present()
+	t.current.omitsLabels = slices.Contains(omitted, "labels") && !v.get("labels").present()
 	t.end()
 }
 
