@@ -133,7 +133,7 @@ func (tx *Tx) writeSources(ctx context.Context, f File, listing change.Listing, 
 		return err
 	}
 	left, err := tx.exec(ctx, `UPDATE topic_sources SET has_left = true, wants = '{}', version = `+nextVersion+`
-		WHERE `+ofFile+` AND NOT has_left AND topic IN (SELECT unnest($4::text[]))`, key, f.Subject, f.Source, listing.Leaving)
+		WHERE `+ofFile+` AND NOT has_left AND topic = ANY($4)`, key, f.Subject, f.Source, listing.Leaving)
 	if err != nil || claimed+left == 0 {
 		return err
 	}
