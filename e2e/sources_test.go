@@ -100,6 +100,10 @@ func TestATopicLeavesItsFileOrMovesToAnother(t *testing.T) {
 	apitest.Equal(t, "deleted", kafka.Exists("b"), true)
 	awaitSourceEvents(t, s, "finding.opened", 3)
 
+	waited := s.Requester.Post(fromOtherFile+"&wait=1ms", listing("new")).Problem(409, "wait-expired").Change
+	apitest.Equal(t, "findings in the reply", findingsInBrief(waited.Findings), []string{"source-changes:info"})
+	apitest.Equal(t, "findings that an approver sees", len(s.Approver.Get(apitest.Path(*waited)).Change(200).Findings), 0)
+
 	s.Requester.Post(fromOtherFile, listing("a", "b")).Want(200)
 	apitest.Equal(t, "the source after a release", apitest.Decode[wire.Topic](s.Requester.Delete(topics+"/c/source"), 200).Source, nil)
 	s.Apply(remove("d"))

@@ -149,9 +149,12 @@ func (s *Service) allowedInList(ctx context.Context, caller access.Caller, c cha
 // Wait returns the change once it is applied. Any other ending, or none in time, is a problem that holds the change.
 func (s *Service) Wait(ctx context.Context, caller access.Caller, c change.Change, patience time.Duration) (change.Change, error) {
 	if c.State.Open() {
+		notes := c.Notes // they are for this caller alone, and all who wait share one change
+		c.Notes, c.Listing = nil, nil
 		filed, err := s.awaitEnd(ctx, c, patience)
 		if err == nil {
 			c, err = s.Change(ctx, caller, filed.ID)
+			c.Notes = notes
 		}
 		if p := problem.As(err); p != nil {
 			return filed, p.New("%s. The change %s is stored and goes on: wait for it, and do not file it again", p.Detail, filed.ID).Because(p.Cause).About(filed)

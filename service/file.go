@@ -52,7 +52,9 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 		c.Allowed = s.allowed(caller, c)
 	}
 	if err == nil && twin != "" {
+		notes := c.Notes
 		c, err = s.Change(ctx, caller, twin)
+		c.Notes = notes
 		// The file can have new flaws and still give the same plan.
 		for _, finding := range r.Findings {
 			if !slices.ContainsFunc(c.Findings, func(f change.Finding) bool { return f.Key() == finding.Key() && f.Message == finding.Message }) {

@@ -50,11 +50,6 @@ func (s *Service) withSources(ctx context.Context, caller access.Caller, r Reque
 	return c, err
 }
 
-func withNotes(c change.Change, notes []change.Finding) change.Change {
-	c.Findings = append(slices.Clip(c.Findings), notes...)
-	return c
-}
-
 // answerUnfiled finishes a dry run, or a request that changes nothing.
 func answerUnfiled(ctx context.Context, inv *inventory.Inventory, r Request, c change.Change) (change.Change, error) {
 	if r.FailOnDrift && len(c.Steps) > 0 {

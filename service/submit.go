@@ -66,14 +66,13 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 		}
 	}
 	c, err := s.plan(ctx, caller, inv, r)
-	notes := c.Notes
 	if err == nil && !r.DryRun {
 		if c, err = s.file(ctx, caller, c, inv.Config, r); err == nil && c.ID != "" {
-			return withNotes(c, notes), nil
+			return c, nil
 		}
 	}
 	if err == nil {
-		c, err = answerUnfiled(ctx, inv, r, withNotes(c, notes))
+		c, err = answerUnfiled(ctx, inv, r, c)
 	}
 	// A twin with the same key may have been filed, and even applied, while this one was planned.
 	if twin, found, twinErr := s.replay(ctx, caller, r); found {

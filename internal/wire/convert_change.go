@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 )
@@ -63,7 +64,7 @@ func FromChangeSummary(c change.Change, url string) ChangeSummary {
 		Approvals:         Each(c.Approvals, fromApproval),
 		Awaiting:          Each(c.Awaiting(), fromNeed),
 		Allowed:           Strings(c.Allowed),
-		Findings:          FromFindings(c.Findings),
+		Findings:          FromFindings(slices.Concat(c.Findings, c.Notes)),
 		Detail:            Optional(c.Detail),
 		CreatedAt:         c.CreatedAt.UTC(),
 	}
