@@ -224,3 +224,15 @@ func TestATeamAloneCannotRecordConnectsStorage(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApproverWhoIsRequiredSeesTheWholeChange(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{Config: teamsConfig("", "pay low")})
+	kafka.Create("pay.a", 1, 1, nil)
+	kafka.Create("other", 1, 1, nil)
+	asked, apart := s.Requester.Request(remove("pay.a"), remove("other")).Change(202), s.Requester.Request(remove("other")).Change(202)
+	lead := s.As("pay-lead")
+	seen := lead.Get(apitest.Path(asked)).Change(200)
+	apitest.Equal(t, "its steps and operations", []int{len(seen.Steps), len(seen.Operations)}, []int{2, 2})
+	apitest.Equal(t, "its events", lead.EventTypes(asked), []string{"change.requested"})
+	apitest.Equal(t, "for a member, and of another change", len(s.As("pay-member").EventTypes(asked))+len(lead.EventTypes(apart)), 0)
+}

@@ -55,6 +55,16 @@ func (s *Service) History(ctx context.Context, caller access.Caller, q HistoryQu
 	if caller.RunsTheService() {
 		filter.Visible[""] = caller.Scope(access.Admin, "")
 	}
+	// An approver whose approval is required sees the whole change, and so its events.
+	if q.ChangeID != "" && caller.Holds(access.Approver) && !caller.RunsTheService() {
+		c, err := s.Change(ctx, caller, q.ChangeID)
+		if err != nil && !problem.ChangeNotFound.Is(err) {
+			return page, err
+		}
+		if err == nil && isConsulted(caller, c) {
+			filter.Visible[c.Cluster] = access.WholeScope()
+		}
+	}
 	if q.Field != "" {
 		filter.Fields = []string{q.Field, change.ConfigPrefix + q.Field}
 	}

@@ -25,6 +25,13 @@ type layer struct {
 	teams   []*Team
 }
 
+// WholeScope returns the scope of a grant on everything.
+func WholeScope() Scope {
+	var all layer
+	all.add(Grant{})
+	return Scope{all: []layer{all}}
+}
+
 func (l *layer) add(grant Grant) {
 	l.topics = append(l.topics, grant.Topics)
 	if grant.Team == nil {
