@@ -33,6 +33,13 @@ func assess(ctx context.Context, inv *inventory.Inventory, exact *exactFile, req
 	if len(guards.Topics)+len(read.Stakes) > 0 { // otherwise the facts are the same, and a large rebalance is not planned twice
 		result = plan.Build(request, read)
 	}
+	// A policy can make a step high only now. Its topic is then sampled afresh, as each recheck will do.
+	if again := facts.GuardsOf(result.Plan.Actions); again.Resample && !guards.Resample {
+		if read, err = inv.Live.ForGuards(ctx, read, again); err != nil {
+			return plan.Result{Faults: result.Faults}, err
+		}
+		result = plan.Build(request, read)
+	}
 	if slices.ContainsFunc(result.Blocks, func(f change.Finding) bool { return f.Final }) {
 		return result, nil // whatever the broker says, the block is the answer
 	}

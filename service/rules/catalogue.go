@@ -31,6 +31,7 @@ type rule struct {
 var all = slices.Concat(
 	cleanupRules, lossRules, partitionRules, storageRules, replicationRules, healthRules, compactionRules, recordLimitRules,
 	timestampRules, transactionRules, connectorRules, brokerRules,
+	requestRules,
 	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, importRules,
 	moveRules, debeziumRules, workerRules, manifestRules, sourceRules,
 )

@@ -48,7 +48,7 @@ func (c comparison) worse(part ast.NavigableExpr, want types.Bool) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(inputsOf(part), func(in input) bool { return in.differs(c.was, c.now) })
+	return readsChanged(inputsOf(part), c.was, c.now)
 }
 
 // gap is the exact distance between two numbers, and nil for anything else.

@@ -11,6 +11,9 @@ import (
 // All types share it, because an operation on one type can emit actions on topics.
 type State struct {
 	Facts
+	// PoliciesLeft holds, by topic, the codes of the policies out of whose reach the actions have taken it.
+	PoliciesLeft map[string][]string
+
 	changed map[string]*cluster.Topic // nil: deleted
 	byKey   map[string]string         // collision key -> name
 }
@@ -18,9 +21,10 @@ type State struct {
 // NewState returns the state before any action.
 func NewState(facts Facts) *State {
 	s := &State{
-		Facts:   facts,
-		changed: map[string]*cluster.Topic{},
-		byKey:   make(map[string]string, len(facts.View.Topics)),
+		Facts:        facts,
+		PoliciesLeft: map[string][]string{},
+		changed:      map[string]*cluster.Topic{},
+		byKey:        make(map[string]string, len(facts.View.Topics)),
 	}
 	for _, topic := range facts.View.Topics {
 		s.byKey[cluster.CollisionKey(topic.Name)] = topic.Name

@@ -22,7 +22,7 @@ var configsStep = resource.Step{
 	Ability:        cluster.EditConfigs,
 	Rights:         ownTopic,
 	Describe:       describeDiff,
-	Apply:          applyConfigs,
+	Apply:          withinReach(applyConfigs),
 	Compacts:       startsCompaction,
 	NeedsToRecheck: needsDefaults,
 	Observe:        observeConfigs,

@@ -35,6 +35,9 @@ func judge(origin resource.Facts, s *resource.State, actions []change.Action) []
 			transition.After = &rules.Subject{Topic: after}
 		}
 		findings = append(findings, rules.Judge(transition, s.Env)...)
+		if codes := s.PoliciesLeft[name]; len(codes) > 0 {
+			findings = append(findings, rules.PoliciesLeft(name, resource.Distinct(codes)))
+		}
 	}
 	return findings
 }

@@ -11,16 +11,17 @@ import (
 
 // metadataStep writes to PostgreSQL alone.
 var metadataStep = resource.Step{
-	Since:    1,
-	Order:    resource.OrderMetadata,
-	Event:    change.TopicUpdated,
-	Verb:     "set the metadata of",
-	Rights:   ownTopic,
-	Describe: describeDiff,
-	Apply:    applyMetadata,
-	Undo:     undoMetadata,
-	Baseline: sameBaseline,
-	Write:    resource.Write{Metadata: true},
+	Since:         1,
+	Order:         resource.OrderMetadata,
+	Event:         change.TopicUpdated,
+	Verb:          "set the metadata of",
+	Rights:        ownTopic,
+	Describe:      describeDiff,
+	Apply:         withinReach(applyMetadata),
+	RecheckTarget: recheckReach,
+	Undo:          undoMetadata,
+	Baseline:      sameBaseline,
+	Write:         resource.Write{Metadata: true},
 }
 
 func setMetadata(p *resource.Planner, op change.Operation, topic cluster.Topic) {

@@ -18,7 +18,7 @@ var partitionsStep = resource.Step{
 	Ability:        cluster.AddPartitions,
 	Rights:         ownTopic,
 	Describe:       describeDiff,
-	Apply:          applyPartitions,
+	Apply:          withinReach(applyPartitions),
 	MovesKeys:      true,
 	NeedsToRecheck: needsMoves,
 	Recheck:        recheckNotMoving,
