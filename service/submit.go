@@ -66,9 +66,13 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 		}
 	}
 	c, err := s.plan(ctx, caller, inv, r)
+	var double string
+	if err == nil {
+		double, err = s.noteDouble(ctx, caller, &c)
+	}
 	if err == nil && !r.DryRun {
 		if c, err = s.file(ctx, caller, c, inv.Config, r); err == nil && c.ID != "" {
-			return c, nil
+			return linkDouble(c, double), nil
 		}
 	}
 	if err == nil {
@@ -78,7 +82,7 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 	if twin, found, twinErr := s.replay(ctx, caller, r); found {
 		return twin, twinErr
 	}
-	return c, err
+	return linkDouble(c, double), err
 }
 
 // replay answers a request whose idempotency key has been used.

@@ -63,6 +63,7 @@ func hasNeedsOf(open, c change.Change) bool {
 
 // hasFindingsOf reports whether the open change's approvers see every finding on the new plan.
 // A flaw in the file is its author's concern, not theirs, and so is a file that would undo the change.
+// Nor is a double that has been filed since a reason to replace the change.
 func hasFindingsOf(open, c change.Change, fileFindings []change.Finding) bool {
 	shown := map[string]int{}
 	for _, finding := range slices.Concat(open.Findings, fileFindings) {
@@ -70,6 +71,6 @@ func hasFindingsOf(open, c change.Change, fileFindings []change.Finding) bool {
 	}
 	return !slices.ContainsFunc(c.Findings, func(finding change.Finding) bool {
 		rank, found := shown[finding.Key()]
-		return (!found || rank < finding.Severity.Rank()) && finding.Code != rules.SourceWillUndo
+		return (!found || rank < finding.Severity.Rank()) && finding.Code != rules.SourceWillUndo && !isOnQueue(finding)
 	})
 }
