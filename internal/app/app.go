@@ -126,6 +126,7 @@ func (a *App) startLoops(o Options, db *store.Store, figures *metrics.Metrics) (
 		}
 		inv := inventory.New(settings, client, connect, db, o.Log)
 		a.background(inv.Run, inv.RunActivity, connect.Run, observer.New(inv, db, o.Log).Run)
+		a.background(observer.NewPending(inv, db, o.Config.Timing.Poll, o.Log).Run)
 		inventories = append(inventories, inv)
 		writable[settings.Name] = executor.Cluster{Inventory: inv, Writer: client.Writer(), Connect: connect.Controller()}
 	}

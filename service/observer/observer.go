@@ -1,5 +1,6 @@
 // Package observer records in the history what happens to a cluster without a change: edits made with other
 // tools, and findings that open and resolve. Every replica runs one for each cluster, and a lease lets only one of them write.
+// It also ends the pending changes that such edits have overtaken: see [Pending].
 package observer
 
 import (

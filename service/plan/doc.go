@@ -2,7 +2,7 @@
 //
 // It is an engine: what an operation or a step means is in the table of resources, and no kind is named here.
 // A request goes through [Prepare], [NeedsOf] and [Build]. A stored plan goes through [Recheck] before
-// each write, and [Observe] after it.
+// each write, and [Observe] after it. While it waits for approvals, [Lasting] says whether it can still come to hold.
 //
 // # Invariants
 //

@@ -60,9 +60,17 @@ func recheckAction(s *resource.State, action change.Action, approved change.Risk
 		return reasons, nil
 	}
 	if risk := step.Apply(s, action); risk.Exceeds(approved) {
-		return []string{fmt.Sprintf("the risk for %s is now %s", action.Ref(), risk)}, nil
+		return []string{riskRisen(action, risk)}, nil
 	}
 	return nil, nil
+}
+
+func riskRisen(action change.Action, risk change.Risk) string {
+	return fmt.Sprintf("the risk for %s is now %s", action.Ref(), risk)
+}
+
+func nowBlocked(finding change.Finding) string {
+	return fmt.Sprintf("it is now blocked by %s: %s", finding.Code, finding.Message)
 }
 
 // unknownFacts holds the blocks that say only that a fact is unknown.
@@ -86,7 +94,7 @@ func recheckGuards(c change.Change, s *resource.State, actions []change.Action) 
 		if slices.Contains(unknownFacts, finding.Code) {
 			return nil, errors.New(finding.Topic + ": " + finding.Message)
 		}
-		reasons = append(reasons, fmt.Sprintf("it is now blocked by %s: %s", finding.Code, finding.Message))
+		reasons = append(reasons, nowBlocked(finding))
 	}
 	return reasons, nil
 }

@@ -20,15 +20,7 @@ const agreementTimeout = 10 * time.Second
 func (r *Reader) Recheck(ctx context.Context, c change.Change, actions []change.Action) (reason string, facts resource.Facts, err error) {
 	needs, guards := plan.NeedsToRecheck(actions), GuardsOf(actions)
 	_, err = poll.Until(ctx, agreementTimeout, func() (agreed bool, _ error) {
-		// The slow reads come first. Each broker's own view is read last, so that it is as fresh as can be at the write.
-		shared, err := r.Read(ctx, needs)
-		if err == nil {
-			shared, err = r.ForGuards(ctx, shared, guards)
-		}
-		if err != nil {
-			return false, err
-		}
-		all, err := r.Brokers.OnEveryBroker(ctx, shared, needs.Topics)
+		all, err := r.readOnEveryBroker(ctx, needs, guards)
 		if err != nil {
 			return false, err
 		}
@@ -39,9 +31,22 @@ func (r *Reader) Recheck(ctx context.Context, c change.Change, actions []change.
 			}
 		}
 		reason = cmp.Or(reasons...)
-		facts = shared
+		facts = all[0]
 		facts.Disputed = brokers.Disputed(all, needs.Topics)
 		return reason == "" || !slices.Contains(reasons, ""), nil
 	})
 	return reason, facts, err
+}
+
+// readOnEveryBroker returns the facts as any broker gives them, and then once for each live broker that answers.
+// The slow reads come first. Each broker's own view is read last, so that it is as fresh as can be at the write.
+func (r *Reader) readOnEveryBroker(ctx context.Context, needs resource.Needs, guards Guards) ([]resource.Facts, error) {
+	shared, err := r.Read(ctx, needs)
+	if err == nil {
+		shared, err = r.ForGuards(ctx, shared, guards)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.Brokers.OnEveryBroker(ctx, shared, needs.Topics)
 }

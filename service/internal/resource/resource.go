@@ -43,6 +43,8 @@ type Type struct {
 	Rewind func(now Facts, applied []change.Action) Facts
 	// Outgrown says where the actions would now cost more than the approvers were shown. findings are from Judge.
 	Outgrown func(c change.Change, s *State, actions []change.Action, findings []change.Finding) ([]string, error)
+	// Lasting says which reasons end a pending change before anyone approves it.
+	Lasting Lasting
 }
 
 // Op is one kind of operation. Its functions are pure.

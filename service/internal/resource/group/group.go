@@ -32,6 +32,7 @@ var Type = resource.Type{
 	Field:    field,
 	Replaced: replaced,
 	Judge:    judge,
+	Lasting:  lasting,
 }
 
 // Rights lists the topics on which it takes rights to see or change a group.

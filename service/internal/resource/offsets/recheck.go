@@ -35,3 +35,13 @@ func Recheck(s *resource.State, action change.Action, topicIDs map[string]string
 	}
 	return reasons, nil
 }
+
+// Expired says which offsets of a reset lie before the starts of their logs. Unlike its end, a log's start never goes back.
+func Expired(s *resource.State, action change.Action) (reasons []string) {
+	for _, offset := range action.Target.Offsets() {
+		if log := s.Logs[offset.Place()]; log.Start.Known && log.End.Known && offset.Offset < log.Start.Value {
+			reasons = append(reasons, outside(offset, log))
+		}
+	}
+	return reasons
+}

@@ -39,6 +39,7 @@ var Type = resource.Type{
 	Field:    field,
 	Replaced: topic.Type.Replaced,
 	Judge:    judge,
+	Lasting:  resource.Lasting{Field: topic.Type.Lasting.Field},
 }
 
 func refOf(name string) change.Ref { return change.Ref{Type: change.StorageResource, Name: name} }

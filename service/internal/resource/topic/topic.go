@@ -41,6 +41,7 @@ var Type = resource.Type{
 	Judge:    judge,
 	Rewind:   rewind,
 	Outgrown: newWriters,
+	Lasting:  lasting,
 }
 
 const (

@@ -44,6 +44,7 @@ var Type = resource.Type{
 	Field:    field,
 	Replaced: replaced,
 	Judge:    judge,
+	Lasting:  resource.Lasting{Field: isTopicID},
 }
 
 // refOf names a transaction by its partition, as "orders/3". No topic has a '/' in its name.
@@ -92,6 +93,9 @@ func field(s *resource.State, action change.Action, name string) (*string, error
 	}
 	return value, nil
 }
+
+// isTopicID picks the one field of an abort that a snapshot shows.
+func isTopicID(_ *resource.State, _ change.Action, name string) bool { return name == change.FieldID }
 
 func fieldsOf(producer cluster.Producer) change.Fields {
 	return change.Fields{
