@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -26,8 +27,8 @@ func (s *Service) noteDouble(ctx context.Context, caller access.Caller, c *chang
 	var forAll string
 	for _, other := range slices.Backward(others) { // so that the oldest is named
 		switch {
-		case !hasRole(caller, access.Viewer, other):
-		case coversTopics(*c, other):
+		case !maySee(caller, other):
+		case readersMaySee(*c, other):
 			forAll = other.ID
 		default:
 			forCaller = other.ID
@@ -47,13 +48,14 @@ func takesPlaceOf(caller access.Caller, c, open change.Change) bool {
 	return sameSource && (open.State.Waiting() || open.BreakGlass == c.BreakGlass)
 }
 
-// coversTopics reports whether the change has every topic of another with its digest. They have
-// the same steps, but either can have more topics, of which its findings speak.
-func coversTopics(c, other change.Change) bool {
-	return !slices.ContainsFunc(other.Topics, func(topic string) bool {
-		_, found := slices.BinarySearch(c.Topics, topic)
-		return !found
-	})
+// readersMaySee reports whether all who may see the change surely may see another with its digest. The two have the
+// same steps. But either can have more topics, of which its findings speak, and can be shown to a team that must approve it.
+func readersMaySee(c, other change.Change) bool {
+	return containsAll(c.Topics, other.Topics) && containsAll(c.Resources, other.Resources) && containsAll(other.Consulted(), c.Consulted())
+}
+
+func containsAll(all, some []string) bool {
+	return len(resource.Distinct(slices.Concat(all, some))) == len(resource.Distinct(all))
 }
 
 // linkDouble returns the change with a link to the other one, if there is an id to link to.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
@@ -11,6 +12,8 @@ import (
 // and if every live broker shows one. It does not wait for the brokers to agree, since the next refresh can ask again.
 func (r *Reader) RecheckLasting(ctx context.Context, c change.Change, actions []change.Action) (reason string, err error) {
 	needs := plan.NeedsToRecheck(actions)
+	// Each broker must show a name that collides, too.
+	needs.Topics = resource.Distinct(append(needs.Topics, r.Topics.Colliding(needs.Creating)...))
 	needs.Growing = needs.Topics // which reads the moves: replicas that are being moved say nothing that lasts
 	all, err := r.readOnEveryBroker(ctx, needs, GuardsOf(actions))
 	if err != nil {
