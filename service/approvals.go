@@ -35,7 +35,16 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 	if err != nil {
 		return c, err
 	}
+	limits, err := newLimitCheck(ctx, inv, c.Plan, c.Overrides)
+	if err != nil {
+		return c, err
+	}
 	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
+		if staleness == "" {
+			if staleness, err = limits.staleness(ctx, tx); err != nil {
+				return "", err
+			}
+		}
 		if staleness != "" {
 			return change.Stale, tx.EndChange(ctx, c, change.Stale, change.System, change.StaleDetail(staleness))
 		}

@@ -14,7 +14,9 @@ import (
 )
 
 // assess builds the plan, and has the brokers validate what the planner found no fault with.
-func assess(ctx context.Context, inv *inventory.Inventory, exact *exactFile, request plan.Request) (plan.Result, error) {
+func assess(ctx context.Context, inv *inventory.Inventory, exact *exactFile, request plan.Request,
+	limits func(change.Plan) ([]change.Finding, error),
+) (plan.Result, error) {
 	read, err := exact.read(ctx, inv, &request)
 	if err != nil {
 		return plan.Result{}, err
@@ -30,7 +32,12 @@ func assess(ctx context.Context, inv *inventory.Inventory, exact *exactFile, req
 		return plan.Result{Faults: result.Faults}, err
 	}
 	read.Stakes = inv.Live.Estimate(ctx, read, result.Plan.Actions)
-	if len(guards.Topics)+len(read.Stakes) > 0 { // otherwise the facts are the same, and a large rebalance is not planned twice
+	overLimits, err := limits(result.Plan)
+	if err != nil {
+		return plan.Result{Faults: result.Faults}, err
+	}
+	request.Findings = slices.Concat(request.Findings, overLimits)
+	if len(guards.Topics)+len(read.Stakes)+len(overLimits) > 0 { // otherwise the facts are the same, and a large rebalance is not planned twice
 		result = plan.Build(request, read)
 	}
 	// A policy can make a step high only now. Its topic is then sampled afresh, as each recheck will do.

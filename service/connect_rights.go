@@ -17,8 +17,11 @@ func seesConnector(scope access.Scope, name string) bool {
 	return scope.HasResource(change.ConnectorRef{Name: name}.Ref(), access.WholeCluster)
 }
 
-// seesFinding reports whether the scope holds the finding's topic or, for one on a connector, that connector.
+// seesFinding reports whether the scope holds the finding's topic or, for one on a connector, that connector. A team sees those on itself.
 func seesFinding(scope access.Scope, f *change.Finding) bool {
+	if f.Ref().Type == change.TeamResource && slices.Contains(scope.Teams(), f.Resource.Name) {
+		return true
+	}
 	return scope.Has(f.Topic) || f.Resource != nil && scope.HasResource(*f.Resource, f.Topic)
 }
 

@@ -28,8 +28,12 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 			c.State = change.Approved
 		}
 	}
+	limits, err := s.limitsAtFiling(ctx, caller, c)
+	if err != nil {
+		return c, err
+	}
 	var twin string
-	err := s.store.Transact(ctx, func(tx *store.Tx) (err error) {
+	err = s.store.Transact(ctx, func(tx *store.Tx) (err error) {
 		if twin, err = supersede(ctx, tx, caller, c, settings, r.Findings); err != nil {
 			return err
 		}
@@ -44,6 +48,9 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 		}
 		if twin != "" {
 			return nil
+		}
+		if err := limits.admit(ctx, tx, c); err != nil {
+			return err
 		}
 		tx.Record(c.Event(change.ChangeRequested, c.RequestedBy, ""))
 		return tx.InsertChange(ctx, &c, plan.Locks(c.Plan.Actions), settings.ChangeExpiry)

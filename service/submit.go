@@ -123,7 +123,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 		Findings:   r.Findings,
 		Visible:    visible.Has,
 		Sees:       visible.HasResource,
-	})
+	}, s.limitsOn(ctx, caller, inv, r))
 	if err := authorisePlan(caller, r.Cluster, result); err != nil {
 		return change.Change{}, err
 	}

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -92,6 +93,7 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.He
 		return nil, err
 	}
 	slices.Sort(names)
+	next.Unreadable = unreadableAfter(from.Unreadable, names, view)
 	var replaced []*Entry
 	entries := slices.DeleteFunc(slices.Clone(from.Topics), func(e *Entry) bool {
 		if _, written := slices.BinarySearch(names, e.Name); !written || view.Unreadable[e.Name] != nil {
@@ -116,4 +118,15 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.He
 		inv.reads.request() // the topics that were not written have changed with the broker
 	}
 	return next.withTopics(append(entries, written...)), nil
+}
+
+// unreadableAfter brings the unreadable topics up to date with a view of some names, so that a new one is not taken for absent.
+func unreadableAfter(before map[string]error, names []string, view cluster.View) map[string]error {
+	after := map[string]error{}
+	maps.Copy(after, before)
+	for _, name := range names {
+		delete(after, name)
+	}
+	maps.Copy(after, view.Unreadable)
+	return after
 }

@@ -44,6 +44,7 @@ type Snapshot struct {
 	position     int64 // the history up to here is reflected
 	sources      int64 // and so are the topics' sources, up to this version
 	orders       *sync.Map
+	byTeam       map[string]*holdings
 	listed       []Encoding // of Findings
 	writes       *lazyWrites
 	groups       groupList
@@ -92,6 +93,7 @@ func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	next.Topics, next.orders, next.writes = topics, &sync.Map{}, &lazyWrites{}
 	next.Findings, next.Undecided = rules.AuditCluster(s.env)
 	next.auditBrokers()
+	next.auditTeams()
 	next.mirrorTopics, next.Doubtful = nil, nil
 	for _, entry := range topics {
 		if classify.MayBeMirrorMakers(entry.Name) && entry.Class.Kind.Special() && entry.Size.Leader.Value > 0 {

@@ -24,7 +24,9 @@ func rights(resources *resource.Table, p change.Plan, findings []change.Finding)
 func rightsBesidesSteps(p change.Plan, findings []change.Finding) (topics []string) {
 	mentioned := map[string]bool{}
 	for _, finding := range findings {
-		mentioned[finding.Topic] = true
+		if finding.Ref().Type != change.TeamResource { // it gives counts, and names no topic
+			mentioned[finding.Topic] = true
+		}
 	}
 	for _, op := range p.Operations {
 		if ref := SubjectOf(op).Ref; ref.IsTopic() && (mentioned[ref.Name] || mentioned[""] || len(p.Actions) == 0) {

@@ -30,7 +30,7 @@ type rule struct {
 // all holds every family of rules. A new family is a file with its slice, added here.
 var all = slices.Concat(
 	cleanupRules, lossRules, partitionRules, storageRules, replicationRules, healthRules, compactionRules, recordLimitRules,
-	timestampRules, transactionRules, connectorRules, brokerRules,
+	timestampRules, transactionRules, connectorRules, brokerRules, limitRules,
 	requestRules,
 	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, importRules,
 	moveRules, debeziumRules, workerRules, manifestRules, sourceRules,

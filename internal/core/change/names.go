@@ -20,6 +20,8 @@ const (
 	BrokerResource ResourceType = "broker"
 	// TransactionResource is an open transaction in one partition.
 	TransactionResource ResourceType = "transaction"
+	// TeamResource is a team of the config. Findings can be on one, but no change writes it.
+	TeamResource ResourceType = "team"
 )
 
 // Op is the kind of an operation.
