@@ -101,12 +101,13 @@ func (s *Service) Topics(ctx context.Context, caller access.Caller, clusterName 
 	if q.Idle > 0 {
 		writes = inv.Writes(ctx, snapshot)
 	}
-	matching := snapshot.Sorted(q.Order)
-	if !scope.Everything() || q.Idle > 0 || !reflect.ValueOf(q.TopicFilter).IsZero() {
+	matching := visibleTopics(snapshot, scope, q.Team, q.Order)
+	q.Team = ""
+	if q.Idle > 0 || !reflect.ValueOf(q.TopicFilter).IsZero() {
 		all := matching
 		matching = nil
 		for _, entry := range all {
-			if scope.Has(entry.Name) && q.matches(entry) && (q.Idle == 0 || writes.Idle(entry.Topic, q.Idle)) {
+			if q.matches(entry) && (q.Idle == 0 || writes.Idle(entry.Topic, q.Idle)) {
 				matching = append(matching, entry)
 			}
 		}
@@ -118,6 +119,23 @@ func (s *Service) Topics(ctx context.Context, caller access.Caller, clusterName 
 		unknown = append(unknown, cluster.Unknown{Field: "idle", Reason: writes.Unknown})
 	}
 	return page, freshnessOf(snapshot, len(matching), unknown), nil
+}
+
+// visibleTopics returns the topics of a scope in an order: all of them, or those of a team. The result is not to be modified.
+func visibleTopics(snapshot *inventory.Snapshot, scope access.Scope, team string, order inventory.Order) []*inventory.Entry {
+	if team == "" {
+		return snapshot.InScope(scope, order)
+	}
+	topics := snapshot.OfTeam(team, order)
+	if seesAllOf(scope, team) {
+		return topics
+	}
+	return slices.DeleteFunc(slices.Clone(topics), func(entry *inventory.Entry) bool { return !scope.Has(entry.Name) })
+}
+
+// seesAllOf reports whether the scope holds whatever the team may come to own.
+func seesAllOf(scope access.Scope, team string) bool {
+	return scope.Everything() || slices.Contains(scope.Teams(), team)
 }
 
 // Topic reads one topic live.

@@ -44,6 +44,7 @@ type Snapshot struct {
 	position     int64 // the history up to here is reflected
 	sources      int64 // and so are the topics' sources, up to this version
 	orders       *sync.Map
+	selected     *selections
 	byTeam       map[string]*holdings
 	listed       []Encoding // of Findings
 	writes       *lazyWrites
@@ -92,6 +93,7 @@ func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	slices.SortFunc(topics, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 	next.Topics, next.orders, next.writes = topics, &sync.Map{}, &lazyWrites{}
 	next.Findings, next.Undecided = rules.AuditCluster(s.env)
+	next.selected = &selections{}
 	next.auditBrokers()
 	next.auditTeams()
 	next.mirrorTopics, next.Doubtful = nil, nil
