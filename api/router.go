@@ -36,6 +36,7 @@ type Server struct {
 	DefaultOwner string // in Backstage, of topics that have none
 	Service      *service.Service
 	Gate         Gate
+	Grants       []access.Grant // those that Gate resolves callers against
 	Addresses    Addresses
 	CORSOrigins  []string
 	RateLimit    int     // requests a second for each subject; 0 for no limit
@@ -107,6 +108,9 @@ func (s *Server) Handler() http.Handler {
 	route(http.MethodGet, "/history", s.listHistory)
 	route(http.MethodGet, "/history/verify", s.verifyHistory)
 
+	route(http.MethodGet, "/teams", s.listTeams)
+	route(http.MethodGet, "/teams/{team}", s.getTeam)
+	route(http.MethodGet, "/grants", s.listGrants)
 	route(http.MethodGet, "/tokens", s.listTokens)
 	route(http.MethodPost, "/tokens", s.createToken)
 	route(http.MethodDelete, "/tokens/{id}", s.revokeToken)

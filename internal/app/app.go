@@ -77,6 +77,7 @@ func Start(ctx context.Context, o Options) (_ *App, err error) {
 	server.Handler = (&api.Server{
 		Service: svc, Gate: gate, DefaultOwner: o.Config.DefaultOwner(), Addresses: api.Addresses{PublicURL: o.Config.PublicURL, ChangeLink: o.Config.ChangeLink},
 		CORSOrigins: o.Config.CORSOrigins, RateLimit: o.Config.RateLimit, Metrics: figures, Log: o.Log,
+		Grants: gate.Grants(),
 	}).Handler()
 	a.serve(server, listener, svc.Drain)
 	return a, nil

@@ -40,6 +40,9 @@ func NewGate(settings config.Auth, others ...Source) *Gate {
 	return &Gate{settings: settings, sources: append([]Source{NewStatic(settings.Tokens)}, others...)}
 }
 
+// Grants returns those that callers are resolved against. The result is not to be modified.
+func (g *Gate) Grants() []access.Grant { return g.settings.Grants }
+
 // Providers returns the sources for the config's Backstage and OIDC providers.
 func Providers(settings config.Auth) ([]Source, error) {
 	var sources []Source

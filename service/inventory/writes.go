@@ -95,3 +95,9 @@ func (w Writes) Idle(topic cluster.Topic, span time.Duration) bool {
 	since, known := w.quietSince[topic.Name]
 	return known && w.asOf.Sub(since) >= span
 }
+
+// Knows reports whether the topic's last write is known well enough for Idle to be an answer both ways.
+func (w Writes) Knows(topic cluster.Topic) bool {
+	_, known := w.quietSince[topic.Name]
+	return known
+}

@@ -36,6 +36,7 @@ var (
 	ConnectClusterNotFound = Kind{"connect-cluster-not-found", 404}
 	ConnectorNotFound      = Kind{"connector-not-found", 404}
 	TokenNotFound          = Kind{"token-not-found", 404}
+	TeamNotFound           = Kind{"team-not-found", 404}
 	MethodNotAllowed       = Kind{"method-not-allowed", 405}
 	TopicExists            = Kind{"topic-exists", 409}
 	GroupLive              = Kind{"group-live", 409}
