@@ -158,9 +158,18 @@ func (inv *Inventory) lookSince(began time.Time, clusterID string) movement.Look
 	return movement.Look{Cluster: store.Cluster{Name: inv.Config.Name, ID: clusterID}, Began: began, Ended: time.Now()}
 }
 
+// addTeams matches only new names against the patterns: a name keeps its team for as long as the service runs.
 func (inv *Inventory) addTeams(topics []cluster.Topic) {
+	if len(inv.Config.Owners.Teams()) == 0 {
+		return
+	}
+	known := inv.Latest()
 	for i := range topics {
-		topics[i].Team = inv.Config.Owners.TeamOf(topics[i].Name)
+		if entry := known.Topic(topics[i].Name); entry != nil {
+			topics[i].Team = entry.Team
+		} else {
+			topics[i].Team = inv.Config.Owners.TeamOf(topics[i].Name)
+		}
 	}
 }
 
