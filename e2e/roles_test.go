@@ -96,6 +96,10 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 	"GET /history":               {listedAcross, "type=change.*", ""},
 	"GET /history/verify":        {statuses: "401 403 403 403 200 200 200 200 200 200 200"},
 
+	"GET /teams":        {statuses: listedAcross},
+	"GET /teams/{team}": {statuses: forViewers},
+	"GET /grants":       {statuses: "401 403 403 403 403 403 403 403 200 200 200"},
+
 	"GET /tokens":         {statuses: "401 200- 200- 200- 200- 200- 200- 200- 200 200 200"},
 	"POST /tokens":        {statuses: "401 403 403 403 201 201 201 201 201 403 403"},
 	"DELETE /tokens/{id}": {statuses: "401 404 404 404 404 404 404 404 200 200 200"},
@@ -103,6 +107,7 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 }
 
 const roleConfig = `
+teams: [{name: idle, topics: ["idle.*"]}]
 auth:
   tokens:
     - {subject: ungranted, token: token-for-tests-ungranted}
@@ -165,7 +170,7 @@ connect: [{name: etl, config_topic: etl-configs, offset_topic: etl-offsets, stat
 				id = token.ID
 			}
 			fill := strings.NewReplacer("{cluster}", "main", "{topic}", "unused", "{group}", "billing", "{connect_cluster}", "etl",
-				"{connector}", "cdc", "{id}", id, "{digest}", pending.Digest, "*", "start.js")
+				"{connector}", "cdc", "{team}", "idle", "{id}", id, "{digest}", pending.Digest, "*", "start.js")
 			reply := caller.AtRoot().Do(method, fill.Replace(routes[route])+"?"+rule.query, fill.Replace(rule.body))
 			status := strconv.Itoa(reply.Status)
 			if last = reply.Body; strings.HasPrefix(last, `{"items":[]`) {
