@@ -35,6 +35,7 @@ func TestBench(t *testing.T) {
 	t.Run("flood", func(t *testing.T) { flood(t, &rows) })
 	t.Run("history", func(t *testing.T) { history(t, &rows) })
 	t.Run("scale", func(t *testing.T) { scale(t, &rows) })
+	t.Run("teams", func(t *testing.T) { teams(t, &rows) })
 	rows.Print()
 }
 
