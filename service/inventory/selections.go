@@ -47,7 +47,7 @@ func (s *Snapshot) OfTeam(team string, o Order) []*Entry {
 func (s *Snapshot) pick(scope access.Scope) (picked []*Entry) {
 	addVisible := func(topics []*Entry) {
 		for _, entry := range topics {
-			if scope.Has(entry.Name) {
+			if scope.HasOfTeam(entry.Name, entry.Team) {
 				picked = append(picked, entry)
 			}
 		}
@@ -57,14 +57,9 @@ func (s *Snapshot) pick(scope access.Scope) (picked []*Entry) {
 		addVisible(s.Topics)
 		return picked
 	}
-	whole := scope.Teams()
 	for _, team := range teams {
 		topics, _ := s.TeamTopics(team)
-		if slices.Contains(whole, team) {
-			picked = append(picked, topics...)
-		} else {
-			addVisible(topics)
-		}
+		addVisible(topics)
 	}
 	slices.SortFunc(picked, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 	return picked
