@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/wire"
 )
@@ -62,6 +63,9 @@ func TestALimitBlocksOnlyWhatAddsToIt(t *testing.T) {
 	apitest.Equal(t, "the audit", wire.Each(found, func(f wire.Finding) string { return f.Message }),
 		[]string{"The team pay has 4 topics, over its limit of 2, and 6 partitions, over its limit of 5."})
 	apitest.Equal(t, "what another team sees of it", len(s.As("web-member").Findings("code=team-limit")), 0)
+	testenv.Eventually(t, "the finding in the history", func() bool {
+		return slices.ContainsFunc(s.Viewer.History("type=finding.opened"), func(e wire.Event) bool { return e.Summary == "team pay: team-limit (error)" })
+	})
 	tidy := member.Request(set("pay.a", "retention.ms", "30d"), remove("pay.outside"), remove("pay.b")).Change(202)
 	s.As("pay-lead").Approve(tidy).Change(200)
 	kafka.Create("pay.outside3", 1, 1, nil)

@@ -74,6 +74,7 @@ func TestACallerSeesOfATeamWhatTheirGrantsCover(t *testing.T) {
 		apitest.Equal(t, "patterns or people", part.Patterns != nil || part.People != nil, false)
 		apitest.Contains(t, narrow.Get("/teams?format=text").Want(200).Body, "only what you may see")
 	}
+	apitest.Contains(t, member.Get("/teams?format=csv").Want(200).Body, "name,topics,partitions,disk_bytes,", "\npay,2,5,")
 	apitest.Contains(t, member.Get("/teams/pay?format=text").Want(200).Body, "2 of 1", "OVER LIMIT", "IDLE 30d", "group:pay-leads")
 }
 
@@ -95,6 +96,10 @@ func TestATeamIsSummedOverClustersAndNotOverNames(t *testing.T) {
 		"there: 1 topics, 3 partitions, 1 idle, over false",
 		"2 topics, 5 partitions, 2 idle, over false",
 	})
+
+	s.Viewer.Get("/clusters/there?fresh").Want(200)
+	proxy.Stall()
+	apitest.Equal(t, "with a cluster that hangs", rows(readTeam(s.Viewer, "pay"))[2], "there: 1 topics, 3 partitions, null idle, over false")
 
 	proxy.Cut()
 	apitest.Equal(t, "with a cluster down", rows(readTeam(s.Viewer, "pay?fresh"))[2:], []string{
@@ -159,7 +164,10 @@ func TestGrantsSayWhoMayDoWhat(t *testing.T) {
 	s, _, _ := onSimulated(t, apitest.Options{Config: teamsConfig("", "pay low")})
 	s.Admin.Post("/tokens", object{"subject": "service:ci", "grants": []object{{"role": "requester", "topics": []string{"ci.*"}}}}).Want(201)
 	grants := apitest.All[wire.HeldGrant](s.Admin, "/grants?limit=4")
-	apitest.Equal(t, "rows", wire.Each(grants, func(g wire.HeldGrant) string { return fmt.Sprint(g.To, " ", g.Role, " ", g.From, " ", g.Clusters, g.Topics) }), []string{
+	row := func(g wire.HeldGrant) string {
+		return fmt.Sprint(g.To, " ", g.Role, " ", g.From, " ", g.Clusters, g.Topics)
+	}
+	apitest.Equal(t, "rows", wire.Each(grants, row), []string{
 		"alice admin grant [*] [*]",
 		"anna approver grant [*] [*]",
 		"bob admin grant [*] [*]",
@@ -183,6 +191,7 @@ func TestGrantsSayWhoMayDoWhat(t *testing.T) {
 		SelfApprove:    "low",
 	})
 	apitest.Contains(t, s.Admin.Get("/grants?format=text").Want(200).Body, "team pay: groups pay-*", "within the rights of alice")
+	apitest.Contains(t, s.Admin.Get("/grants?format=csv").Want(200).Body, "to,role,from,clusters,topics,team.name,", "group:pay-leads,approver,team,")
 	s.As("pay-lead").Get("/grants").Problem(403, "forbidden", "/me")
 }
 
