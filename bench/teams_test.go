@@ -31,13 +31,13 @@ func teamPattern(team int) string {
 	return fmt.Sprintf("*.team%03d", team)
 }
 
-// manyTeams is a config whose members are named for what they are in. "mixed" has a grant beside a team.
+// manyTeams is a config whose members are named for what they are in. "granted" and "mixed" have a grant beside a team.
 func manyTeams() string {
 	var text strings.Builder
 	text.WriteString("rate_limit: 0\nteams:\n")
 	for i := range teamCount {
 		members := []string{fmt.Sprintf(`"group:team%03d"`, i)}
-		members = append(members, map[int][]string{0: {"prefix"}, 1: {"suffix", "mixed"}}[i]...)
+		members = append(members, map[int][]string{0: {"prefix"}, 1: {"suffix", "granted", "mixed"}}[i]...)
 		if i%25 == 0 {
 			members = append(members, "several")
 		}
@@ -46,8 +46,13 @@ func manyTeams() string {
 		fmt.Fprintf(&text, "  - {name: team%03d, members: [%s], approvers: [\"group:leads%03d\"], topics: [%q], limits: {topics: 200}}\n",
 			i, strings.Join(members, ", "), i, pattern)
 	}
-	text.WriteString("auth:\n  grants: [{to: [mixed], role: viewer, topics: [\"*7.team*\"]}]\n  tokens:\n")
-	for _, subject := range []string{"prefix", "suffix", "several", "mixed"} {
+	text.WriteString(`auth:
+  grants:
+    - {to: [granted], role: viewer, topics: ["team01*"]}
+    - {to: [mixed], role: viewer, topics: ["*7.team*"]}
+  tokens:
+`)
+	for _, subject := range []string{"prefix", "suffix", "several", "granted", "mixed"} {
 		fmt.Fprintf(&text, "    - {subject: %s, token: %s}\n", subject, apitest.Token(subject))
 	}
 	return text.String()
@@ -125,11 +130,12 @@ func membersPages(r *rig) {
 	first := map[string][]time.Duration{}
 	for range 5 {
 		r.get(apitest.Admin, apitest.Topics+"?fresh&limit=1&sort=-name", "")()
-		for _, subject := range []string{apitest.Admin, "prefix", "suffix", "several", "mixed"} {
+		for _, subject := range []string{apitest.Admin, "prefix", "suffix", "several", "granted", "mixed"} {
 			first[subject] = append(first[subject], timed(r.get(subject, apitest.Topics+"?", `"total":`)))
 		}
 	}
 	median := func(subject string) time.Duration { return quantile(first[subject], 0.5) }
 	r.rows.Compare("A member's first page by name after a refresh", max(median("prefix"), median("suffix")), "an admin's", median(apitest.Admin), benchtable.Within(2),
-		fmt.Sprintf("in 20 teams %s; with a grant too %s", benchtable.Millis(median("several")), benchtable.Millis(median("mixed"))))
+		fmt.Sprintf("in 20 teams %s; with a grant on team01* too %s, or on *7.team* %s",
+			benchtable.Millis(median("several")), benchtable.Millis(median("granted")), benchtable.Millis(median("mixed"))))
 }
