@@ -19,19 +19,20 @@ import (
 )
 
 // A rule is the status that each caller gets, in the order of roleCallers. "200-" is a list that shows them nothing.
-// "other" is an admin of other topics; the last two are an admin through a portal, and with a minted token.
+// "other" is an admin of other topics, and "delegated" and "minted" are an admin through a portal and with a minted token.
+// "member" and "lead" are of the team that owns all that the requests name, and "other-lead" is an approver of another team.
 const (
-	roleCallers = "anonymous ungranted delegate break-glass other viewer requester approver admin delegated minted"
+	roleCallers = "anonymous ungranted delegate break-glass other viewer requester approver admin delegated minted member lead other-lead"
 
-	forAnyone     = "200 200  200  200  200  200  200  200  200 200  200"
-	forCallers    = "401 200  200  200  200  200  200  200  200 200  200"
-	forCluster    = "401 404  404  404  200  200  200  200  200 200  200"
-	forViewers    = "401 404  404  404  404  200  200  200  200 200  200"
-	listedInside  = "401 404  404  404  200- 200  200  200  200 200  200"
-	listedAcross  = "401 200- 200- 200- 200- 200  200  200  200 200  200"
-	forCreators   = "401 404  404  404  403  403  200  200  200 200  200"
-	forRequesters = "401 404  404  404  404  403  200  200  200 200  200"
-	forDeciders   = "401 404  404  404  404  403  403  200  200 200  200"
+	forAnyone     = "200 200  200  200  200  200  200  200  200 200  200  200 200 200"
+	forCallers    = "401 200  200  200  200  200  200  200  200 200  200  200 200 200"
+	forCluster    = "401 404  404  404  200  200  200  200  200 200  200  200 200 200"
+	forViewers    = "401 404  404  404  404  200  200  200  200 200  200  200 200 404"
+	listedInside  = "401 404  404  404  200- 200  200  200  200 200  200  200 200 200-"
+	listedAcross  = "401 200- 200- 200- 200- 200  200  200  200 200  200  200 200 200-"
+	forCreators   = "401 404  404  404  403  403  200  200  200 200  200  200 200 403"
+	forRequesters = "401 404  404  404  404  403  200  200  200 200  200  200 200 404"
+	forDeciders   = "401 404  404  404  404  403  403  200  200 200  200  403 200 404"
 )
 
 const roleWorker = "group.id=w\nconfig.storage.topic=w-c\noffset.storage.topic=w-o\nstatus.storage.topic=w-s\n"
@@ -56,7 +57,7 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 	"GET /kinds":                 {statuses: forCallers},
 	"POST /worker-configs/check": {forCallers, "", roleWorker},
 
-	"GET /clusters":                                   {statuses: "401 200- 200- 200- 200 200 200 200 200 200 200"},
+	"GET /clusters":                                   {statuses: "401 200- 200- 200- 200 200 200 200 200 200 200 200 200 200"},
 	"GET /clusters/{cluster}":                         {statuses: forCluster},
 	"GET /clusters/{cluster}/brokers":                 {statuses: forCluster},
 	"GET /clusters/{cluster}/topics":                  {statuses: listedInside},
@@ -89,27 +90,33 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 	"GET /changes":               {statuses: listedAcross},
 	"GET /changes/{id}":          {statuses: forViewers},
 	"GET /changes/{id}/wait":     {strings.ReplaceAll(forViewers, "200", "409"), "wait=1ms", ""},
-	"POST /changes/{id}/approve": {"401 404 404 404 404 403 403 202 202 403 403", "", `{"digest": "{digest}"}`},
+	"POST /changes/{id}/approve": {"401 404 404 404 404 403 403 202 202 403 403 403 202 404", "", `{"digest": "{digest}"}`},
 	"POST /changes/{id}/reject":  {statuses: forDeciders},
 	"POST /changes/{id}/cancel":  {statuses: forDeciders},
-	"POST /changes/{id}/abandon": {statuses: "401 404 404 404 404 403 403 403 200 200 200"},
+	"POST /changes/{id}/abandon": {statuses: "401 404 404 404 404 403 403 403 200 200 200 403 403 404"},
 	"GET /history":               {listedAcross, "type=change.*", ""},
-	"GET /history/verify":        {statuses: "401 403 403 403 200 200 200 200 200 200 200"},
+	"GET /history/verify":        {statuses: "401 403 403 403 200 200 200 200 200 200 200 200 200 200"},
 
-	"GET /teams":        {statuses: listedAcross},
+	"GET /teams":        {statuses: "401 200- 200- 200- 200- 200 200 200 200 200 200 200 200 200"},
 	"GET /teams/{team}": {statuses: forViewers},
-	"GET /grants":       {statuses: "401 403 403 403 403 403 403 403 200 200 200"},
+	"GET /grants":       {statuses: "401 403 403 403 403 403 403 403 200 200 200 403 403 403"},
 
-	"GET /tokens":         {statuses: "401 200- 200- 200- 200- 200- 200- 200- 200 200 200"},
-	"POST /tokens":        {statuses: "401 403 403 403 201 201 201 201 201 403 403"},
-	"DELETE /tokens/{id}": {statuses: "401 404 404 404 404 404 404 404 200 200 200"},
-	"GET /webhooks":       {statuses: "401 403 403 403 403 403 403 403 200- 200- 200-"},
+	"GET /tokens":         {statuses: "401 200- 200- 200- 200- 200- 200- 200- 200 200 200 200- 200- 200-"},
+	"POST /tokens":        {statuses: "401 403 403 403 201 201 201 201 201 403 403 201 201 201"},
+	"DELETE /tokens/{id}": {statuses: "401 404 404 404 404 404 404 404 200 200 200 404 404 404"},
+	"GET /webhooks":       {statuses: "401 403 403 403 403 403 403 403 200- 200- 200- 403 403 403"},
 }
 
 const roleConfig = `
-teams: [{name: idle, topics: ["idle.*"]}]
+teams:
+  - {name: owners, members: [member], approvers: [lead], self_approve: low,
+     topics: [unused, asked, new, "w-*", "orders.*", etl-status], consumer_groups: [billing], connectors: [cdc, logs]}
+  - {name: others, approvers: [other-lead], self_approve: high, topics: ["idle.*"]}
 auth:
   tokens:
+    - {subject: member, token: token-for-tests-member}
+    - {subject: lead, token: token-for-tests-lead}
+    - {subject: other-lead, token: token-for-tests-other-lead}
     - {subject: ungranted, token: token-for-tests-ungranted}
     - {subject: glass, token: token-for-tests-glass}
     - {subject: "service:bare", token: token-for-tests-bare}
@@ -158,6 +165,7 @@ connect: [{name: etl, config_topic: etl-configs, offset_topic: etl-offsets, stat
 	callers := []apitest.Client{
 		apitest.NewClient(t, s.URL, ""), s.As("ungranted"), s.As("bare"), s.As("glass"), s.Scoped, s.Viewer, s.Requester, s.Approver, s.Admin,
 		s.As("portal").With("On-Behalf-Of", apitest.Admin), apitest.NewClient(t, s.URL, mint().Token),
+		s.As("member"), s.As("lead"), s.As("other-lead"),
 	}
 	pending, token := ask(), mint()
 
@@ -170,7 +178,7 @@ connect: [{name: etl, config_topic: etl-configs, offset_topic: etl-offsets, stat
 				id = token.ID
 			}
 			fill := strings.NewReplacer("{cluster}", "main", "{topic}", "unused", "{group}", "billing", "{connect_cluster}", "etl",
-				"{connector}", "cdc", "{team}", "idle", "{id}", id, "{digest}", pending.Digest, "*", "start.js")
+				"{connector}", "cdc", "{team}", "owners", "{id}", id, "{digest}", pending.Digest, "*", "start.js")
 			reply := caller.AtRoot().Do(method, fill.Replace(routes[route])+"?"+rule.query, fill.Replace(rule.body))
 			status := strconv.Itoa(reply.Status)
 			if last = reply.Body; strings.HasPrefix(last, `{"items":[]`) {
