@@ -19,19 +19,18 @@ type WaitingListing struct {
 	RequestedAt time.Time
 }
 
-// ofFilesChanges joins listings to the changes of the cluster named $1, the subject $2 and the source $3.
-const ofFilesChanges = `c.id = l.change_id AND c.cluster = $1 AND c.requested_by = $2 AND c.source = $3`
-
-// WaitingListings returns the listings of a file's open changes, and drops those of its changes that
-// have ended without being applied. It takes LockSources.
+// WaitingListings returns the listings of a file's open changes. It takes LockSources.
+//
+// It also drops those of all the cluster's changes that have ended without being applied, since their files may never come again.
 func (tx *Tx) WaitingListings(ctx context.Context, f File) ([]WaitingListing, error) {
 	if err := tx.LockSources(ctx, f.Cluster); err != nil {
 		return nil, err
 	}
 	return collect(ctx, tx.Queries, pgx.RowToStructByPos[WaitingListing], `
-		WITH ended AS (DELETE FROM change_listings l USING changes c WHERE `+ofFilesChanges+` AND c.state NOT IN ('pending', 'approved', 'applying'))
-		SELECT change_id, listing, requested_at FROM change_listings l, changes c
-		WHERE `+ofFilesChanges+` AND c.state IN ('pending', 'approved', 'applying')`, f.Cluster.Name, f.Subject, f.Source)
+		WITH ended AS (DELETE FROM change_listings
+			WHERE (SELECT cluster = $1 AND state NOT IN ('pending', 'approved', 'applying') FROM changes WHERE id = change_id))
+		SELECT change_id, listing, requested_at FROM change_listings JOIN changes ON id = change_id
+		WHERE cluster = $1 AND requested_by = $2 AND source = $3 AND state IN ('pending', 'approved', 'applying')`, f.Cluster.Name, f.Subject, f.Source)
 }
 
 // SaveListing keeps a listing until its change is applied. It replaces an earlier one that differs.

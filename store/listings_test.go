@@ -3,6 +3,7 @@ package store_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -76,5 +77,21 @@ func TestAFileHoldsNoTopicOfAnotherClusterWithTheSameID(t *testing.T) {
 		if fmt.Sprint(held) != want {
 			t.Errorf("under the name %s the file holds %v, want %s", name, held, want)
 		}
+	}
+}
+
+func TestTheListingOfAnEndedChangeGoesThoughItsFileIsNeverPostedAgain(t *testing.T) {
+	db := migrated(t)
+	for _, state := range []change.State{change.Pending, change.Rejected, change.Failed} {
+		c := newChange(string(state), state, "a")
+		c.Source = "branch/" + string(state)
+		db.file(c, time.Hour)
+		db.transact(func(tx *store.Tx) error { return tx.SaveListing(t.Context(), c.ID, listingOf(1)) })
+	}
+	db.record(store.File{Cluster: store.Cluster{Name: "prod", ID: "one"}, Subject: "service:ci", Source: "topics.yaml"}, listingOf(1))
+	var kept string
+	must(t, db.connect().QueryRow(t.Context(), `SELECT string_agg(change_id, ' ') FROM change_listings`).Scan(&kept))
+	if kept != "pending" {
+		t.Errorf("these changes have a listing: %s", kept)
 	}
 }
