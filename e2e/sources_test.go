@@ -125,6 +125,22 @@ func TestACredentialDropsOnlyTheTopicsThatItCouldList(t *testing.T) {
 	wantFiles(t, s.Viewer, "after its empty file", "ours.a:source-left theirs.a")
 }
 
+func TestATeamNeitherTakesNorSeesAnothersSource(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{Config: teamsConfig("", "pay low", "shop low")})
+	kafka.Create("pay.a", 1, 3, nil)
+	kafka.Create("shop.a", 1, 3, nil)
+	s.Viewer.Topics("fresh=true")
+	pay, shop := s.As("pay-member"), s.As("shop-member")
+	pay.Post(exactly, listing("pay.a")).Want(200)
+	pay.Post(nightlyCheck, listing("pay.a")).Want(200) // the owner that the team fills in is no drift
+
+	apitest.Lacks(t, shop.Post(fromOtherFile, listing("pay.a")).Want(403).Body, "topics.yaml", "pay-member")
+	shop.Delete(topics + "/pay.a/source").Want(404)
+	apitest.Lacks(t, shop.Post(fromPipeline, listing("shop.a")).Want(200).Body, "pay")
+	apitest.Lacks(t, shop.Get(topics+"?source=shop/topics.yaml&format=csv").Want(200).Body, "pay")
+	wantFiles(t, s.Viewer, "afterwards", "pay.a shop.a")
+}
+
 func TestDriftIsFoundAndItsFixIsSafe(t *testing.T) {
 	s, kafka, _ := withTopics(t)
 	file := func(segment string) string {
@@ -165,9 +181,46 @@ func TestAFilesOwnStepsAreNoDrift(t *testing.T) {
 	kafka.Set("b", "segment.ms", "1000000") // its finding shows that the observer has looked
 	s.Viewer.Topics("fresh=true")
 	awaitSourceEvents(t, s, "finding.opened", 1)
+	wantFiles(t, s.Viewer, "halfway", "a b:source-drift")
 	trap.Release()
 	s.Requester.Wait(halfway).Want(200)
 	wantFiles(t, s.Viewer, "afterwards", "a b:source-drift")
+}
+
+func TestAFailedChangeRecordsNothing(t *testing.T) {
+	s, kafka, proxy := withTopics(t, "a", "b")
+	applyFile(s, fromPipeline, "topics: [{name: a, configs: {segment.ms: 1h}}, {name: b}]")
+	const file = "topics: [{name: a, partitions: 2, configs: {segment.ms: 2h}}]"
+	failing := s.Requester.Post(fromPipeline, file).Change(202)
+	trap := proxy.HoldRequest(kmsg.CreatePartitions)
+	s.Approver.ApproveOnly(failing).Want(202)
+	trap.Wait()
+	kafka.Grow("a", 3)
+	trap.Release()
+	s.Requester.Wait(failing).Problem(409, "change-failed")
+	s.Viewer.Topics("fresh=true")
+	wantFiles(t, s.Viewer, "after half of the file", "a:source-drift b")
+	awaitSourceEvents(t, s, "finding.opened", 1)
+
+	s.Requester.Post(fromPipeline, strings.Replace(file, "partitions: 2", "partitions: 3", 1)).Want(200)
+	wantFiles(t, s.Viewer, "once the file is mended", "a b:source-left")
+}
+
+func TestTwoFilesThatListATopicTakeItFromEachOther(t *testing.T) {
+	s, _, _ := withTopics(t, "a")
+	const ours, theirs = "topics: [{name: a, configs: {segment.ms: 1h}}]", "topics: [{name: a, configs: {segment.ms: 2h}}]"
+	applyFile(s, fromPipeline, ours)
+	for _, turn := range [][2]string{{fromOtherFile, theirs}, {fromPipeline, ours}} {
+		filed := s.Requester.Post(turn[0], turn[1]).Change(202)
+		apitest.Equal(t, "what the author is told", findingsInBrief(filed.Findings), []string{"source-will-undo:warning", "source-changes:info"})
+		approved := s.Approver.Approve(filed).Change(200)
+		apitest.Equal(t, "what the approver is told", findingsInBrief(approved.Findings), []string{"source-will-undo:warning"})
+		apitest.Equal(t, "the source", s.Viewer.Topic("a").Source, filed.Source)
+	}
+	s.Requester.Post(fromOtherFile+"&dry_run=true&fail_on=drift", theirs).Problem(409, "drift-present")
+	s.Requester.Post(fromOtherFile, listing()).Want(200)
+	wantFiles(t, s.Viewer, "after the file that lost it has dropped it", "a")
+	apitest.Equal(t, "findings in the history", len(s.Viewer.History("topic=a&type=finding.opened")), 0)
 }
 
 func TestAChangeAgainstAFileIsWarnedOf(t *testing.T) {

@@ -51,11 +51,14 @@ func (q Queries) FilesOf(ctx context.Context, c Cluster, ids []string) (map[stri
 	scan := func(row pgx.CollectableRow) (bool, error) {
 		var id string
 		var file cluster.File
-		err := row.Scan(&id, &file.Subject, &file.Source, &file.Wants, &file.Left)
+		err := row.Scan(&id, &file.Subject, &file.Source, &file.Wants, &file.Left, &file.Applying)
 		byID[id] = &file
 		return true, err
 	}
-	_, err := collect(ctx, q, scan, `SELECT topic_id, subject, source, wants, has_left FROM topic_sources
+	_, err := collect(ctx, q, scan, `
+		WITH applying AS (SELECT unnest(topics) FROM changes JOIN change_listings ON change_id = id
+			WHERE state = 'applying' AND coalesce(nullif(cluster_id, ''), cluster) = $1)
+		SELECT topic_id, subject, source, wants, has_left, topic IN (TABLE applying) FROM topic_sources
 		WHERE cluster_id = $1 AND topic_id = ANY($2) AND source <> ''`, c.sourcesKey(), ids)
 	return byID, err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
-// withoutFilesUnderWay holds back the drift of a topic that a change is writing. A file's own steps come
-// before its listing is recorded, and in between the topic differs from what the file applied last time.
+// withoutFilesUnderWay holds back the drift of a topic that a change is writing, or that has been written since the
+// snapshot. The topic and its file are read at different moments, so they can seem to differ when they never did.
 func (o *Observer) withoutFilesUnderWay(ctx context.Context, snapshot *inventory.Snapshot, opened []change.Finding) ([]change.Finding, error) {
 	isDrift := func(f change.Finding) bool { return f.Code == rules.SourceDrift }
 	if !slices.ContainsFunc(opened, isDrift) {

@@ -69,6 +69,8 @@ func differsFromItsFile(s Subject, _ Env) verdict {
 		return d.Field == change.FieldReplicationFactor && underReplicated > 0
 	})
 	switch {
+	case len(all) > 0 && s.File.Applying:
+		return unknown // these may be the file's own steps, which a fix would undo
 	case len(differences) > 0:
 	case len(all) > 0 || s.Configs.Unknown != "":
 		return unknown

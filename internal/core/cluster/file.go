@@ -8,6 +8,8 @@ type File struct {
 	Wants   Wants
 	// Left says that the file has since been applied without the topic.
 	Left bool
+	// Applying says that a file's change to the topic is being applied. Wants is replaced only when that has ended.
+	Applying bool
 }
 
 // Wants is what a manifest says of one topic.
