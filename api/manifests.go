@@ -50,7 +50,7 @@ func (s *Server) applyManifest(c *call) error {
 type ApplyQuery struct {
 	// Also remove the overrides and labels that the file leaves out of the topics that it lists. It takes a source.
 	Exact bool `json:"exact,omitempty"`
-	// With dry_run, answer 409 if there is anything to change.
+	// With dry_run, answer 409 if there is anything to change, or a part of the file could not be compared.
 	FailOn string `json:"fail_on,omitempty" enums:"drift"`
 }
 

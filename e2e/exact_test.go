@@ -138,3 +138,31 @@ func TestTheOptionsOfAFileNameWhatTheyLack(t *testing.T) {
 	keyed.Post(fromPipeline, file).Want(202)
 	keyed.Post(exactly, file).Problem(422, "idempotency-key-reused")
 }
+
+func TestTheNightlyCheckFailsOnWhatItCouldNotCompare(t *testing.T) {
+	s, kafka, _ := withTopics(t, "plain", "edited")
+	kafka.Set("edited", "segment.ms", "3600000")
+	const (
+		plain   = "topics: [{name: plain}]\n---\n"
+		strimzi = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\n"
+	)
+	for file, line := range map[string]string{
+		"topics:\n- name: edited\n  configs:\n":                                                                                                "line 3",
+		strimzi + "metadata: {name: plain}\nspec: {configs: {segment.ms: 1h}}":                                                                 "line 4",
+		strimzi + "metadata: {name: plain}\nspec: {partitions: }":                                                                              "line 4",
+		plain + "apiVersion: cluster.redpanda.com/v1alpha2\nkind: Topic\nmetadata: {name: missing}\nspec: {partitions: 1}":                     "line 4",
+		plain + "apiVersion: v1\nkind: Template\nobjects:\n- {apiVersion: kafka.strimzi.io/v1, kind: KafkaTopic, metadata: {name: '${NAME}'}}": "line 6",
+		plain + "apiVersion: a.io/v1\nkind: Bundle\nparts:\n- {apiVersion: kafka.strimzi.io/v1, kind: KafkaTopic, metadata: {name: missing}}":  "line 6",
+	} {
+		s.Requester.Post(nightlyCheck, file).Problem(409, "drift-present", line, "could not be compared")
+		s.Requester.Post(exactly+"&dry_run=true", file).Want(200)
+	}
+	// These warn of nothing that the file wants of a topic.
+	for _, file := range []string{
+		"topics:\n- name: plain\n  configs:\n",
+		plain + strimzi + "metadata: {name: missing, annotations: {strimzi.io/managed: 'false'}}",
+		"meta: {name: plain}\nspec: {partitions: 1, placement: {strategy: in-rack}}",
+	} {
+		s.Requester.Post(nightlyCheck, file).Want(200)
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/source"
 	"github.com/topicgate/topicgate/service/inventory"
+	"github.com/topicgate/topicgate/service/manifest"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -52,14 +53,31 @@ func (s *Service) withSources(ctx context.Context, caller access.Caller, r Reque
 
 // answerUnfiled finishes a dry run, or a request that changes nothing.
 func answerUnfiled(ctx context.Context, inv *inventory.Inventory, r Request, c change.Change) (change.Change, error) {
-	if r.FailOnDrift && len(c.Steps) > 0 {
-		return change.Change{}, problem.DriftPresent.New("the cluster differs from the file by %s (%s); apply the file, or edit it to match",
-			fields.Count(len(c.Steps), "step"), c.Summary).About(c)
+	if r.FailOnDrift {
+		if err := checkDrift(r.Manifest, c); err != nil {
+			return change.Change{}, err
+		}
 	}
 	if !r.DryRun && c.Listing != nil {
 		_, _ = inv.Current(ctx) // so that the observer sees the new sources without waiting for a refresh
 	}
 	return c, nil
+}
+
+// checkDrift passes only if the whole file was compared with the cluster, and nothing differs.
+func checkDrift(file *manifest.File, c change.Change) error {
+	if len(c.Steps) > 0 {
+		return problem.DriftPresent.New("the cluster differs from the file by %s (%s); apply the file, or edit it to match",
+			fields.Count(len(c.Steps), "step"), c.Summary).About(c)
+	}
+	if file == nil {
+		return nil
+	}
+	if line := file.Uncompared(c.Findings); line > 0 {
+		return problem.DriftPresent.New("line %d of the file could not be compared with the cluster, so there may be drift; "+
+			"correct it as its warning says, or take it out", line).About(c)
+	}
+	return nil
 }
 
 func fileOf(c change.Change) store.File {

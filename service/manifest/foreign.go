@@ -16,7 +16,7 @@ func (r *reader) skipForeign(v resource) {
 	case ofOtherSystem(v.header):
 	case isTopicResource(v):
 		why, remedy := whyNotRead(v)
-		r.warn(resourceSkipped, "", v.get("kind"), fmt.Sprintf("%s is skipped: %s.", v.title(), why), sentence(remedy))
+		r.skipUnread(v.get("kind"), fmt.Sprintf("%s is skipped: %s.", v.title(), why), sentence(remedy))
 	default:
 		r.skipNested(v, "")
 	}
@@ -47,7 +47,7 @@ func (r *reader) skipNested(v resource, readKey string) {
 			continue
 		}
 		findLookalikes(field.node, field.key, func(found lookalike) {
-			r.warn(resourceSkipped, "", value{line: found.line},
+			r.skipUnread(value{line: found.line},
 				fmt.Sprintf("%s holds %s, which is skipped: a topic is read only as a document, or as an item of a list or an OpenShift template.", v.title(), found.what),
 				"Write it as a document of its own, or "+exportInstead+".")
 		})

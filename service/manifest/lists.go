@@ -60,7 +60,7 @@ func (r *reader) openShiftTemplate(v resource) (relevant bool) {
 func (r *reader) declareTopic(v resource, read func(*reader, resource)) (declared bool) {
 	if v.inTemplate {
 		if parameter := firstParameter(v); parameter != nil {
-			r.warn(resourceSkipped, "", value{line: parameter.Line},
+			r.skipUnread(value{line: parameter.Line},
 				fmt.Sprintf("%s needs %s from the parameters of its OpenShift template, so it is skipped.", v.title(), problem.Quote(parameter.Text)),
 				"Post the output of oc process.")
 			return false

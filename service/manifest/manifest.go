@@ -27,6 +27,7 @@ type File struct {
 	places   [][]place // of each operation; the first is the topic itself
 	readings []reading // of each operation
 	shared   reading   // holds for them all
+	unread   int       // the first line that may want something of a topic and gave no operation or field; 0 if there is none
 }
 
 // place is where a field of an operation was written.

@@ -87,6 +87,7 @@ func (r *reader) check(l layout, i int, mapping value, topic string) {
 
 func (r *reader) stray(l layout, i int, field value, topic string) {
 	r.doubt(field)
+	r.passOver(field)
 	switch {
 	case field.key == "dry_run": // overlooking it would file the change
 		r.fault(problem.UnknownField, field, "dry_run has no effect here; put dry_run=true in the query")

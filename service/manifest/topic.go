@@ -66,6 +66,7 @@ func (t *topic) note(field string, v value) {
 // empty reports a key with no value. That is what an unset variable leaves behind, so it must not pass unseen.
 func (t *topic) empty(v value, wayOut string) {
 	t.doubt(v)
+	t.passOver(v)
 	if t.strict {
 		t.fault(problem.Invalid, v, "%s is empty; %s", v.label(), wayOut)
 	} else {
