@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 
 	"cel.dev/cel-go/common/ast"
@@ -119,6 +120,14 @@ func (cl clause) alternatives() (all []clause) {
 	return all
 }
 
+// demands returns the clauses of which all are needed: the sides of "a && b && c", and of "!(a || b)".
+func (cl clause) demands() (all []clause) {
+	for _, opposite := range (clause{cl.part, !cl.want}).alternatives() {
+		all = append(all, clause{opposite.part, !opposite.want})
+	}
+	return all
+}
+
 // denies reports whether the clause says what a topic is not. "Is not empty" asks for a value, so it does not.
 func (cl clause) denies() bool {
 	operator := cl.operator()
@@ -137,16 +146,33 @@ func (cl clause) readsSettings() bool { return slices.ContainsFunc(inputsOf(cl.p
 
 func (in input) isSetting() bool { return slices.Contains(settings, in.field) }
 
+func (cl clause) isLimit() bool {
+	return cl.readsSettings() && slices.Contains(inequalities, cl.operator())
+}
+
+// readsSameAs reports whether two clauses are about the same things, as those of "tier == 'gold' || tier == 'tin'" are.
+func (cl clause) readsSameAs(other clause) bool {
+	setOf := func(part ast.NavigableExpr) map[input]bool {
+		set := map[input]bool{}
+		for _, in := range inputsOf(part) {
+			set[in] = true
+		}
+		return set
+	}
+	return maps.Equal(setOf(cl.part), setOf(other.part))
+}
+
 // exemptionsAmong tells the alternatives that excuse a topic from those that it is meant to meet. In logic "a || b" has
 // no such order, so this goes by how people write: the requirement denies nothing, is on a setting, and comes last.
 // A limit on a setting is always one, since "at most 30 days, or at most 1 GiB" can be met in either way.
+// So is another value for what the requirement reads.
 func exemptionsAmong(alternatives []clause) []clause {
 	likely := preferring(alternatives, func(cl clause) bool { return !cl.denies() })
 	likely = preferring(likely, clause.readsSettings)
-	requirement := likely[len(likely)-1].part.ID()
+	requirement := likely[len(likely)-1]
 	return slices.DeleteFunc(slices.Clone(alternatives), func(cl clause) bool {
-		isLimit := !cl.denies() && cl.readsSettings() && slices.Contains(inequalities, cl.operator())
-		return isLimit || cl.part.ID() == requirement
+		isAnotherValue := !cl.denies() && cl.readsSameAs(requirement)
+		return cl.part.ID() == requirement.part.ID() || isAnotherValue || slices.ContainsFunc(cl.demands(), clause.isLimit)
 	})
 }
 
@@ -183,17 +209,36 @@ func (c comparison) exemptsAmong(alternatives []clause) bool {
 	if isExempt(c.before) {
 		return false
 	}
-	return isExempt(c.after) || slices.ContainsFunc(alternatives, c.exempts)
+	return isExempt(c.after) || c.opensAnother(alternatives) || slices.ContainsFunc(alternatives, c.exempts)
 }
 
-// leavesBranch judges "test ? then : otherwise". To leave a branch that asks for nothing is to come into reach.
+// opensAnother reports whether an edit lets a topic choose another alternative on its settings, as adding the label does in
+// "topic.partitions <= 48 || has(topic.labels.big) && topic.partitions <= 200". A topic that had no choice comes into reach.
+func (c comparison) opensAnother(alternatives []clause) bool {
+	var hadChoice, opens bool
+	for _, cl := range alternatives {
+		if cl.readsSettings() {
+			hadChoice = hadChoice || cl.isOpenIn(c.before)
+			opens = opens || cl.isOpenIn(c.after) && !cl.isOpenIn(c.before)
+		}
+	}
+	return hadChoice && opens
+}
+
+// isOpenIn reports whether the clause's demands hold, apart from those on settings.
+func (cl clause) isOpenIn(values interpreter.EvalState) bool {
+	return !slices.ContainsFunc(cl.demands(), func(demand clause) bool { return !demand.readsSettings() && !demand.holdsIn(values) })
+}
+
+// leavesBranch judges "test ? then : otherwise". To leave a branch that is just true is to come into reach,
+// and to leave one that is just false is to meet the policy.
 func (c comparison) leavesBranch(test ast.NavigableExpr, then, otherwise clause) bool {
 	for value, branch := range map[types.Bool]clause{true: then, false: otherwise} {
 		taken := clause{test, value}
 		avoided := clause{test, !value}
 		switch {
 		case avoided.holdsIn(c.before):
-		case branch.part.Kind() == ast.LiteralKind && branch.part.AsLiteral() == branch.want:
+		case branch.part.Kind() == ast.LiteralKind:
 		case avoided.holdsIn(c.after), taken.holdsIn(c.after) && c.exempts(branch):
 			return true
 		}

@@ -7,6 +7,8 @@ func TestWhichEditsLeaveAPolicysReach(t *testing.T) {
 		small  = "topic.partitions <= 4"
 		isGold = "topic.labels[?'tier'].orValue('') == 'gold'"
 		gold   = "label.tier=gold"
+		raised = small + " || has(topic.labels.big) && topic.partitions <= 99"
+		tiers  = "topic.labels.tier == 'gold' && topic.partitions <= 4 || topic.labels.tier == 'tin' && topic.partitions <= 99"
 	)
 	for _, c := range []struct {
 		policy, before, after string
@@ -56,7 +58,22 @@ func TestWhichEditsLeaveAPolicysReach(t *testing.T) {
 		{"topic.partitions <= (" + isGold + " ? 99 : 4)", "", "partitions=2 label.other=x", false},
 		{"topic.labels.all(key, key != 'tier' || " + small + ")", gold, "", true},
 
+		// A label that opens another limit.
+		{raised, "", "label.big=yes", true},
+		{raised, "label.big=yes", "label.big=yes partitions=50", false},
+		{raised, "label.big=yes", "", false},
+		{"!(topic.partitions > 4 && (!has(topic.labels.big) || topic.partitions > 99))", "", "label.big=yes", true},
+		{tiers, gold, "label.tier=tin", true},
+		{tiers, "", gold, false},
+		{tiers, gold + " partitions=9", gold, false},
+
 		// Meeting a policy is not leaving it.
+		{"topic.labels.tier == 'gold' || topic.labels.tier == 'tin'", "", gold, false},
+		{"topic.labels.tier == 'gold' || topic.labels.tier == 'tin'", "label.tier=tin", gold, false},
+		{"topic.name.startsWith(topic.owner + '.') || topic.name.startsWith(topic.owner + '-')", "", "owner=shop", false},
+		{"topic.partitions == 3 || topic.partitions == 6", "", "partitions=3", false},
+		{"has(topic.labels.tier) ? topic.labels.tier != '' : false", "", gold, false},
+		{"topic.retention_ms <= 9 && " + small + " || topic.retention_bytes <= 9", "", "retention.ms=1", false},
 		{"topic.owner != ''", "", "owner=shop", false},
 		{"has(topic.labels.tier)", "", gold, false},
 		{"!has(topic.labels.tier)", gold, "", false},
