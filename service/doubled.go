@@ -50,7 +50,11 @@ func takesPlaceOf(caller access.Caller, c, open change.Change) bool {
 
 // readersMaySee reports whether all who may see the change surely may see another with its digest. The two have the
 // same steps. But either can have more topics, of which its findings speak, and can be shown to a team that must approve it.
+// One that was filed before there were teams names no resources, so no team sees it by owning them.
 func readersMaySee(c, other change.Change) bool {
+	if len(other.Resources) == 0 && len(c.Resources) > 0 {
+		return false
+	}
 	return containsAll(c.Topics, other.Topics) && containsAll(c.Resources, other.Resources) && containsAll(other.Consulted(), c.Consulted())
 }
 
