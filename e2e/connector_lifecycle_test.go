@@ -101,6 +101,7 @@ func TestConnectorLifecycle(t *testing.T) {
 		lifecycleCase{name: "poison record", test: testTaskThatFailsAgain},
 		lifecycleCase{name: "failed connector", test: testFailedConnector},
 		lifecycleCase{name: "of a team", test: testTeamsConnector},
+		lifecycleCase{name: "deleted while a change is pending", test: testDeletedConnector},
 		lifecycleCase{name: "states", test: testConnectorStates},
 		lifecycleCase{name: "behind a reset", test: testResumeWaitsForAReset},
 	))

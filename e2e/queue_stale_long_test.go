@@ -45,3 +45,22 @@ func TestChangesStayPendingWhileABrokerIsDown(t *testing.T) {
 		s.Approver.Approve(c).Want(200)
 	}
 }
+
+func TestAChangeStaysPendingWhileItsWorkerRestarts(t *testing.T) {
+	restart := func(t *testing.T, r *resetRig) {
+		r.startFailedSink()
+		pause := r.Requester.Request(r.op("pause")).Change(202)
+		r.worker.Kill()
+		r.Viewer.Findings(failedConnectors)
+		requirePendingAfterAPass(t, r.Service, r.kafka, pause)
+
+		r.worker.Start()
+		testenv.Eventually(t, "the worker to show the connector again", func() bool {
+			r.Viewer.Findings(failedConnectors)
+			dryRun := r.Admin.Post(apitest.Main+"/changes?dry_run", object{"operations": []object{r.op("pause")}})
+			return dryRun.Status == 200
+		})
+		apitest.Equal(t, "the pause", stateNow(r.Service, pause), "pending")
+	}
+	runOnOneWorker(t, []lifecycleCase{{name: "restart", test: restart}})
+}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -177,4 +178,23 @@ func TestANewPolicyEndsThePendingChangesThatItBlocksOrMakesHigh(t *testing.T) {
 	again := s.Requester.Request(unlabel).Change(202)
 	apitest.Equal(t, "asking again", []any{again.State, again.Risk, findingsInBrief(again.Findings)}, []any{"pending", "high", []string{"leaves-policy:warning"}})
 	s.Approver.Approve(again).Want(200)
+}
+
+func testDeletedConnector(t *testing.T, r *resetRig) {
+	r.startFailedSink()
+	pause := r.Requester.Request(r.op("pause")).Change(202)
+	restart := r.Requester.Request(r.op("restart")).Change(202)
+
+	r.unrouted.Store(true)
+	r.Viewer.Findings(failedConnectors)
+	requirePendingAfterAPass(t, r.Service, r.kafka, pause, restart)
+	r.unrouted.Store(false)
+
+	r.ask(http.MethodDelete, "", nil)
+	testenv.Eventually(t, "a read of the connectors to end the pause", func() bool {
+		r.Viewer.Findings(failedConnectors)
+		return stateNow(r.Service, pause) == "stale"
+	})
+	refreshUntilStale(t, r.Service, pause, "was deleted")
+	refreshUntilStale(t, r.Service, restart, "was deleted")
 }

@@ -22,6 +22,8 @@ type ConnectHealth struct {
 	FailedTasks int
 	// Starting names, in order, the connectors of which it cannot be told yet whether they will fail.
 	Starting []string
+	// Connectors names them all, in order.
+	Connectors []string
 	// Unknown is why the states could not be read. The fields above are then empty.
 	Unknown string
 	// Unwatched says that they never can be: the config names neither its url nor its status topic.
@@ -62,6 +64,7 @@ func (inv *Inventory) readHealth(ctx context.Context, c cluster.ConnectCluster) 
 	connectors, err := inv.Connect.States(ctx, c)
 	health := ConnectHealth{Findings: rules.AuditConnectors(c, connectors), Unknown: reason(err)}
 	for _, connector := range connectors {
+		health.Connectors = append(health.Connectors, connector.Name)
 		if connector.Starting() {
 			health.Starting = append(health.Starting, connector.Name)
 		}

@@ -8,7 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
@@ -35,7 +37,7 @@ func (inv *Inventory) Known() Known {
 	}
 }
 
-// Facts returns the topics, groups and logs that are needed, as far as they are known. Groups read before since count as unknown.
+// Facts returns the topics, groups, logs and missing connectors that are needed, as far as they are known. Groups read before since count as unknown.
 func (k Known) Facts(needs resource.Needs, since time.Time) resource.Facts {
 	facts := resource.Facts{
 		View:   k.view(needs),
@@ -44,6 +46,7 @@ func (k Known) Facts(needs resource.Needs, since time.Time) resource.Facts {
 		Logs:   map[cluster.TopicPartition]cluster.Range{},
 		Usage:  map[string]cluster.Usage{},
 	}
+	facts.Connectors = k.missingConnectors(needs.Connectors)
 	for _, name := range needs.Groups {
 		group, exists := k.Activity.group(name)
 		switch {
@@ -65,6 +68,22 @@ func (k Known) Facts(needs resource.Needs, since time.Time) resource.Facts {
 		}
 	}
 	return facts
+}
+
+// missingConnectors leaves out a Connect cluster without a config topic. That may be
+// a standalone worker, which forgets its connectors at each restart until they are made again.
+func (k Known) missingConnectors(keys []change.ConnectorRef) map[change.ConnectorRef]resource.ConnectorFacts {
+	missing := map[change.ConnectorRef]resource.ConnectorFacts{}
+	for _, key := range keys {
+		health, wasRead := k.Snapshot.Connect[key.Cluster]
+		if _, listed := slices.BinarySearch(health.Connectors, key.Name); listed || !wasRead || health.Unknown != "" {
+			continue
+		}
+		if c, err := k.inv.Connect.Cluster(key.Cluster); err == nil && c.ConfigTopic != "" {
+			missing[key] = resource.ConnectorFacts{Absent: problem.ConnectorNotFound.New("the latest refresh has not listed it")}
+		}
+	}
+	return missing
 }
 
 func (k Known) view(needs resource.Needs) cluster.View {

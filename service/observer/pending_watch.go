@@ -102,6 +102,9 @@ func hashOf(facts resource.Facts) uint64 {
 	for place, log := range facts.Logs {
 		sum += fact(place.Topic, "start", [2]int64{int64(place.Partition), log.Start.Value})
 	}
+	for key := range facts.Connectors {
+		sum += fact(key.Cluster, "missing", key.Name)
+	}
 	for name, group := range facts.Groups {
 		sum += fact(name, "group", [2]bool{group.Live(), group.Unknown != ""})
 		if group.Live() {

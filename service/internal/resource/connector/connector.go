@@ -41,6 +41,7 @@ var Type = resource.Type{
 	Replaced: replaced,
 	Judge:    judge,
 	BearsOn:  bearsOn,
+	Lasting:  resource.Lasting{Field: isDeleted},
 }
 
 // bearsOn gives the group of a sink that is reset. Its settings can name any group.

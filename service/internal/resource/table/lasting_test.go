@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/plan"
 )
@@ -25,6 +26,8 @@ func lastsWhenDisturbed(action change.Action, field string) bool {
 		return !strings.HasPrefix(field, change.DefaultPrefix) && !strings.HasPrefix(field, change.EndOffsetPrefix)
 	case change.GroupResource:
 		return field != change.FieldGroup // which disturb makes live
+	case change.ConnectorResource:
+		return field == change.FieldConnector
 	case change.TransactionResource:
 		return field == change.FieldID
 	}
@@ -95,6 +98,11 @@ func TestNothingThatPassesEndsAnyStep(t *testing.T) {
 			for name, usage := range f.Usage {
 				usage.Groups = []cluster.GroupUse{{Name: "billing", Live: true}}
 				f.Usage[name] = usage
+			}
+		},
+		"the config lacks the Connect cluster": func(f *resource.Facts) {
+			for key := range f.Connectors {
+				f.Connectors[key] = resource.ConnectorFacts{Absent: problem.ConnectClusterNotFound.New("it is not in the config")}
 			}
 		},
 		"logs are cut short": func(f *resource.Facts) {
