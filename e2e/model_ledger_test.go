@@ -214,6 +214,9 @@ func (l *modelLedger) requireAccounted(c apitest.Client, change wire.Change) {
 			cutShort++
 		}
 	}
+	if change.State == "pending" && len(endings) > 0 { // a refresh may have ended it since it was read
+		change = c.Get(apitest.Path(change)).Change(200)
+	}
 	if change.State == "pending" {
 		apitest.Equal(l.t, *change.ID+": endings, and approvals missing", []any{len(endings), len(change.Approvals) < approvalsDue(change)}, []any{0, true})
 	} else {
