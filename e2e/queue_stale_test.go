@@ -180,6 +180,24 @@ func TestANewPolicyEndsThePendingChangesThatItBlocksOrMakesHigh(t *testing.T) {
 	s.Approver.Approve(again).Want(200)
 }
 
+func TestAReplicaWithAnOlderConfigEndsNoChangeThatANewerOneFiled(t *testing.T) {
+	old, kafka, _ := onSimulated(t, apitest.Options{Cluster: `policies: [{code: small, when: "has(topic.labels.tier)", require: "topic.partitions < 9"}]`})
+	old.Apply(object{"op": "create", "topic": "gold", "labels": object{"tier": "gold"}}, create("plain"))
+	options := old.Options
+	old.Options.Cluster = ""
+	updated := old.Replica()
+	old.Options = options
+	tooLarge := updated.Requester.Request(object{"op": "create", "topic": "large", "partitions": 9, "labels": object{"tier": "gold"}}).Change(202)
+	wayOut := updated.Requester.Request(object{"op": "update", "topic": "gold", "remove_labels": []string{"tier"}}).Change(202)
+	growth := updated.Requester.Request(grow("plain", 9)).Change(202)
+	requirePendingAfterAPass(t, old, kafka, tooLarge, wayOut, growth)
+	updated.Approver.Approve(tooLarge).Want(200)
+
+	// This one held by the older config too, so it is an edit that blocks it.
+	old.Apply(object{"op": "update", "topic": "plain", "labels": object{"tier": "gold"}})
+	refreshUntilStale(t, old, growth, "blocked by small")
+}
+
 func testDeletedConnector(t *testing.T, r *resetRig) {
 	r.startFailedSink()
 	pause := r.Requester.Request(r.op("pause")).Change(202)

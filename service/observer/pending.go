@@ -26,13 +26,20 @@ type Pending struct {
 	store     *store.Store
 	log       *slog.Logger
 	poll      time.Duration
+	startedAt time.Time
 
 	watched map[string]*watched // by the change's id
 }
 
 // NewPending returns one that looks for a new refresh at every poll.
 func NewPending(inv *inventory.Inventory, db *store.Store, poll time.Duration, log *slog.Logger) *Pending {
-	return &Pending{inventory: inv, store: db, log: log.With("cluster", inv.Config.Name), poll: poll}
+	return &Pending{
+		inventory: inv,
+		store:     db,
+		log:       log.With("cluster", inv.Config.Name),
+		poll:      poll,
+		startedAt: time.Now(),
+	}
 }
 
 // Run goes through the pending changes after each refresh, until the context ends.
@@ -107,12 +114,20 @@ func (p *Pending) check(ctx context.Context, known inventory.Known, w *watched) 
 	facts := known.Facts(needs, w.filedAt)
 	facts.Defaults = plannedDefaults(known, actions)
 	facts.NewClasses = known.NewClasses(ctx, needs.Creating)
-	suspicion := plan.Lasting(c, actions, facts)
+	if !w.wasJudged && c.CreatedAt.After(p.startedAt) {
+		w.doubtsUntil = w.filedAt.Add(longestRollout)
+	}
+	judge := plan.Lasting
+	suspicion := judge(c, actions, facts)
+	if w.doubtsConfig(suspicion, time.Now()) {
+		judge = plan.Contradicted
+		suspicion = judge(c, actions, facts)
+	}
 	w.judged(needs, hashOf(facts), len(c.Plan.Actions), time.Now())
 	if !w.suspect(suspicion, time.Now()) {
 		return nil
 	}
-	if reason := p.confirm(ctx, c, actions); reason != "" {
+	if reason := p.confirm(ctx, c, actions, judge); reason != "" {
 		return p.end(ctx, place, c.ID, reason)
 	}
 	return nil
@@ -133,10 +148,10 @@ func plannedDefaults(known inventory.Known, actions []change.Action) cluster.Def
 	return defaults
 }
 
-func (p *Pending) confirm(ctx context.Context, c change.Change, actions []change.Action) (reason string) {
+func (p *Pending) confirm(ctx context.Context, c change.Change, actions []change.Action, judge plan.Judge) (reason string) {
 	ctx, cancel := context.WithTimeout(ctx, liveCheckTimeout)
 	defer cancel()
-	reason, err := p.inventory.Live.RecheckLasting(ctx, c, actions)
+	reason, err := p.inventory.Live.RecheckLasting(ctx, c, actions, judge)
 	if err != nil {
 		p.log.Debug("cannot tell whether a pending change still holds", "change", c.ID, "error", err)
 	}

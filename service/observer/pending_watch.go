@@ -13,6 +13,10 @@ import (
 const (
 	// longestPause bounds both pauses: that between two live checks of a change, and that between two reads of a large plan.
 	longestPause = time.Hour
+	// firstPause is short, so that a broker which lagged for a moment delays a verdict only until the next refresh.
+	firstPause = 10 * time.Second
+	// longestRollout is how long replicas are expected to run side by side with different configs.
+	longestRollout = time.Hour
 	// stepsPerRefresh is how many steps of one plan are read for each refresh, on average, while its facts keep changing.
 	stepsPerRefresh = 500
 	// mostEarlyChecks is limited because a reason can be new at every refresh, as one that counts records is.
@@ -30,6 +34,9 @@ type watched struct {
 	hash      uint64    // of the facts that it was last judged by
 	nextRead  time.Time // of its plan
 
+	// doubtsUntil is set while the change may come from a replica with a newer config than this one's.
+	doubtsUntil time.Time
+
 	suspicion   string // the reason that the snapshot gave, and that no live check has confirmed
 	pause       time.Duration
 	nextCheck   time.Time
@@ -45,8 +52,19 @@ func (w *watched) isDue(known inventory.Known, now time.Time) bool {
 		return false
 	case w.suspicion != "" && !now.Before(w.nextCheck):
 		return true
+	case !w.doubtsUntil.IsZero() && !now.Before(w.doubtsUntil):
+		return true
 	}
 	return hashOf(known.Facts(w.needs, w.filedAt)) != w.hash
+}
+
+// doubtsConfig takes the snapshot's verdict, and reports whether this replica's config must have no say in it.
+// The doubt is over once the change has held by that config, since only an edit can then have brought a block.
+func (w *watched) doubtsConfig(reason string, now time.Time) bool {
+	if reason == "" || !now.Before(w.doubtsUntil) {
+		w.doubtsUntil = time.Time{}
+	}
+	return !w.doubtsUntil.IsZero()
 }
 
 // judged notes the facts that the plan was judged by. A large plan rests from its second reading on,
@@ -74,7 +92,7 @@ func (w *watched) suspect(reason string, now time.Time) bool {
 	default:
 		return false
 	}
-	w.pause = min(max(2*w.pause, w.refresh), longestPause)
+	w.pause = min(max(2*w.pause, min(w.refresh, firstPause)), longestPause)
 	w.nextCheck = now.Add(w.pause)
 	return true
 }

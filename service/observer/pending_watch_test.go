@@ -24,7 +24,7 @@ func TestLiveChecksOfAChangeThatStaysPendingAreBounded(t *testing.T) {
 				checks++
 			}
 		}
-		if checks < 20 || checks > 35 {
+		if checks < 20 || checks > 40 {
 			t.Errorf("%s: %d live checks in a day, want about one an hour", name, checks)
 		}
 	}
@@ -52,5 +52,27 @@ func TestAPlanIsReadAgainOnlyForNewFactsAndALargeOneRests(t *testing.T) {
 	w.judged(resource.Needs{}, hash, 10*stepsPerRefresh, now)
 	if w.isDue(moved, now.Add(9*refresh)) || !w.isDue(moved, now.Add(10*refresh)) {
 		t.Error("after its second reading, it must rest for ten refreshes")
+	}
+}
+
+func TestAnUnconfirmedReasonIsCheckedAgainAtAFreshRead(t *testing.T) {
+	w := watched{refresh: time.Hour}
+	now := time.Now()
+	if !w.suspect("deleted", now) || !w.suspect("deleted", now.Add(firstPause)) {
+		t.Error("it waits for a whole refresh")
+	}
+}
+
+func TestABlockThatOutlastsARolloutCounts(t *testing.T) {
+	known := inventory.Known{Snapshot: &inventory.Snapshot{}}
+	now := time.Now()
+	later := now.Add(longestRollout)
+	w := watched{refresh: refresh, doubtsUntil: later}
+	w.judged(resource.Needs{}, hashOf(known.Facts(resource.Needs{}, now)), 1, now)
+	if !w.doubtsConfig("blocked", now) || w.isDue(known, now) {
+		t.Error("during the rollout, it must rest")
+	}
+	if !w.isDue(known, later) || w.doubtsConfig("blocked", later) || w.isDue(known, later) {
+		t.Error("after the rollout, it must be judged once more, by the config too")
 	}
 }

@@ -9,13 +9,31 @@ import (
 	"github.com/topicgate/topicgate/service/internal/resource/table"
 )
 
+// Judge is Lasting or Contradicted.
+type Judge func(change.Change, []change.Action, resource.Facts) (reason string)
+
 // Lasting gives the reasons of Recheck that will not pass by themselves, or "" if it knows of none.
 // Each type of resource says which those are. The facts may be incomplete: what is unknown is no reason.
 //
 // Another cluster id is none either. One replica with wrong brokers in its config must not end every pending change.
 func Lasting(c change.Change, actions []change.Action, facts resource.Facts) string {
+	contradictions, verdicts := lastingReasons(c, actions, facts)
+	if len(contradictions) > 0 {
+		return fields.JoinSome(contradictions)
+	}
+	return fields.JoinSome(verdicts)
+}
+
+// Contradicted is Lasting without risks and blocks, which rest on the policies and kinds in one replica's config.
+func Contradicted(c change.Change, actions []change.Action, facts resource.Facts) string {
+	contradictions, _ := lastingReasons(c, actions, facts)
+	return fields.JoinSome(contradictions)
+}
+
+// lastingReasons gives the facts that contradict the plan apart from the verdicts on it: risks that have risen, and blocks.
+func lastingReasons(c change.Change, actions []change.Action, facts resource.Facts) (contradictions, verdicts []string) {
 	if c.Plan.ClusterID != facts.View.ClusterID {
-		return ""
+		return nil, nil
 	}
 	actions = FollowStarts(c.Plan, actions, facts)
 	s := resource.NewState(facts)
@@ -26,7 +44,6 @@ func Lasting(c change.Change, actions []change.Action, facts resource.Facts) str
 		}
 	}
 
-	var reasons []string
 	// An action is planned against the state that those before it leave. So once the state cannot be moved past
 	// an action on a topic, nothing can be said of the topic's later actions, nor of what the plan would leave of it.
 	stuck := map[string]bool{}
@@ -34,22 +51,27 @@ func Lasting(c change.Change, actions []change.Action, facts resource.Facts) str
 		if stuck[action.Topic] {
 			continue
 		}
-		more, holds := lastingOfAction(s, action, c.Risk)
-		reasons = append(reasons, more...)
-		if !holds && action.Ref().IsTopic() {
+		reasons, holds := lastingOfAction(s, action, c.Risk)
+		if holds {
+			verdicts = append(verdicts, reasons...)
+			continue
+		}
+		contradictions = append(contradictions, reasons...)
+		if action.Ref().IsTopic() {
 			stuck[action.Topic] = true
 		}
 	}
-	if len(reasons) == 0 {
-		reasons = besides
+	if len(contradictions) == 0 {
+		contradictions = besides
 	}
-	if len(reasons) == 0 {
-		reasons = lastingBlocks(c, s, slices.DeleteFunc(slices.Clone(actions), func(action change.Action) bool { return stuck[action.Topic] }))
+	if len(contradictions)+len(verdicts) == 0 {
+		verdicts = lastingBlocks(c, s, slices.DeleteFunc(slices.Clone(actions), func(action change.Action) bool { return stuck[action.Topic] }))
 	}
-	return fields.JoinSome(reasons)
+	return contradictions, verdicts
 }
 
-// lastingOfAction gives the lasting reasons not to run one action. If all that it relies on holds, the state moves past it.
+// lastingOfAction gives the lasting reasons not to run one action. If all that it relies on holds,
+// the state moves past it, and only its risk can be a reason.
 func lastingOfAction(s *resource.State, action change.Action, approved change.Risk) (reasons []string, holds bool) {
 	owner, err := table.All.TypeOf(action)
 	if err != nil || owner.Lasting.Field == nil {

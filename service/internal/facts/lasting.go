@@ -10,7 +10,7 @@ import (
 
 // RecheckLasting is Recheck for a change that nobody is approving. It gives a reason only if that will not pass by itself,
 // and if every live broker shows one. It does not wait for the brokers to agree, since the next refresh can ask again.
-func (r *Reader) RecheckLasting(ctx context.Context, c change.Change, actions []change.Action) (reason string, err error) {
+func (r *Reader) RecheckLasting(ctx context.Context, c change.Change, actions []change.Action, lasting plan.Judge) (reason string, err error) {
 	needs := plan.NeedsToRecheck(actions)
 	// Each broker must show a name that collides, too.
 	needs.Topics = resource.Distinct(append(needs.Topics, r.Topics.Colliding(needs.Creating)...))
@@ -28,7 +28,7 @@ func (r *Reader) RecheckLasting(ctx context.Context, c change.Change, actions []
 		if staleness, err := plan.Recheck(c, actions, facts); err != nil || staleness == "" {
 			return "", err
 		}
-		if reason = plan.Lasting(c, actions, facts); reason == "" {
+		if reason = lasting(c, actions, facts); reason == "" {
 			return "", nil
 		}
 	}
