@@ -138,6 +138,21 @@ func TestATeamOfEveryTopicDoesNotRunTheCluster(t *testing.T) {
 	apitest.Equal(t, "its change is listed", isListed(lead.Changes(""), asked), true)
 }
 
+// No guard judges a move or an election, so their topics are never classified.
+func TestATeamAloneMovesNoneOfTheBrokersTopics(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{Config: strings.Replace(teamsConfig("", "pay high"), `"pay.*"`, `"*"`, 1)})
+	for topic, want := range map[string]string{"any": "pay?:1", "__consumer_offsets": "platform:1"} {
+		kafka.Create(topic, 1, 1, configs{"cleanup.policy": "compact"})
+		listed, err := kafka.Admin.ListTopicsWithInternal(t.Context(), topic)
+		if err != nil {
+			t.Fatal(err)
+		}
+		away := (listed[topic].Partitions[0].Leader + 1) % 3
+		planned := dryRun(s.As("pay-member"), moveTo(topic, []int32{away})).Change(200)
+		apitest.Equal(t, "awaited for "+topic, awaited(planned.Awaiting), want)
+	}
+}
+
 func TestATeamWithGroupsAloneHasItsLists(t *testing.T) {
 	s, kafka, _ := onSimulated(t, apitest.Options{Config: strings.Replace(teamsConfig("", "pay low"), `topics: ["pay.*"], `, "", 1)})
 	kafka.Create("orders", 1, 1, nil)

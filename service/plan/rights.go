@@ -5,6 +5,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/classify"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
@@ -69,7 +70,17 @@ func written(resources *resource.Table, p change.Plan) (refs []change.Ref) {
 			refs = append(refs, writtenBy(resources, action)...)
 		}
 	}
+	if slices.ContainsFunc(refs, isBrokersOwn) {
+		refs = append(refs, change.TopicRef(access.WholeCluster))
+	}
 	return refs
+}
+
+// isBrokersOwn reports whether it is one of the brokers' own topics, which a team's wide pattern can match.
+// It goes by the name, since a plan that no guard judges has no classes.
+func isBrokersOwn(ref change.Ref) bool {
+	_, reserved := classify.Reserved(ref.Name)
+	return ref.IsTopic() && reserved
 }
 
 func writtenBy(resources *resource.Table, action change.Action) (refs []change.Ref) {

@@ -60,13 +60,12 @@ func subject(op change.Operation) resource.Subject {
 // ownTopic is the rights for any step on a topic.
 func ownTopic(action change.Action) []string { return []string{action.Topic} }
 
-// bearsOn gives the whole cluster for one of the brokers' own topics, which a wide pattern can match. It does so too for
-// a record of where a Connect cluster keeps its storage, since that topic could take the place of the real one.
-func bearsOn(s *resource.State, action change.Action) []change.Ref {
+// bearsOn gives the whole cluster for a record of where a Connect cluster keeps its storage, since that topic could
+// take the place of the real one.
+func bearsOn(_ *resource.State, action change.Action) []change.Ref {
 	_, kind := action.Target[change.FieldKind]
 	_, group := action.Target[change.FieldConnectGroup]
-	topic, _ := s.Topic(action.Topic)
-	if kind || group || topic.Class.Evidence == cluster.ByBroker {
+	if kind || group {
 		return []change.Ref{change.TopicRef(access.WholeCluster)}
 	}
 	return nil
