@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,6 +117,31 @@ func TestATeamIsSummedOverClustersAndNotOverNames(t *testing.T) {
 		"null topics, null partitions, null idle, over null, stale",
 	})
 	apitest.Contains(t, late.Viewer.Get("/teams?format=text").Want(200).Body, "STALE", "(total)", "Unknown: topics: on there:")
+}
+
+func TestATeamsFindingsSayWhatWasNotChecked(t *testing.T) {
+	etl := newStatusWorker(t, map[string]string{"pay-sink": "RUNNING"})
+	s, kafka, _ := onSimulated(t, apitest.Options{Cluster: fmt.Sprintf("connect: [{name: etl, url: %q}]", etl.url), Config: teamsConfig("", "pay low")})
+	kafka.Create("pay.a", 1, 3, nil)
+	member := s.As("pay-member")
+	member.Findings("fresh")
+
+	etl.set("pay-sink", "FAILED")
+	apitest.Equal(t, "errors, read afresh", readTeam(member, "pay?fresh").Findings.Error, 1)
+
+	etl.setOutage(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
+	member.Findings("fresh")
+	apitest.Contains(t, member.Get("/teams/pay").Want(200).Body, "on main: connector-failed was not checked on the Connect cluster etl")
+	minted := apitest.Decode[wire.Token](member.Post("/tokens", object{"grants": []object{{"role": "viewer", "topics": []string{"pay.a"}}}}), 201)
+	apitest.Lacks(t, apitest.NewClient(t, s.URL, minted.Token).Get("/teams/pay").Want(200).Body, "etl")
+}
+
+func TestATeamsFindingsSayThatATopicWasNotRecognised(t *testing.T) {
+	s, kafka, proxy := onSimulated(t, apitest.Options{Config: teamsConfig("", "pay low")})
+	denyReading(proxy)
+	kafka.Create("pay.a", 1, 3, configs{"cleanup.policy": "compact"})
+	kafka.Write(&kgo.Record{Topic: "pay.a", Key: []byte("k"), Value: []byte("v")})
+	apitest.Contains(t, s.As("pay-member").Get("/teams/pay?fresh").Want(200).Body, "on main: some rules lack facts")
 }
 
 func TestATeamsDiskIsWhatTheBrokersLogsTake(t *testing.T) {

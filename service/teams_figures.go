@@ -68,6 +68,11 @@ func (t *teamTally) add(v *teamView, share *teamShare) {
 		t.addUnreadable(v, name)
 	}
 	t.addFindings(v, "", share.findings)
+	if share.hasConnectors() {
+		for _, gap := range connectGaps(v.snapshot) {
+			t.note(v.gap(gap.Field, gap.Reason))
+		}
+	}
 	switch {
 	case !share.whole:
 		t.setPartial()
@@ -95,7 +100,7 @@ func (t *teamTally) addTopic(v *teamView, entry *inventory.Entry) {
 	case v.writes.Idle(entry.Topic, v.idle):
 		t.IdleTopics.Value++
 	}
-	if len(entry.Undecided) > 0 {
+	if len(entry.Undecided) > 0 || entry.Class.Doubt != "" {
 		t.note(v.gap("findings", "some rules lack facts, so they may have missed something"))
 	}
 }

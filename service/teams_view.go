@@ -37,6 +37,9 @@ type teamShare struct {
 	findings   []change.Finding // on the team itself and its connectors
 }
 
+// hasConnectors reports whether findings on connectors can be among the share's.
+func (s *teamShare) hasConnectors() bool { return s.whole && len(s.team.Connectors.Globs()) > 0 }
+
 func (v *teamView) gap(field, reason string) cluster.Unknown {
 	return cluster.Unknown{Field: field, Reason: fmt.Sprintf("on %s: %s", v.name, reason)}
 }
@@ -55,6 +58,9 @@ func (s *Service) teamViews(ctx context.Context, caller access.Caller, q TeamQue
 		views = append(views, view)
 		reads.Go(func() {
 			view.readSnapshot(ctx, inv, q.Fresh)
+			if q.Fresh && view.outage == "" && seesConnect(scope) {
+				view.readConnectors(ctx, inv)
+			}
 			view.divide(scope, teams, inv.Config.Owners)
 			view.readWrites(ctx, inv, q.Fresh)
 		})
@@ -94,6 +100,13 @@ func (v *teamView) readSnapshot(ctx context.Context, inv *inventory.Inventory, f
 		v.outage = "the first read of the cluster has not ended yet"
 	case snapshot.Stale() || ctx.Err() != nil:
 		v.outage = "the cluster did not answer in time"
+	}
+}
+
+// readConnectors brings the findings on connectors up to date. It fails only if the caller has gone.
+func (v *teamView) readConnectors(ctx context.Context, inv *inventory.Inventory) {
+	if snapshot, err := withFreshConnectors(ctx, inv, v.snapshot); err == nil {
+		v.snapshot = snapshot
 	}
 }
 
