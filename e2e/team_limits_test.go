@@ -114,6 +114,30 @@ func TestAnApprovedChangeHoldsItsRoomUntilItEnds(t *testing.T) {
 	s.Apply(create("pay.e"), create("pay.f"))
 }
 
+func TestAnApprovalAsksKafkaBeforeALimitEndsTheChange(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{Config: limitedTeam("", "{topics: 1}")})
+	pending := s.Requester.Request(create("pay.a")).Change(202)
+	kafka.Create("pay.brief", 1, 1, nil)
+	s.Viewer.Topics("fresh")
+	kafka.Delete("pay.brief")
+	s.Approver.Approve(pending).Change(200)
+}
+
+// A name is tied to its Kafka cluster in the database only once an observer has seen it.
+func TestALimitHoldsUnderANameThatIsNewToTheCluster(t *testing.T) {
+	t.Parallel()
+	kafka := apitest.Simulated(t)
+	s := apitest.Start(t, apitest.Options{
+		Brokers: kafka.Brokers,
+		Config:  limitedTeam("", "{topics: 1}") + fmt.Sprintf("clusters: [{name: alias, brokers: %q}]", kafka.Brokers[0]),
+	})
+	db := openSQLSession(t, s.Options.Database)
+	db.await("the name's first look", "EXISTS (SELECT FROM clusters WHERE name = 'alias' AND observed_at IS NOT NULL)")
+	db.run("UPDATE clusters SET baseline_of = '' WHERE name = 'alias'")
+	s.Apply(create("pay.a"))
+	s.Requester.Post("/clusters/alias/changes", asBody(create("pay.b"))).Blocked("team-limit", "2 topics")
+}
+
 func TestACreateThatHasLandedCountsOnce(t *testing.T) {
 	s, kafka, proxy := onSimulated(t, apitest.Options{Config: limitedTeam("", "{topics: 2, partitions: 4}")})
 	first := s.Requester.Request(createWith("pay.a", 2)).Change(202)

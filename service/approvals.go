@@ -35,9 +35,11 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 	if err != nil {
 		return c, err
 	}
-	limits, err := newLimitCheck(ctx, inv, c.Plan, c.Overrides)
-	if err != nil {
-		return c, err
+	var limits limitCheck
+	if staleness == "" {
+		if limits, err = s.limitsAtApproval(ctx, inv, c); err != nil {
+			return c, err
+		}
 	}
 	return s.decide(ctx, caller, id, isPending, func(tx *store.Tx, c change.Change, now time.Time) (change.State, error) {
 		if staleness == "" {

@@ -207,6 +207,20 @@ func (s *Service) limitsAtFiling(ctx context.Context, caller access.Caller, c ch
 	return newLimitCheck(ctx, inv, c.Plan, c.Overrides)
 }
 
+// limitsAtApproval is the check for a pending change. One that does not fit ends for good, so Kafka is read again first:
+// the snapshot may still hold topics that were deleted outside.
+func (s *Service) limitsAtApproval(ctx context.Context, inv *inventory.Inventory, c change.Change) (limitCheck, error) {
+	l, err := newLimitCheck(ctx, inv, c.Plan, c.Overrides)
+	if err != nil {
+		return l, err
+	}
+	findings, undecided, err := l.judge(ctx, s.store.Queries, nil)
+	if err == nil && len(findings) > 0 && !undecided {
+		l.snapshot, err = inv.Fresh(ctx)
+	}
+	return l, err
+}
+
 // limitsOn returns the function that gives the findings on a request's plan. It takes no lock and writes nothing.
 func (s *Service) limitsOn(ctx context.Context, caller access.Caller, inv *inventory.Inventory, r Request) func(change.Plan) ([]change.Finding, error) {
 	superseded := func(c store.Unseen) bool {

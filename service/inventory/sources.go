@@ -36,7 +36,7 @@ func (inv *Inventory) addFiles(ctx context.Context, view cluster.View, ids []str
 // The latter are read from Kafka again too: a file that changes nothing may have been edited to match
 // what someone has just done there, and would seem to differ from the snapshot's older configs.
 func (inv *Inventory) changedSince(ctx context.Context, from *Snapshot, head store.Head) ([]string, error) {
-	written, err := inv.store.TopicsChanged(ctx, inv.Config.Name, from.position, head.Position)
+	written, err := inv.store.TopicsChanged(ctx, inv.storeCluster(from.ClusterID), from.position, head.Position)
 	if err != nil || head.Sources <= from.sources {
 		return written, err
 	}
