@@ -146,6 +146,14 @@ func TestOverridesTakeAnAdminAndBreakGlassSkipsTeams(t *testing.T) {
 	requireAwaited(t, s, s.As("glass").Post("/clusters/main/changes", glass).Change(202), "done")
 }
 
+func TestATeamWithoutApproversLeavesItToThePlatform(t *testing.T) {
+	s, kafka, _ := onSimulated(t, apitest.Options{Config: `teams: [{name: pay, self_approve: high, topics: ["pay.*"]}]`})
+	kafka.Create("pay.a", 1, 1, nil)
+	asked := s.Requester.Request(remove("pay.a")).Change(202)
+	requireAwaited(t, s, asked, "platform:1")
+	approveAsInCase(t, s, s.Approver, asked, "done")
+}
+
 func TestWhatAChangeNeedsIsFixedWhenItIsFiled(t *testing.T) {
 	s, kafka, _ := onSimulated(t, apitest.Options{Config: teamsConfig("", "pay none", "shop high")})
 	for _, name := range []string{"pay.a", "pay.b", "shop.a", "shop.b"} {

@@ -12,45 +12,44 @@ import (
 
 // approvalsNeeded says how many people must approve a new change at least and, if it writes something of a team's, who.
 // Both are stored with the change, so a later config neither eases nor hardens them.
+//
+// Every team that is involved gets a need, even one of no approvals, since that lets its approvers reject and cancel the change.
 func approvalsNeeded(requester access.Caller, c change.Change, written []change.Ref, settings config.Cluster) (count int, needs []change.Need) {
-	count = approvalsFor(c.Risk, settings.Approvals)
-	if c.BreakGlass {
-		count = 0
-	}
 	teams, unowned := ownersOf(written, settings.Owners)
+	if c.BreakGlass {
+		for _, team := range teams {
+			needs = append(needs, change.Need{Team: team.Name, OrPlatform: true})
+		}
+		return 0, needs
+	}
+	count = approvalsFor(c.Risk, settings.Approvals)
 	if len(teams) == 0 {
 		return count, nil
 	}
-	// An override takes admins, so no team's approver can give one of those approvals.
-	fromPlatform, fromTeam := 0, count
-	if len(c.Overrides) > 0 {
-		fromTeam = 0
-	}
-	if unowned || len(c.Overrides) > 0 {
+
+	var fromPlatform int
+	if unowned || len(c.Overrides) > 0 || slices.ContainsFunc(teams, hasNoApprovers) {
 		fromPlatform = count
 	}
-	if unowned && !c.BreakGlass && !mayAskWithoutTeams(requester, c, written) {
-		fromPlatform = max(fromPlatform, 1) // a team's rights never reach beyond it unseen
+	// Beyond a team's own word it takes one even where the cluster asks for none, or a member could do it alone.
+	tooRisky := slices.ContainsFunc(teams, func(team *access.Team) bool { return !team.MaySelfApprove(c.Risk) })
+	if tooRisky || unowned && !mayAskWithoutTeams(requester, c, written) {
+		fromPlatform = max(fromPlatform, 1)
 	}
+
 	for _, team := range teams {
-		hasApprovers := len(team.Approvers) > 0
-		if !hasApprovers {
-			fromPlatform = max(fromPlatform, count)
-		}
-		if !c.BreakGlass && !team.MaySelfApprove(c.Risk) {
-			fromPlatform = max(fromPlatform, 1) // also where the cluster asks for none, or a member's word alone would do
-		}
-		if !c.BreakGlass && c.Risk == change.High && hasApprovers && !requester.IsInsider(team.Name, c.Cluster) {
+		if c.Risk == change.High && !hasNoApprovers(team) && !requester.IsInsider(team.Name, c.Cluster) {
 			needs = append(needs, change.Need{Team: team.Name, Count: 1})
 		}
-		// Even with a count of 0, this lets the team's approvers reject and cancel the change.
-		needs = append(needs, change.Need{Team: team.Name, Count: fromTeam, OrPlatform: true})
+		needs = append(needs, change.Need{Team: team.Name, Count: count, OrPlatform: true})
 	}
 	if fromPlatform > 0 {
 		needs = append(needs, change.Need{Team: change.Platform, Count: fromPlatform})
 	}
 	return max(count, fromPlatform), needs
 }
+
+func hasNoApprovers(team *access.Team) bool { return len(team.Approvers) == 0 }
 
 func mayAskWithoutTeams(requester access.Caller, c change.Change, written []change.Ref) bool {
 	scope := requester.WithoutTeams().Scope(access.Requester, c.Cluster)
