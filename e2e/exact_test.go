@@ -149,6 +149,7 @@ func TestTheNightlyCheckFailsOnWhatItCouldNotCompare(t *testing.T) {
 	for file, line := range map[string]string{
 		"topics:\n- name: edited\n  configs:\n":                                                                                                "line 3",
 		strimzi + "metadata: {name: plain}\nspec: {configs: {segment.ms: 1h}}":                                                                 "line 4",
+		"topics:\n- name: plain\n  owner:\n":                                                                                                   "line 3",
 		strimzi + "metadata: {name: plain}\nspec: {partitions: }":                                                                              "line 4",
 		plain + "apiVersion: cluster.redpanda.com/v1alpha2\nkind: Topic\nmetadata: {name: missing}\nspec: {partitions: 1}":                     "line 4",
 		plain + "apiVersion: v1\nkind: Template\nobjects:\n- {apiVersion: kafka.strimzi.io/v1, kind: KafkaTopic, metadata: {name: '${NAME}'}}": "line 6",
@@ -161,6 +162,7 @@ func TestTheNightlyCheckFailsOnWhatItCouldNotCompare(t *testing.T) {
 	for _, file := range []string{
 		"topics:\n- name: plain\n  configs:\n",
 		plain + strimzi + "metadata: {name: missing, annotations: {strimzi.io/managed: 'false'}}",
+		"x-parked: [{name: missing, partitions: 1}]\ntopics: [{name: plain}]",
 		"meta: {name: plain}\nspec: {partitions: 1, placement: {strategy: in-rack}}",
 	} {
 		s.Requester.Post(nightlyCheck, file).Want(200)

@@ -122,6 +122,7 @@ func (t *topic) freeText(field string, v value) *string {
 
 func (t *topic) describe(owner, description value) {
 	if owner.present() && owner.kind() == yamldoc.Null {
+		t.passOver(owner)
 		t.warn(fieldIgnored, t.subject(), owner, owner.label()+" is empty, so it is ignored.", `Name the owner, write "" to remove it, or leave it out.`)
 	}
 	if !t.unrendered(owner) {
