@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -64,7 +65,8 @@ func TestAForecastsTimeAndWarningHoldOnRealBrokers(t *testing.T) {
 	ample := dryRun(s.Requester, withField(op, "throttle", "20MiB")).Change(200)
 	apitest.Equal(t, "findings with an ample throttle", findingsInBrief(ample.Findings), nil)
 	c = s.Requester.Request(withField(op, "throttle", "1000KiB")).Change(202)
-	apitest.Contains(t, findingWith(t, c.Findings, "throttle-outrun").Message, "the writes to busy", "at broker 2")
+	leader := leadersOf(t, f.kafka, "busy")[0] // Kafka chose it at random, and it stays if it is among the replicas
+	apitest.Contains(t, findingWith(t, c.Findings, "throttle-outrun").Message, "the writes to busy", fmt.Sprint("at broker ", leader))
 	apitest.Equal(t, "the time", c.Forecast.Seconds, nil)
 	s.Approver.ApproveOnly(c).Want(202)
 	behind := func() int64 {
