@@ -175,6 +175,7 @@ func (r *debeziumRig) testLaterLSN(t *testing.T) {
 	setState("stop")
 	r.database.Await("NOT (SELECT active FROM pg_replication_slots WHERE slot_name = 'skip')")
 	c.insert(5)
+	r.database.Exec("CHECKPOINT") // the slot may drop its log up to such a point, as it may every 15 seconds
 	done := c.reset(c.toLSN(c.name, r.database.LSN()), "lsn-advanced")
 	setState("resume")
 	c.awaitConfirmed(c.insert(6))

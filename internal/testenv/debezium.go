@@ -73,7 +73,8 @@ func (n *PostgresNode) HoldTransaction() (release func()) {
 	n.t.Helper()
 	conn, err := pgx.Connect(n.t.Context(), PostgresURL(n))
 	must(n.t, err)
-	_, err = conn.Exec(n.t.Context(), "BEGIN; SELECT txid_current()")
+	// A slot knows only of transactions that have written to the log. This one is rolled back, so nobody gets its message.
+	_, err = conn.Exec(n.t.Context(), "BEGIN; SELECT pg_logical_emit_message(true, 'held', '')")
 	must(n.t, err)
 	return func() { must(n.t, conn.Close(context.Background())) }
 }
