@@ -83,6 +83,8 @@ func TestNothingIsShownThatAFailoverTakesBack(t *testing.T) {
 				Config:   "webhooks:" + hook.entry("name: all"),
 			})
 			primary.Await("EXISTS (SELECT FROM clusters WHERE observed_at IS NOT NULL)")
+			// The observer writes after each applied change. With its lease out of reach, only the test's own call writes when the standby goes.
+			primary.Exec("UPDATE clusters SET observer = 'nobody', observer_until = now() + interval '1 day'")
 			peer := s.Replica()
 			write := lostWrites[c.write](t, s)
 			primary.Await("(SELECT w.position = h.position AND holder = '' FROM webhooks w, history_head h)")
