@@ -11,6 +11,7 @@ import (
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/plan"
 	"github.com/topicgate/topicgate/store"
 )
@@ -18,7 +19,7 @@ import (
 var errKeyTaken = errors.New("the idempotency key was taken meanwhile")
 
 // file stores a planned change. With a source, an open twin is returned instead, and the others are superseded.
-func (s *Service) file(ctx context.Context, caller access.Caller, c change.Change, settings config.Cluster, r Request) (change.Change, error) {
+func (s *Service) file(ctx context.Context, caller access.Caller, c change.Change, inv *inventory.Inventory, r Request) (change.Change, error) {
 	if c.State == change.Unchanged && c.Source == "" {
 		return c, nil
 	}
@@ -28,13 +29,13 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 			c.State = change.Approved
 		}
 	}
-	limits, err := s.limitsAtFiling(ctx, caller, c)
+	limits, err := limitsAtFiling(ctx, inv, c)
 	if err != nil {
 		return c, err
 	}
 	var twin string
 	err = s.store.Transact(ctx, func(tx *store.Tx) (err error) {
-		if twin, err = supersede(ctx, tx, caller, c, settings, r.Findings); err != nil {
+		if twin, err = supersede(ctx, tx, caller, c, inv.Config, r.Findings); err != nil {
 			return err
 		}
 		if err := keepListing(ctx, tx, caller, c, cmp.Or(twin, c.ID)); err != nil || c.ID == "" {
@@ -53,7 +54,7 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 			return err
 		}
 		tx.Record(c.Event(change.ChangeRequested, c.RequestedBy, ""))
-		return tx.InsertChange(ctx, &c, plan.Locks(c.Plan.Actions), settings.ChangeExpiry)
+		return tx.InsertChange(ctx, &c, plan.Locks(c.Plan.Actions), inv.Config.ChangeExpiry)
 	})
 	if err == nil && twin == "" {
 		c.Allowed = s.allowed(caller, c)

@@ -56,7 +56,7 @@ func (s *Service) History(ctx context.Context, caller access.Caller, q HistoryQu
 		filter.Visible[""] = caller.Scope(access.Admin, "")
 	}
 	// An approver whose approval is required sees the whole change, and so its events.
-	if q.ChangeID != "" && caller.Holds(access.Approver) && !caller.RunsTheService() {
+	if q.ChangeID != "" && len(approverOf(caller, clusters)) > 0 && !caller.RunsTheService() {
 		c, err := s.Change(ctx, caller, q.ChangeID)
 		if err != nil && !problem.ChangeNotFound.Is(err) {
 			return page, err

@@ -199,10 +199,9 @@ func (l limitCheck) staleness(ctx context.Context, tx *store.Tx) (string, error)
 }
 
 // limitsAtFiling is the check for a change that needs no approval. One that does takes its room at the last of them.
-func (s *Service) limitsAtFiling(ctx context.Context, caller access.Caller, c change.Change) (limitCheck, error) {
-	inv, _, err := s.cluster(caller, c.Cluster)
-	if err != nil || c.State != change.Approved {
-		return limitCheck{}, err
+func limitsAtFiling(ctx context.Context, inv *inventory.Inventory, c change.Change) (limitCheck, error) {
+	if c.State != change.Approved {
+		return limitCheck{}, nil
 	}
 	return newLimitCheck(ctx, inv, c.Plan, c.Overrides)
 }

@@ -88,11 +88,13 @@ func scopes(caller access.Caller, role access.Role, clusters []string) store.Sco
 	return byCluster
 }
 
-// approverOf returns the teams of which the caller is an approver, on each of the clusters.
+// approverOf returns the teams of which the caller is an approver, for each of the clusters where there are any.
 func approverOf(caller access.Caller, clusters []string) store.Teams {
 	byCluster := store.Teams{}
 	for _, name := range clusters {
-		byCluster[name] = caller.Scope(access.Approver, name).Teams()
+		if teams := caller.Scope(access.Approver, name).Teams(); len(teams) > 0 {
+			byCluster[name] = teams
+		}
 	}
 	return byCluster
 }

@@ -71,7 +71,7 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 		double, err = s.noteDouble(ctx, caller, &c)
 	}
 	if err == nil && !r.DryRun {
-		if c, err = s.file(ctx, caller, c, inv.Config, r); err == nil && c.ID != "" {
+		if c, err = s.file(ctx, caller, c, inv, r); err == nil && c.ID != "" {
 			return linkDouble(c, double), nil
 		}
 	}

@@ -17,9 +17,7 @@ type Teams map[string][]string
 // namesTeam returns a condition for each cluster, which is true of rows whose column lists one of its teams.
 func (c *conditions) namesTeam(column string, teams Teams) (alternatives []string) {
 	for cluster, names := range teams {
-		if len(names) > 0 {
-			alternatives = append(alternatives, column+" IS NOT NULL AND cluster = "+c.param(cluster)+" AND "+column+" && "+c.param(names)+"::text[]")
-		}
+		alternatives = append(alternatives, column+" IS NOT NULL AND cluster = "+c.param(cluster)+" AND "+column+" && "+c.param(names)+"::text[]")
 	}
 	return alternatives
 }
