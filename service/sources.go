@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -159,11 +158,5 @@ func (s *Service) ReleaseTopic(ctx context.Context, caller access.Caller, cluste
 	return s.Topic(ctx, caller, clusterName, name, false)
 }
 
-// inBrief lists the first few names, and counts the rest.
-func inBrief(names []string) string {
-	const shown = 5
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+// namesShown is how many topics or keys a finding about a file lists.
+const namesShown = 5

@@ -9,6 +9,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 var (
@@ -89,7 +90,7 @@ func readTeam(entry value, clusters []Cluster) (*access.Team, []claim) {
 					globs = append(globs, text)
 					claims = append(claims, claim{team: team, key: v.key, glob: text, line: item.line})
 					if v.key == "connectors" { // a sink's group goes with it
-						claims = append(claims, claim{team: team, key: "consumer_groups", glob: access.SinkGroupPrefix + text, line: item.line})
+						claims = append(claims, claim{team: team, key: "consumer_groups", glob: cluster.SinkGroupPrefix + text, line: item.line})
 					}
 				}
 			}
@@ -122,9 +123,9 @@ func readTeam(entry value, clusters []Cluster) (*access.Team, []claim) {
 		entry.fail("has only services as approvers, and a service cannot approve; list a person or a group")
 	}
 	var names []string
-	for _, cluster := range clusters {
-		if team.Clusters.Match(cluster.Name) {
-			names = append(names, cluster.Name)
+	for _, each := range clusters {
+		if team.Clusters.Match(each.Name) {
+			names = append(names, each.Name)
 		}
 	}
 	for i := range claims {
@@ -153,7 +154,7 @@ func refuseOverlap(r *reader, c claim, earlier []claim) (refused bool) {
 		if !overlaps {
 			continue
 		}
-		if i := slices.IndexFunc(c.clusters, func(cluster string) bool { return slices.Contains(other.clusters, cluster) }); i >= 0 {
+		if i := slices.IndexFunc(c.clusters, func(own string) bool { return slices.Contains(other.clusters, own) }); i >= 0 {
 			r.fault(c.line, "%s: %q of the team %s overlaps %q of the team %s at line %d, since both match %q on the cluster %s; "+
 				"a name has one team, and a sink's group goes with its connector, so narrow one of the two",
 				c.key, c.glob, c.team.Name, other.glob, other.team.Name, other.line, name, c.clusters[i])

@@ -107,15 +107,13 @@ func (s settings) groupOf(connector string) string {
 	if s.kind != cluster.SinkConnector || s.groupHidden {
 		return ""
 	}
-	return cmp.Or(s.group, defaultGroupPrefix+connector)
+	return cmp.Or(s.group, cluster.SinkGroupPrefix+connector)
 }
 
 // formerGroup is where to look for a deleted connector's group. Its type is left aside, since task records need not tell it.
 func (s settings) formerGroup(connector string) string {
-	return cmp.Or(s.group, defaultGroupPrefix+connector)
+	return cmp.Or(s.group, cluster.SinkGroupPrefix+connector)
 }
-
-const defaultGroupPrefix = "connect-"
 
 // subscribes applies topics.regex as a consumer does, which leaves the brokers' own topics out.
 func (s settings) subscribes(topic string) bool {

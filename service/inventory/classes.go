@@ -7,7 +7,6 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/classify"
-	"github.com/topicgate/topicgate/store"
 )
 
 // classify sets the topics' classes, which on entry are the remembered ones, and remembers new answers.
@@ -35,7 +34,7 @@ func (inv *Inventory) classify(ctx context.Context, clusterID string, topics []c
 		}
 		topics[i].Class = class
 	}
-	if err := inv.store.SaveClasses(ctx, store.Cluster{Name: inv.Config.Name, ID: clusterID}, learned); err != nil {
+	if err := inv.store.SaveClasses(ctx, inv.storeCluster(clusterID), learned); err != nil {
 		inv.log.Debug("cannot store the kinds of topics; the next read will", "error", err)
 	}
 }

@@ -155,7 +155,7 @@ func (inv *Inventory) describe(ctx context.Context, names []string) (cluster.Vie
 
 // lookSince describes a read of the cluster that has just ended.
 func (inv *Inventory) lookSince(began time.Time, clusterID string) movement.Look {
-	return movement.Look{Cluster: store.Cluster{Name: inv.Config.Name, ID: clusterID}, Began: began, Ended: time.Now()}
+	return movement.Look{Cluster: inv.storeCluster(clusterID), Began: began, Ended: time.Now()}
 }
 
 // addTeams matches only new names against the patterns: a name keeps its team for as long as the service runs.
@@ -187,7 +187,7 @@ func (inv *Inventory) addNotes(ctx context.Context, view cluster.View) error {
 	if err := inv.addFiles(ctx, view, ids); err != nil {
 		return err
 	}
-	byID, err := inv.store.NotesOn(ctx, store.Cluster{Name: inv.Config.Name, ID: view.ClusterID}, ids)
+	byID, err := inv.store.NotesOn(ctx, inv.storeCluster(view.ClusterID), ids)
 	for i, topic := range topics {
 		notes := byID[topic.ID]
 		topics[i].Metadata = notes.Metadata

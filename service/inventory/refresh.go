@@ -89,7 +89,7 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 		databaseErr = inv.addNotes(ctx, view)
 	}
 	if databaseErr == nil {
-		memory, databaseErr = inv.store.BrokerMemory(ctx, store.Cluster{Name: inv.Config.Name, ID: view.ClusterID})
+		memory, databaseErr = inv.store.BrokerMemory(ctx, inv.storeCluster(view.ClusterID))
 	}
 	if databaseErr != nil {
 		if previous.Empty() {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
 // Team is people, and the resources that they own by name.
@@ -44,22 +45,20 @@ func (t *Team) Patterns(kind change.ResourceType) Patterns {
 }
 
 // Owns reports whether the resource is the team's, on a cluster of the team's.
+// A sink's usual group holds its offsets, so it belongs to the same team.
 func (t *Team) Owns(ref change.Ref) bool {
-	if sink, isSinks := strings.CutPrefix(ref.Name, SinkGroupPrefix); isSinks && ref.Type == change.GroupResource && t.Connectors.Match(sink) {
+	if sink, isSinks := strings.CutPrefix(ref.Name, cluster.SinkGroupPrefix); isSinks && ref.Type == change.GroupResource && t.Connectors.Match(sink) {
 		return true
 	}
 	return t.Patterns(ref.Type).Match(ref.Name)
 }
 
-// SinkGroupPrefix and a sink's name make its usual group. That holds the sink's offsets, so it belongs to the same team.
-const SinkGroupPrefix = "connect-"
-
 // byName returns the patterns of the team's groups and connectors, under the text that goes before them in a stored resource.
 func (t *Team) byName() map[string]Patterns {
 	return map[string]Patterns{
-		change.GroupRef("").Right():              t.Groups,
-		change.GroupRef(SinkGroupPrefix).Right(): t.Connectors,
-		change.ConnectorRef{}.Ref().Right():      t.Connectors,
+		change.GroupRef("").Right():                      t.Groups,
+		change.GroupRef(cluster.SinkGroupPrefix).Right(): t.Connectors,
+		change.ConnectorRef{}.Ref().Right():              t.Connectors,
 	}
 }
 
@@ -97,10 +96,10 @@ type candidate struct {
 }
 
 // OwnersOn picks the teams of a cluster. Their patterns must not overlap.
-func OwnersOn(cluster string, teams []*Team) Owners {
+func OwnersOn(clusterName string, teams []*Team) Owners {
 	var o Owners
 	for _, team := range teams {
-		if !team.Clusters.Match(cluster) {
+		if !team.Clusters.Match(clusterName) {
 			continue
 		}
 		if o.byPrefix == nil {

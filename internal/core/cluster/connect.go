@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// SinkGroupPrefix and a sink's name make its consumer group, unless its settings name another.
+const SinkGroupPrefix = "connect-"
+
 // ConnectCluster is a Kafka Connect cluster that stores its state in this Kafka cluster.
 // Whatever is not known of it is empty.
 type ConnectCluster struct {

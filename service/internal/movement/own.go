@@ -57,7 +57,7 @@ func (o ownWrites) wrote(g cluster.Group, partition cluster.TopicPartition) bool
 
 // isWriting reports whether a change has a write under way to the group, or to the sink whose group has that name by default.
 func (o ownWrites) isWriting(name string) bool {
-	sink, mayBeSink := strings.CutPrefix(name, "connect-")
+	sink, mayBeSink := strings.CutPrefix(name, cluster.SinkGroupPrefix)
 	return slices.ContainsFunc(o.locks, func(lock string) bool {
 		return lock == group.Type.Lock(change.GroupRef(name)) || mayBeSink && connector.IsLockOf(lock, sink)
 	})

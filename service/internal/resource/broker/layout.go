@@ -2,11 +2,9 @@ package broker
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -178,13 +176,7 @@ func describeMoves(op change.Operation, actions []change.Action) string {
 const namesShown = 20
 
 // someOf lists names once each, and counts those beyond the first few.
-func someOf(names []string) string {
-	names = resource.Distinct(names)
-	if more := len(names) - namesShown; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:namesShown], ", "), more)
-	}
-	return strings.Join(names, ", ")
-}
+func someOf(names []string) string { return fields.ListSome(resource.Distinct(names), namesShown) }
 
 // brokerNames writes "broker 4" or "brokers 4,5".
 func brokerNames(ids []int32) string {

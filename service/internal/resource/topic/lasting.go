@@ -5,6 +5,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/rules"
@@ -17,16 +18,13 @@ var lasting = resource.Lasting{
 	Block:   func(s *resource.State, f change.Finding) bool { return rules.Lasts(f.Code) && isSettled(s, f.Topic) },
 }
 
-// throttleLists holds the configs that a move sets, and takes off again when it ends.
-var throttleLists = []string{"leader.replication.throttled.replicas", "follower.replication.throttled.replicas"}
-
 // fieldLasts leaves out leaders and offsets, which move by themselves, and the brokers' defaults, which no snapshot holds.
 func fieldLasts(s *resource.State, action change.Action, name string) bool {
 	switch prefix, key := fields.Split(name); {
 	case name == change.FieldID, name == change.FieldPartitions, change.IsMetadata(name):
 		return true
 	case prefix == change.ConfigPrefix, prefix == change.EffectivePrefix:
-		return !slices.Contains(throttleLists, key)
+		return !topicconfig.IsThrottle(key) // a move sets those, and takes them off again when it ends
 	case name == change.FieldReplicationFactor, prefix == change.ReplicasPrefix:
 		return replicasStand(s, action.Topic)
 	}
