@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/policy"
 )
@@ -42,6 +43,7 @@ type Cluster struct {
 	Connect      []Connect
 	Policies     policy.Set
 	Owners       access.Owners // the teams that own something here
+	ACLs         acl.Settings
 }
 
 // Approvals is how many people must approve a change of each risk.

@@ -79,6 +79,7 @@ func readCluster(entry value) Cluster {
 		"change_expiry": duration(time.Millisecond).into(&cluster.ChangeExpiry),
 		"delete_grace":  duration(0).into(&cluster.DeleteGrace),
 		"kinds":         func(v value) { cluster.Kinds = readKinds(v) },
+		"acls":          func(v value) { cluster.ACLs = readACLs(v) },
 		"sampling":      boolean.into(&cluster.Sampling),
 		"connect":       func(v value) { cluster.Connect = readConnects(v) },
 		"policies":      func(v value) { cluster.Policies = readPolicies(v) },

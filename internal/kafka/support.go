@@ -34,6 +34,7 @@ var abilities = map[cluster.Ability]struct {
 	cluster.DeleteTopics:  {[]kmsg.Key{kmsg.DeleteTopics}, false, elsewhere},
 
 	cluster.AbortTransactions: {abortRequests, false, elsewhere},
+	cluster.ChangeACLs:        {[]kmsg.Key{kmsg.DescribeACLs, kmsg.CreateACLs, kmsg.DeleteACLs}, false, elsewhere},
 }
 
 // Support says which writes the brokers do not offer, and what kind of controller they have.

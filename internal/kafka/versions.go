@@ -47,6 +47,8 @@ var spoken = map[kmsg.Key]versionRange{
 	kmsg.ListTransactions:           {0, 0},
 	kmsg.DescribeTransactions:       {0, 0},
 	kmsg.DescribeACLs:               {2, 3},
+	kmsg.CreateACLs:                 {2, 3},
+	kmsg.DeleteACLs:                 {2, 3},
 	kmsg.InitProducerID:             {4, 4}, // 4 names the producer that it replaces, and says PRODUCER_FENCED
 	kmsg.WriteTxnMarkers:            {1, 1},
 }

@@ -30,6 +30,7 @@ func FromOperation(op change.Operation) Operation {
 		Partition:     op.Partition,
 		StartOffset:   op.StartOffset,
 	}
+	out.setAccess(op.Access)
 	for key, value := range op.Configs {
 		out.Configs[key] = ConfigValue(value)
 	}
@@ -49,6 +50,7 @@ func (op Operation) Core(origin change.Origin, now time.Time) (change.Operation,
 		Brokers:       op.Brokers,
 		Partition:     op.Partition,
 		StartOffset:   op.StartOffset,
+		Access:        op.access(),
 	}
 	var faults []problem.Fault
 	fault := func(kind problem.Kind, detail string, path ...string) {

@@ -10,9 +10,9 @@ import (
 type Operation struct {
 	// create, update, ensure, delete, purge, reset_offsets, delete_offsets, delete_group, reset_connector_offsets, pause_connector,
 	// resume_connector, stop_connector, restart_connector, import_offsets, rebuild_storage, restore_storage,
-	// drain_brokers, rebalance, move_replicas, elect_leaders or abort_transaction.
+	// drain_brokers, rebalance, move_replicas, elect_leaders, abort_transaction, grant, revoke, create_acl or delete_acl.
 	Op string `json:"op"`
-	// For rebalance this is a pattern, in which * stands for any text.
+	// For rebalance this is a pattern, in which * stands for any text. For grant and revoke, a * at the end makes a prefix.
 	Topic string `json:"topic,omitempty"`
 	TopicSettings
 	TopicRemovals
@@ -46,6 +46,9 @@ type Operation struct {
 	// The partition in which abort_transaction ends a transaction, and the offset at which that began.
 	Partition   *int32 `json:"partition,omitempty"`
 	StartOffset *int64 `json:"start_offset,omitempty"`
+	AccessFields
+	// The entry that create_acl or delete_acl is about.
+	ACL *ACL `json:"acl,omitempty"`
 }
 
 // Placement is the brokers that a partition is to lie on.

@@ -14,6 +14,7 @@ import (
 	"github.com/topicgate/topicgate/service/internal/resource"
 
 	"github.com/topicgate/topicgate/internal/config"
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/store"
@@ -44,6 +45,8 @@ type Kafka interface {
 	FirstRecords(ctx context.Context, topics []cluster.Topic, from map[cluster.TopicPartition]int64, since, maxBytes int64,
 	) (map[cluster.TopicPartition]cluster.Stamp, error)
 	resource.TransactionReader
+	ACLs(ctx context.Context, broker int32) (*acl.Set, error)
+	ValidateACLs(ctx context.Context) error
 	OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error)
 	Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample
 	Read(ctx context.Context, topic cluster.Topic, from map[int32]int64, maxBytes int64, visit func(cluster.Record)) (map[int32]int64, bool, error)

@@ -34,6 +34,7 @@ var all = slices.Concat(
 	requestRules,
 	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, importRules,
 	moveRules, debeziumRules, workerRules, manifestRules, sourceRules,
+	aclRules,
 )
 
 var guards = slices.DeleteFunc(slices.Clone(all), func(r rule) bool { return r.guard == nil })

@@ -111,14 +111,17 @@ func translate(glob string, nextPart func(string) string) (string, error) {
 	return expression.String(), nil
 }
 
+// translatePart lets only a '*' match a '*'. So a prefix such as "pay*", tested like a name, matches a glob
+// only if every name that begins so does.
 func translatePart(part string) string {
 	switch part[0] {
 	case '*':
 		return ".*"
 	case '?':
-		return "."
+		return "[^*]"
 	case '[':
-		return rangeOrDash.ReplaceAllStringFunc(strings.Replace(part, "[!", "[^", 1), escapeDash)
+		set := rangeOrDash.ReplaceAllStringFunc(strings.Replace(part, "[!", "[^", 1), escapeDash)
+		return strings.Replace(set, "[^", "[^*", 1)
 	}
 	return regexp.QuoteMeta(part)
 }

@@ -70,12 +70,12 @@ func (s Scope) Has(topic string) bool {
 // HasAll reports whether the scope reaches the cluster and holds every one of the topics.
 func (s Scope) HasAll(topics []string) bool { return s.Covers(topics, nil) }
 
-// Covers reports whether the scope holds something that involves groups or connectors. There are two ways:
+// Covers reports whether the scope holds something that involves groups, connectors or principals. There are two ways:
 // by all its topics, or by owning all its resources, which are as [change.Ref.Right] writes them.
 func (s Scope) Covers(topics, resources []string) bool {
 	for _, l := range s.all {
 		patterns := l.topics
-		if len(resources) > 0 && !s.views {
+		if !s.views && slices.ContainsFunc(resources, isReader) {
 			patterns = l.granted
 		}
 		if !allMatch(patterns, topics) && !l.ownsAll(resources) {
@@ -83,6 +83,13 @@ func (s Scope) Covers(topics, resources []string) bool {
 		}
 	}
 	return !s.Empty()
+}
+
+// isReader reports whether a stored resource is a group or a connector. A team may not change one just because it uses the team's topics.
+// Who may use those topics is the team's business, whoever's principal it is.
+func isReader(right string) bool {
+	ref := change.ParseRight(right)
+	return ref.OwnedByName() && ref.Type != change.ACLResource
 }
 
 // HasResource is Covers for one resource, with the topics that a grant would need.

@@ -3,6 +3,7 @@ package access
 import (
 	"strings"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
@@ -39,6 +40,8 @@ func (t *Team) Patterns(kind change.ResourceType) Patterns {
 		return t.Groups
 	case change.ConnectorResource:
 		return t.Connectors
+	case change.ACLResource:
+		return t.Principals
 	default:
 		return NoNames()
 	}
@@ -47,18 +50,22 @@ func (t *Team) Patterns(kind change.ResourceType) Patterns {
 // Owns reports whether the resource is the team's, on a cluster of the team's.
 // A sink's usual group holds its offsets, so it belongs to the same team.
 func (t *Team) Owns(ref change.Ref) bool {
+	if ref == change.PrincipalRef(acl.Everyone) {
+		return false
+	}
 	if sink, isSinks := strings.CutPrefix(ref.Name, cluster.SinkGroupPrefix); isSinks && ref.Type == change.GroupResource && t.Connectors.Match(sink) {
 		return true
 	}
 	return t.Patterns(ref.Type).Match(ref.Name)
 }
 
-// byName returns the patterns of the team's groups and connectors, under the text that goes before them in a stored resource.
+// byName returns the patterns of the team's groups, connectors and principals, under the text that goes before them in a stored resource.
 func (t *Team) byName() map[string]Patterns {
 	return map[string]Patterns{
 		change.GroupRef("").Right():                      t.Groups,
 		change.GroupRef(cluster.SinkGroupPrefix).Right(): t.Connectors,
 		change.ConnectorRef{}.Ref().Right():              t.Connectors,
+		change.PrincipalRef("").Right():                  t.Principals,
 	}
 }
 

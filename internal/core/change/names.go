@@ -20,6 +20,8 @@ const (
 	BrokerResource ResourceType = "broker"
 	// TransactionResource is an open transaction in one partition.
 	TransactionResource ResourceType = "transaction"
+	// ACLResource is the entries of one principal, whose name it has.
+	ACLResource ResourceType = "acl"
 	// TeamResource is a team of the config. Findings can be on one, but no change writes it.
 	TeamResource ResourceType = "team"
 )
@@ -55,6 +57,11 @@ const (
 	OpElectLeaders Op = "elect_leaders"
 
 	OpAbortTransaction Op = "abort_transaction"
+
+	OpGrant     Op = "grant"
+	OpRevoke    Op = "revoke"
+	OpCreateACL Op = "create_acl"
+	OpDeleteACL Op = "delete_acl"
 )
 
 // ActionKind is the kind of a primitive action.
@@ -92,6 +99,11 @@ const (
 	ElectLeaders ActionKind = "elect_leaders"
 
 	AbortTransaction ActionKind = "abort_transaction"
+
+	Grant     ActionKind = "grant"
+	Revoke    ActionKind = "revoke"
+	CreateACL ActionKind = "create_acl"
+	DeleteACL ActionKind = "delete_acl"
 )
 
 // EventType says what happened.
@@ -124,6 +136,11 @@ const (
 	BrokerDrained      EventType = "broker.drained"
 	LeadersElected     EventType = "topic.leaders_elected"
 	TransactionAborted EventType = "transaction.aborted"
+
+	AccessGranted EventType = "access.granted"
+	AccessRevoked EventType = "access.revoked"
+	ACLCreated    EventType = "acl.created"
+	ACLDeleted    EventType = "acl.deleted"
 )
 
 // EventTypes lists every type of event.
@@ -135,6 +152,7 @@ var EventTypes = []EventType{
 	ConnectorPaused, ConnectorResumed, ConnectorStopped, ConnectorRestarted,
 	StorageRebuilt, StorageRestored,
 	BrokerDrained, LeadersElected, TransactionAborted,
+	AccessGranted, AccessRevoked, ACLCreated, ACLDeleted,
 	FindingOpened, FindingResolved,
 	TokenCreated, TokenRevoked,
 }

@@ -56,6 +56,8 @@ type Operation struct {
 	Partition   *int32      `json:"partition,omitempty"`
 	StartOffset *int64      `json:"start_offset,omitempty"`
 
+	Access *Access `json:"access,omitempty"`
+
 	Origin Origin `json:"-"`
 }
 
@@ -76,26 +78,24 @@ type OffsetRecord struct {
 // Given lists the JSON names of the fields that are set, in order, without "op". It reads the struct's tags,
 // so that a new field cannot escape the check of which operations take it.
 func (op Operation) Given() []string {
-	var given []string
-	value := reflect.ValueOf(op)
-	for i, name := range operationFields {
-		field := value.Field(i)
-		empty := field.IsZero() || (field.Kind() == reflect.Map || field.Kind() == reflect.Slice) && field.Len() == 0
-		if !empty && name != "op" && name != "-" {
-			given = append(given, name)
-		}
+	given := fieldsSet(reflect.ValueOf(op))
+	if op.Access != nil {
+		given = append(given, fieldsSet(reflect.ValueOf(*op.Access))...)
 	}
 	slices.Sort(given)
-	return given
+	return slices.DeleteFunc(given, func(name string) bool { return name == "op" || name == "-" || name == "access" })
 }
 
-var operationFields = func() (names []string) {
-	for field := range reflect.TypeFor[Operation]().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		names = append(names, name)
+func fieldsSet(value reflect.Value) (names []string) {
+	for i := range value.NumField() {
+		field := value.Field(i)
+		if empty := field.IsZero() || (field.Kind() == reflect.Map || field.Kind() == reflect.Slice) && field.Len() == 0; !empty {
+			name, _, _ := strings.Cut(value.Type().Field(i).Tag.Get("json"), ",")
+			names = append(names, name)
+		}
 	}
 	return names
-}()
+}
 
 // Offset is a place in a partition. Topic is empty where the operation names it.
 type Offset struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
@@ -76,6 +77,8 @@ type Action struct {
 	Restore *Restore `json:"restore,omitempty"`
 	// Skippable says that the change goes on without the action if it no longer holds.
 	Skippable bool `json:"skippable,omitempty"`
+	// ACLs belongs to the steps that change access.
+	ACLs *acl.Update `json:"acls,omitempty"`
 }
 
 // ConnectorRef names a connector.

@@ -34,16 +34,19 @@ func (c ConnectorRef) Ref() Ref { return Ref{Type: ConnectorResource, Parent: c.
 // IsTopic reports whether the resource is a topic.
 func (r Ref) IsTopic() bool { return r.Type == TopicResource }
 
-// String names the resource for people: "orders" for a topic, and "group billing" for anything else.
+// String names the resource for people: "orders" for a topic, "User:billing" for a principal's entries,
+// and "group billing" for anything else.
 func (r Ref) String() string {
-	if r.IsTopic() {
+	if r.IsTopic() || r.Type == ACLResource {
 		return r.Name
 	}
 	return strings.ReplaceAll(string(r.Type), "_", " ") + " " + r.Name
 }
 
 // OwnedByName reports whether a team has the resource by its name, where a grant has it by its topics.
-func (r Ref) OwnedByName() bool { return r.Type == GroupResource || r.Type == ConnectorResource }
+func (r Ref) OwnedByName() bool {
+	return r.Type == GroupResource || r.Type == ConnectorResource || r.Type == ACLResource
+}
 
 // Right writes the resource as "type:name", which is how it is stored for patterns to be held against.
 func (r Ref) Right() string { return string(r.Type) + ":" + r.Name }

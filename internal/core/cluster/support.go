@@ -34,6 +34,7 @@ const (
 	DeleteTopics  Ability = "delete topics"
 
 	AbortTransactions Ability = "abort transactions"
+	ChangeACLs        Ability = "change ACLs"
 )
 
 // Support is what a cluster can do, whatever its ACLs. The zero value lacks nothing.
