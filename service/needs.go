@@ -14,7 +14,7 @@ import (
 // Both are stored with the change, so a later config neither eases nor hardens them.
 //
 // Every team that is involved gets a need, even one of no approvals, since that lets its approvers reject and cancel the change.
-func approvalsNeeded(requester access.Caller, c change.Change, written []change.Ref, settings config.Cluster) (count int, needs []change.Need) {
+func approvalsNeeded(requester access.Caller, c change.Change, written, consulted []change.Ref, settings config.Cluster) (count int, needs []change.Need) {
 	teams, unowned := ownersOf(written, settings.Owners)
 	if c.BreakGlass {
 		for _, team := range teams {
@@ -37,8 +37,10 @@ func approvalsNeeded(requester access.Caller, c change.Change, written []change.
 		fromPlatform = max(fromPlatform, 1)
 	}
 
+	mustApprove, _ := ownersOf(consulted, settings.Owners)
 	for _, team := range teams {
-		if c.Risk == change.High && !hasNoApprovers(team) && !requester.IsInsider(team.Name, c.Cluster) {
+		fromOutside := c.Risk == change.High && !requester.IsInsider(team.Name, c.Cluster)
+		if (fromOutside || slices.Contains(mustApprove, team)) && !hasNoApprovers(team) {
 			needs = append(needs, change.Need{Team: team.Name, Count: 1})
 		}
 		needs = append(needs, change.Need{Team: team.Name, Count: count, OrPlatform: true})

@@ -169,7 +169,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, inv *inventory
 	if len(c.Steps) == 0 {
 		c.State = change.Unchanged
 	} else {
-		c.ApprovalsRequired, c.Needs = approvalsNeeded(caller, c, result.Written, inv.Config)
+		c.ApprovalsRequired, c.Needs = approvalsNeeded(caller, c, result.Written, result.Consulted, inv.Config)
 	}
 	return s.withSources(ctx, caller, r, c, r.listing(operations, exact, result.Before), result.Before)
 }

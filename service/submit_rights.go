@@ -2,12 +2,16 @@ package service
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/table"
 	"github.com/topicgate/topicgate/service/plan"
 )
@@ -21,6 +25,12 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, 
 		kind, _ := table.All.Op(op.Op) // Prepare has dropped those that are unknown
 		ref := kind.Subject(op).Ref
 		switch {
+		case kind.Rights != nil:
+			role, topics := kind.Rights(op)
+			if caller.Scope(role, settings.Name).HasResource(ref, topics...) {
+				continue
+			}
+			fault.Detail = lacksAccessRights(caller, settings.Name, role, ref, topics)
 		case ref.OwnedByName() && allowed.HasResource(ref, access.WholeCluster):
 			continue
 		case ref.OwnedByName() && !kind.ChecksVisible && allowed.HasSome(ref.Type):
@@ -54,12 +64,34 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, 
 	return nil
 }
 
+// lacksAccessRights words why the caller may not ask to change a principal's access.
+func lacksAccessRights(caller access.Caller, clusterName string, role access.Role, principal change.Ref, topics []string) string {
+	scope := caller.Scope(role, clusterName)
+	lacking := slices.DeleteFunc(slices.Clone(topics), scope.Has)
+	where := fields.JoinSome(lacking)
+	switch {
+	case len(lacking) == 0 || slices.Contains(lacking, access.WholeCluster):
+		where = "every topic"
+	case slices.ContainsFunc(lacking, func(topic string) bool { return strings.HasSuffix(topic, acl.Any) }):
+		where = "every name that " + where + " could ever cover"
+	}
+	if role == access.Admin {
+		return fmt.Sprintf("single entries, and access for %s, take the admin role; %s lacks it for %s on cluster %s, so use grant or revoke for a named principal, or ask an admin",
+			acl.Everyone, caller.Subject, where, clusterName)
+	}
+	return fmt.Sprintf("%s lacks the requester role for %s on cluster %s, and no team of theirs owns %s; "+
+		"name single topics and groups in place of prefixes, or ask that team or an admin", caller.Subject, where, clusterName, principal)
+}
+
 // authorisePlan runs once the facts have said which topics a group or a transaction has.
 func authorisePlan(caller access.Caller, clusterName string, result plan.Result) error {
 	allowed := caller.Scope(access.Requester, clusterName)
 	switch {
 	case allowed.Covers(result.Topics, result.Resources):
 		return nil
+	case slices.ContainsFunc(result.Plan.Actions, func(action change.Action) bool { return action.ACLs != nil }):
+		return problem.Forbidden.New("a change of access takes the requester role on all its topics, or teams that own all its principals, and %s has neither; "+
+			"ask for its parts apart, or ask an admin for a grant", caller.Subject)
 	case len(result.Resources) > 0 && len(allowed.Teams()) > 0:
 		return problem.Forbidden.New("a team may change only the groups and connectors that its patterns match, even if others read its topics; "+
 			"ask for anything else apart, and have an admin add a pattern or give %s the requester role on all the group's topics", caller.Subject)

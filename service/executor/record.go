@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/baseline"
@@ -26,12 +27,13 @@ func (r *run) Conclude(ctx context.Context, steps []change.Step, result resource
 	})
 }
 
-// record writes what follows from the applied steps: their events, and the topics' metadata.
+// record writes what follows from the applied steps: their events, the topics' metadata, and the ledger of grants.
 func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, result resource.Result) error {
 	after := result.After
 	metadata := map[string]cluster.Metadata{}
 	maps.Copy(metadata, result.Metadata)
 	var written []change.Action
+	var updates []acl.Update
 	for i, planned := range r.Actions(steps) {
 		action, changed := effectOf(steps[i], planned, after)
 		if !changed {
@@ -42,12 +44,19 @@ func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, res
 			topic, _ := after.View.Topic(action.Topic)
 			metadata[topic.ID] = action.Target.Patch(topic.Metadata)
 		}
+		if action.ACLs != nil {
+			updates = append(updates, *action.ACLs)
+		}
 		tx.Record(eventOf(r.change, action))
 	}
 	if err := baseline.Advance(ctx, tx, r.clusterName(), written, after.View); err != nil {
 		return err
 	}
-	return tx.SaveMetadata(ctx, store.Cluster{Name: r.clusterName(), ID: r.change.Plan.ClusterID}, metadata)
+	place := store.Cluster{Name: r.clusterName(), ID: r.change.Plan.ClusterID}
+	if err := tx.SaveACLs(ctx, place, updates); err != nil {
+		return err
+	}
+	return tx.SaveMetadata(ctx, place, metadata)
 }
 
 // eventOf names only the action's own resource and rights, because the event is shown to those who may see no other step.

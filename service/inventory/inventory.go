@@ -117,6 +117,7 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 			Workers:    workerReader{connect, inv},
 			Brokers:    inv.Brokers,
 			Layout:     reader,
+			ACLs:       reader,
 		},
 	}
 	inv.Live.Readers.Transactions = reader

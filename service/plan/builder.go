@@ -18,6 +18,7 @@ type builder struct {
 	op        change.Operation // the one being lowered
 	actions   []change.Action
 	bearsOn   []change.Ref // of all the actions
+	consulted []change.Ref
 }
 
 func newBuilder(resources *resource.Table, request Request, facts resource.Facts) *builder {
@@ -33,6 +34,31 @@ func newBuilder(resources *resource.Table, request Request, facts resource.Facts
 	}
 	maps.Copy(b.Replicas, facts.Load)
 	return b
+}
+
+// inTurn returns the operations in the order in which they are lowered: that of the request, and then those that have a Turn.
+func (b *builder) inTurn() []change.Operation {
+	type placed struct {
+		op      change.Operation
+		turn    resource.Order
+		subject resource.Subject
+	}
+	var first []change.Operation
+	var later []placed
+	for _, op := range b.Operations {
+		if kind, known := b.resources.Op(op.Op); known && kind.Turn != 0 {
+			later = append(later, placed{op, kind.Turn, kind.Subject(op)})
+		} else {
+			first = append(first, op)
+		}
+	}
+	slices.SortFunc(later, func(x, y placed) int {
+		return cmp.Or(cmp.Compare(x.turn, y.turn), cmp.Compare(x.subject.Ref.Name, y.subject.Ref.Name), cmp.Compare(x.subject.Part, y.subject.Part))
+	})
+	for _, each := range later {
+		first = append(first, each.op)
+	}
+	return first
 }
 
 func (b *builder) lower(op change.Operation) {
@@ -94,6 +120,9 @@ func (b *builder) add(action change.Action, reliesOn []string) error {
 	}
 	if owner.BearsOn != nil {
 		b.bearsOn = append(b.bearsOn, owner.BearsOn(b.State, action)...)
+	}
+	if owner.Consults != nil {
+		b.consulted = append(b.consulted, owner.Consults(b.State, action)...)
 	}
 	action.Stake = cmp.Or(action.Stake, b.Stakes[resource.KeyOf(action)])
 	action.Risk = step.Apply(b.State, action)

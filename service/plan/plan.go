@@ -36,8 +36,9 @@ type Result struct {
 	Digest    string
 	Summary   string
 	Topics    []string         // those on which it takes rights to ask for, approve or see it
-	Resources []string         // what a team must own instead, if it writes a group or a connector
+	Resources []string         // what a team must own instead, if it writes a group, a connector or ACLs
 	Written   []change.Ref     // what it changes, whose owners have a say in it
+	Consulted []change.Ref     // those of them whose teams must approve it themselves
 	Findings  []change.Finding // all that the plan introduces or worsens
 	Blocks    []change.Finding // those that stop it
 	Overrides []string         // those that lift a block; one that lifts none is dropped
@@ -50,7 +51,7 @@ func Build(request Request, facts resource.Facts) Result { return build(table.Al
 
 func build(resources *resource.Table, request Request, facts resource.Facts) Result {
 	b := newBuilder(resources, request, facts)
-	for _, op := range request.Operations {
+	for _, op := range b.inTurn() {
 		b.lower(op)
 	}
 	b.sortActions()
@@ -72,7 +73,8 @@ func build(resources *resource.Table, request Request, facts resource.Facts) Res
 	slices.SortStableFunc(result.Findings, change.CompareFindings)
 	result.Topics = rights(resources, result.Plan, result.Findings)
 	result.Resources = ownedRights(resources, result.Plan, result.Findings)
-	result.Written = append(written(resources, result.Plan), b.bearsOn...)
+	result.Written = written(resources, result.Plan, b.bearsOn)
+	result.Consulted = b.consulted
 	result.Blocks, result.Overrides = blocks(result.Findings, request.Overrides)
 	for _, action := range b.actions {
 		result.Risk = result.Risk.Max(action.Risk)

@@ -39,7 +39,7 @@ func rightsBesidesSteps(p change.Plan, findings []change.Finding) (topics []stri
 	return topics
 }
 
-// ownedRights is rights for a team, which has a group or a connector by its name and not by its topics. It is nil if the plan writes neither.
+// ownedRights is rights for a team, which has a group, a connector or a principal by its name and not by its topics. It is nil if the plan writes none.
 func ownedRights(resources *resource.Table, p change.Plan, findings []change.Finding) []string {
 	if !slices.ContainsFunc(p.Actions, func(action change.Action) bool { return action.Ref().OwnedByName() }) {
 		return nil
@@ -60,16 +60,18 @@ func ownedRights(resources *resource.Table, p change.Plan, findings []change.Fin
 // The topic access.WholeCluster stands for anything that no team can own.
 //
 // A drain, a rebalance or an election on the whole cluster is the platform's work, whoever's replicas it moves.
-func written(resources *resource.Table, p change.Plan) (refs []change.Ref) {
+// A change of ACLs matters to the owners of what they are on, which BearsOn gives.
+func written(resources *resource.Table, p change.Plan, bearsOn []change.Ref) (refs []change.Ref) {
 	onBrokers := slices.ContainsFunc(p.Operations, func(op change.Operation) bool { return SubjectOf(op).Ref.Type == change.BrokerResource })
 	if onBrokers {
 		refs = append(refs, change.TopicRef(access.WholeCluster))
 	}
 	for _, action := range p.Actions {
-		if !onBrokers || !resources.Step(action.Kind).Unguarded {
+		if action.ACLs == nil && (!onBrokers || !resources.Step(action.Kind).Unguarded) {
 			refs = append(refs, writtenBy(resources, action)...)
 		}
 	}
+	refs = append(refs, bearsOn...)
 	if slices.ContainsFunc(refs, isBrokersOwn) {
 		refs = append(refs, change.TopicRef(access.WholeCluster))
 	}

@@ -33,6 +33,7 @@ var all = slices.Concat(
 	timestampRules, transactionRules, connectorRules, brokerRules, limitRules,
 	requestRules,
 	guardRules, usageRules, stakeRules, keyRules, discardRules, resetRules, sourceResetRules, rebuildRules, importRules,
+	aclGuardRules, aclWarningRules,
 	moveRules, debeziumRules, workerRules, manifestRules, sourceRules,
 	aclRules,
 )

@@ -124,6 +124,10 @@ func kindUncertain(t Transition, _ Env) verdict {
 	if class.Doubt == "" || class.SurelySpecial() || !harmsIfSpecial(t) {
 		return verdict{}
 	}
+	return kindInDoubt(class)
+}
+
+func kindInDoubt(class cluster.Class) verdict {
 	return verdict{
 		severity: change.Error,
 		message: "it is unknown whether this is an ordinary topic or one that another system keeps its state in, since its kind could not be confirmed: " +

@@ -24,6 +24,8 @@ const userType = "User"
 func CheckPrincipal(principal string) error {
 	kind, name, typed := strings.Cut(principal, ":")
 	switch {
+	case principal == "":
+		return errors.New("the principal is missing; write it like User:billing")
 	case principal == Any:
 		return fmt.Errorf("the principal * has no type; write %s for every principal", Everyone)
 	case !typed || strings.Contains(kind, "="): // the name in a certificate can hold a colon

@@ -144,26 +144,3 @@ func least(entries []Entry) []Entry {
 		})
 	})
 }
-
-// Granted is a grant that has been applied, with the entries that it needs, whoever made them.
-type Granted struct {
-	Grant
-	Entries []Entry `json:"entries"`
-}
-
-// Ledger is what Topicgate knows of its own grants.
-type Ledger struct {
-	Grants map[string]Granted // by Key
-	// Made holds the entries that a grant has created. A revoke removes no others.
-	Made map[Entry]bool
-}
-
-// Update is what one step changes, in Kafka and in the ledger.
-type Update struct {
-	// Record is a grant to keep. The entries in Create are then its own.
-	Record *Granted `json:"record,omitempty"`
-	// Forget is a grant to drop.
-	Forget *Granted `json:"forget,omitempty"`
-	Create []Entry  `json:"create,omitempty"`
-	Delete []Entry  `json:"delete,omitempty"`
-}

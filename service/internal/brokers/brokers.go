@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/service/internal/resource"
@@ -14,6 +15,7 @@ import (
 // Kafka is the part of a Kafka client that a Reader takes.
 type Kafka interface {
 	Describe(ctx context.Context, broker int32, names []string) (cluster.View, error)
+	ACLs(ctx context.Context, broker int32) (*acl.Set, error)
 	Moves(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Move, error)
 	ThrottleRates(ctx context.Context, brokers []int32) (map[int32]cluster.Rates, error)
 }

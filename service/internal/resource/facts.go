@@ -28,6 +28,7 @@ type Facts struct {
 	Layout          *Layout
 	Targets         Targets
 	Transactions    map[cluster.TopicPartition]TransactionFacts
+	ACLs            ACLFacts
 	Logs            map[cluster.TopicPartition]cluster.Range
 	// AtTime holds, for a time in Unix milliseconds, each partition's first offset from then on: its end if there is none.
 	AtTime map[int64]map[cluster.TopicPartition]int64
@@ -94,6 +95,7 @@ type Needs struct {
 	Transactions    []cluster.TopicPartition
 	Times           []time.Time // to look up in all the logs
 	Brokers         BrokerNeeds
+	ACLs            ACLNeeds
 }
 
 // WithLogs returns the needs with the logs of these topics too, and with each topic and group once.

@@ -24,6 +24,7 @@ type Readers struct {
 	Workers    WorkerReader
 	Brokers    BrokerReader
 	Layout     LayoutReader
+	ACLs       ACLReader
 
 	Transactions TransactionReader
 }

@@ -7,7 +7,10 @@
 // Planning is pure. Only files named read*.go and write*.go, here and in the types' folders, may do I/O.
 package resource
 
-import "github.com/topicgate/topicgate/internal/core/change"
+import (
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
+)
 
 // Type is one type of resource.
 type Type struct {
@@ -35,6 +38,8 @@ type Type struct {
 	// BearsOn lists what an action changes for others besides its own resource. Their owners then have a say in it.
 	// The topic access.WholeCluster stands for what no team can own. It gets the state before the action.
 	BearsOn func(*State, change.Action) []change.Ref
+	// Consults lists those of them whose teams must approve it themselves, whoever asks.
+	Consults func(*State, change.Action) []change.Ref
 	// Review looks at a new plan as a whole, once every operation is lowered without a fault.
 	Review func(*Planner, []change.Action)
 	// Judge returns the findings that the actions introduce or worsen.
@@ -68,6 +73,12 @@ type Op struct {
 	Merge func(first, second change.Operation) (change.Operation, bool)
 	// Summary words the whole plan, for an operation that is alone in its request and whose steps do not show its aim.
 	Summary func(change.Operation, []change.Action) string
+	// Turn is for an operation whose action relies on the actions that run before it, on other subjects too. It is that action's Order.
+	// Such operations are lowered after all others, in the order in which they will run.
+	Turn Order
+	// Rights says which role it takes to ask, and on which topics, where that is not the requester role on its topic.
+	// A team that owns its subject may ask too, unless the role is a higher one.
+	Rights func(change.Operation) (access.Role, []string)
 	// Creates says that its topic need not exist, so a caller without rights is told "forbidden" and not "not found".
 	Creates bool
 	// ChecksVisible says that Lower itself hides a resource which the caller may not see. Without it, an operation
@@ -79,7 +90,15 @@ type Op struct {
 type Subject struct {
 	Ref   change.Ref
 	Topic string
+	// Part tells a principal's grants and entries apart.
+	Part string
 }
 
 // SubjectOf returns the subject of an action.
-func SubjectOf(action change.Action) Subject { return Subject{Ref: action.Ref(), Topic: action.Topic} }
+func SubjectOf(action change.Action) Subject {
+	subject := Subject{Ref: action.Ref(), Topic: action.Topic}
+	if action.ACLs != nil {
+		subject.Part = action.ACLs.Key()
+	}
+	return subject
+}

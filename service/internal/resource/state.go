@@ -16,6 +16,7 @@ type State struct {
 
 	changed map[string]*cluster.Topic // nil: deleted
 	byKey   map[string]string         // collision key -> name
+	access  *ACLState
 }
 
 // NewState returns the state before any action.

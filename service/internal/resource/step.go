@@ -11,6 +11,8 @@ type Order int
 // The order in which a plan runs. What destroys comes last, so that a change which fails halfway has lost nothing.
 const (
 	OrderCreate Order = iota + 1
+	OrderCreateACL
+	OrderGrant
 	OrderConfigs
 	OrderMove
 	OrderAfterMove
@@ -24,6 +26,8 @@ const (
 	OrderConnectorOffsets
 	OrderConnectorStart // a resume or a restart
 	OrderAbort
+	OrderRevoke
+	OrderDeleteACL
 	OrderDeleteGroup
 	OrderPurge
 	OrderDelete

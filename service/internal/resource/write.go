@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
@@ -56,6 +57,7 @@ type Writers struct {
 	Records    RecordWriter
 	Groups     GroupWriter
 	Connectors ConnectorWriter
+	ACLs       ACLWriter
 
 	Transactions TransactionWriter
 }
@@ -65,12 +67,13 @@ type KafkaWriter interface {
 	TopicWriter
 	RecordWriter
 	GroupWriter
+	ACLWriter
 	TransactionWriter
 }
 
 // NewWriters sorts the adapters' methods by type of resource.
 func NewWriters(kafka KafkaWriter, connect ConnectorWriter) Writers {
-	return Writers{Topics: kafka, Records: kafka, Groups: kafka, Connectors: connect, Transactions: kafka}
+	return Writers{Topics: kafka, Records: kafka, Groups: kafka, Connectors: connect, ACLs: kafka, Transactions: kafka}
 }
 
 // TopicWriter changes topics. It answers by topic, or for rates by broker.
@@ -96,6 +99,12 @@ type GroupWriter interface {
 	CommitOffsets(ctx context.Context, commits []cluster.Commit) []error
 	DeleteOffsets(ctx context.Context, deletions []cluster.OffsetDeletion) []error
 	DeleteGroups(ctx context.Context, groups []string) map[string]error
+}
+
+// ACLWriter changes entries, each by an exact match. It answers by position, and writes a list whole or not at all.
+type ACLWriter interface {
+	CreateACLs(ctx context.Context, lists [][]acl.Entry) []error
+	DeleteACLs(ctx context.Context, lists [][]acl.Entry) []error
 }
 
 // ConnectorWriter changes connectors.

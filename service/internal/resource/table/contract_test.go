@@ -201,13 +201,13 @@ func TestAnUndoCanBePostedAsItIs(t *testing.T) {
 }
 
 func TestAStepFromANewerReleaseIsShownAndNeverPassed(t *testing.T) {
-	acl := change.Action{Kind: "create_acl", Resource: &change.Ref{Type: "acl", Name: "User:shop"}}
+	quota := change.Action{Kind: "set_quota", Resource: &change.Ref{Type: "quota", Name: "User:shop"}}
 	c := filed(mustPlan(t, samples["set_configs"]))
-	c.Plan.Actions = append(c.Plan.Actions, acl)
+	c.Plan.Actions = append(c.Plan.Actions, quota)
 	if reason, err := recheck(c, world()); err == nil || table.All.Understands(c.Plan) {
 		t.Errorf("it passes for a known one: %q", reason)
 	}
-	if summary, undo := plan.StepSummary(acl), plan.Undo(applied(c, nil)); summary != "acl User:shop: create_acl" || undo != nil {
+	if summary, undo := plan.StepSummary(quota), plan.Undo(applied(c, nil)); summary != "quota User:shop: set_quota" || undo != nil {
 		t.Errorf("got %q, with the undo %+v", summary, undo)
 	}
 }

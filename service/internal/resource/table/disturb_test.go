@@ -18,6 +18,8 @@ import (
 func disturb(t *testing.T, facts *resource.Facts, action change.Action, field string) {
 	ref := action.Ref()
 	switch {
+	case ref.Type == change.ACLResource:
+		disturbACLs(t, &facts.ACLs, action, field)
 	case ref.Type == change.ConnectClusterResource || strings.HasPrefix(field, change.EndOffsetPrefix):
 		disturbStorage(facts, action, field)
 	case action.Kind == change.ImportOffsets || action.Kind == change.RemoveSourceOffsets:
@@ -94,6 +96,8 @@ func hide(t *testing.T, facts *resource.Facts, ref change.Ref) {
 	case change.TopicResource, change.StorageResource:
 		facts.View.Topics = slices.DeleteFunc(facts.View.Topics, func(topic cluster.Topic) bool { return topic.Name == ref.Name })
 		facts.View.Unreadable = map[string]error{ref.Name: errors.New("denied")}
+	case change.ACLResource:
+		hideACLs(facts)
 	case change.TransactionResource:
 		hideTransactions(facts)
 	case change.GroupResource:

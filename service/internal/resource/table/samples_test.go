@@ -104,6 +104,11 @@ var samples = map[string]sample{
 	"abort_transaction-fenced": abortSample("orders", 1),
 	"abort_transaction-live":   abortSample("refunds", 0),
 
+	"grant":      grantSample,
+	"revoke":     revokeSample,
+	"create_acl": createACLSample,
+	"delete_acl": deleteACLSample,
+
 	"import_offsets":        importSample,
 	"remove_source_offsets": removalSample,
 	"reset_connector_offsets-sink": {

@@ -3,6 +3,7 @@ package table
 
 import (
 	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/internal/resource/acls"
 	"github.com/topicgate/topicgate/service/internal/resource/broker"
 	"github.com/topicgate/topicgate/service/internal/resource/connectcluster"
 	"github.com/topicgate/topicgate/service/internal/resource/connector"
@@ -21,4 +22,5 @@ var All = resource.NewTable(
 	connectcluster.Type,
 	broker.Type,
 	transaction.Type,
+	acls.Type,
 )

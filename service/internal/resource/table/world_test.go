@@ -57,6 +57,7 @@ func world() resource.Facts {
 	}
 	addStorage(&facts)
 	addLayout(&facts)
+	facts.ACLs = worldACLs()
 	facts.Sources = worldSources()
 	facts.Transactions = worldTransactions()
 	return facts
@@ -118,6 +119,7 @@ func read(facts resource.Facts, needs resource.Needs) resource.Facts {
 		return !slices.Contains(needs.Connectors, ref)
 	})
 	keepNeededSources(facts, needs)
+	keepNeededACLs(&facts, needs)
 	keepNeededTransactions(facts, needs)
 	for ref, connector := range facts.Connectors {
 		if !slices.Contains(needs.Statuses, ref) {

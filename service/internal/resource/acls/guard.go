@@ -1,0 +1,136 @@
+package acls
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/acl"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/rules"
+)
+
+func judge(before resource.Facts, s *resource.State, all []change.Action) (findings []change.Finding) {
+	actions := onACLs(all)
+	if len(actions) == 0 {
+		return nil
+	}
+	facts, after := before.ACLs, s.Access().Entries
+	classes := classesAfter(s, all)
+	for _, action := range actions {
+		findings = append(findings, judgeDefault(facts, after, *action.ACLs)...)
+		findings = append(findings, judgeTopics(classes, *action.ACLs)...)
+		findings = append(findings, judgeGroups(facts, after, *action.ACLs)...)
+	}
+	return rules.MergeFindings(append(findings, judgeOwnRights(facts, actions)...))
+}
+
+func onACLs(actions []change.Action) []change.Action {
+	return slices.DeleteFunc(slices.Clone(actions), func(action change.Action) bool { return action.ACLs == nil })
+}
+
+// judgeDefault finds the resources that the update takes out of the brokers' default, or leaves to it.
+func judgeDefault(facts resource.ACLFacts, after *acl.Set, update acl.Update) (findings []change.Finding) {
+	if !facts.Settings.MayBeOpen() {
+		return nil
+	}
+	for _, on := range acl.ResourcesOf(update.Create) {
+		if len(facts.Entries.Covering(on)) == 0 {
+			findings = append(findings, rules.FirstACL(on, facts.Settings))
+		}
+	}
+	for _, on := range acl.ResourcesOf(update.Delete) {
+		if len(after.Covering(on)) == 0 {
+			findings = append(findings, rules.LastACL(on, facts.Settings))
+		}
+	}
+	return findings
+}
+
+// classesAfter adds the special topics that the same change creates or records.
+func classesAfter(s *resource.State, actions []change.Action) map[string]cluster.Class {
+	classes := map[string]cluster.Class{}
+	maps.Copy(classes, s.ACLs.Classes)
+	for _, name := range resource.TopicsWritten(actions) {
+		if topic, _ := s.Topic(name); topic.Class.Kind.Special() {
+			classes[name] = topic.Class
+		}
+	}
+	return classes
+}
+
+// topicsUnder lists, in order, those of the classified topics that a resource covers.
+func topicsUnder(classes map[string]cluster.Class, on acl.Resource) (topics []string) {
+	if _, classified := classes[on.Name]; !on.IsMany() {
+		if classified && on.Type == acl.Topic {
+			return []string{on.Name}
+		}
+		return nil
+	}
+	for topic := range classes {
+		if on.Covers(acl.Named(acl.Topic, topic)) {
+			topics = append(topics, topic)
+		}
+	}
+	slices.Sort(topics)
+	return topics
+}
+
+func judgeTopics(classes map[string]cluster.Class, update acl.Update) (findings []change.Finding) {
+	for _, entry := range opening(update) {
+		for _, topic := range topicsUnder(classes, entry.Resource) {
+			if update.Record == nil || !isOwnTopic(update.Record.Grant, entry.Resource, classes[topic]) {
+				findings = append(findings, rules.JudgeOpening(entry, topic, classes[topic])...)
+			}
+		}
+	}
+	return findings
+}
+
+// isOwnTopic reports whether a topic under a Streams application's prefix is one of its internal ones.
+// The prefix alone proves nothing: that of "pay" covers the topics of "pay-eu", and that of "connect" Connect's.
+func isOwnTopic(grant acl.Grant, on acl.Resource, class cluster.Class) bool {
+	internal := class.Kind == cluster.StreamsChangelog || class.Kind == cluster.StreamsRepartition
+	return grant.As == acl.Streams && on == grant.OwnTopics() && internal && (class.Application == "" || class.Application == grant.Application)
+}
+
+// judgeGroups finds the groups at work to which the update's principal loses access, or to a topic that they read.
+// Kafka does not say which principal a member has, so every member counts.
+func judgeGroups(facts resource.ACLFacts, after *acl.Set, update acl.Update) (findings []change.Finding) {
+	if len(closing(update)) == 0 {
+		return nil
+	}
+	client := update.Entries()[0].Client()
+	losesRead := func(kind acl.ResourceType, name string) bool {
+		return slices.Contains(lost(facts.Settings, client, acl.Named(kind, name), facts.Entries, after), acl.Read)
+	}
+	for _, on := range ofType(acl.ResourcesOf(update.Entries()), acl.Group) {
+		if facts.GroupsUnknown != "" {
+			findings = append(findings, rules.GroupsUnknown(on, facts.GroupsUnknown))
+		}
+		cut := slices.DeleteFunc(slices.Clone(facts.Groups), func(group cluster.Group) bool {
+			losesTopic := func(topic string) bool { return (group.Reads(topic) || !group.Live()) && losesRead(acl.Topic, topic) }
+			return !on.Covers(acl.Named(acl.Group, group.Name)) || !losesRead(acl.Group, group.Name) && !slices.ContainsFunc(group.Topics, losesTopic)
+		})
+		findings = append(findings, rules.JudgeCutOff(client.Principal, on, cut)...)
+	}
+	return findings
+}
+
+// lost lists what the client may do on a resource with the first entries, and not with the second.
+// If the brokers' default is undeclared, it lists what either value would take.
+func lost(settings acl.Settings, client acl.Client, on acl.Resource, before, after *acl.Set) []acl.Operation {
+	defaults := []*bool{settings.AllowEveryone}
+	if settings.AllowEveryone == nil {
+		defaults = []*bool{new(true), new(false)}
+	}
+	for _, settings.AllowEveryone = range defaults {
+		had, _ := settings.Allowed(client, on.Type, before.Covering(on))
+		has, _ := settings.Allowed(client, on.Type, after.Covering(on))
+		if gone := slices.DeleteFunc(had, func(operation acl.Operation) bool { return slices.Contains(has, operation) }); len(gone) > 0 {
+			return gone
+		}
+	}
+	return nil
+}

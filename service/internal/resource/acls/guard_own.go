@@ -1,0 +1,125 @@
+package acls
+
+import (
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/acl"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
+	"github.com/topicgate/topicgate/service/rules"
+)
+
+// judgeOwnRights refuses what takes a right from Topicgate or the brokers, even between two kinds of step:
+// a change that has cut either off cannot go on to mend that.
+func judgeOwnRights(facts resource.ACLFacts, actions []change.Action) []change.Finding {
+	before := facts.Entries
+	for len(actions) > 0 {
+		first := actions[0]
+		alike := slices.IndexFunc(actions, func(action change.Action) bool { return action.Kind != first.Kind || action.Phase != first.Phase })
+		if alike < 0 {
+			alike = len(actions)
+		}
+		stage := stage{settings: facts.Settings, before: before, after: before.Clone()}
+		for _, action := range actions[:alike] {
+			stage.after.Apply(*action.ACLs)
+		}
+		for _, action := range actions[:alike] {
+			if findings := stage.judge(*action.ACLs); len(findings) > 0 {
+				return findings
+			}
+		}
+		before = stage.after
+		actions = actions[alike:]
+	}
+	return nil
+}
+
+// stage is the entries on either side of the steps of one kind.
+type stage struct {
+	settings      acl.Settings
+	before, after *acl.Set
+}
+
+func (s stage) judge(update acl.Update) []change.Finding {
+	for _, entry := range slices.Concat(update.Create, update.Delete) {
+		isFirst := s.settings.MayBeOpen() && len(s.before.Covering(entry.Resource)) == 0
+		if isFirst || slices.Contains(closing(update), entry) {
+			if findings := s.judgeEntry(entry, isFirst); len(findings) > 0 {
+				return findings
+			}
+		}
+	}
+	return nil
+}
+
+// judgeEntry looks at an entry that can take something away. A principal that is undeclared could be anyone's.
+func (s stage) judgeEntry(entry acl.Entry, isFirst bool) (findings []change.Finding) {
+	// Brokers ask for nothing but the cluster, so they miss no default on anything else.
+	forBrokers := s
+	if entry.Type != acl.Cluster {
+		forBrokers.settings.AllowEveryone = new(false)
+	}
+	var own []string
+	if s.settings.Principal != "" {
+		own = []string{s.settings.Principal}
+	}
+	var undeclared []rules.Holder
+	var anyones rules.Loss
+	for _, party := range []struct {
+		holder     rules.Holder
+		principals []string
+		stage      stage
+	}{
+		{rules.Topicgate, own, s},
+		{rules.Brokers, s.settings.Brokers, forBrokers},
+	} {
+		if len(party.principals) > 0 {
+			if loss, found := party.stage.lossOf(party.principals, entry); found {
+				findings = append(findings, rules.OwnRightsLost(party.holder, loss, s.settings))
+			}
+		} else if loss, found := party.stage.lossOf(nil, entry); found {
+			undeclared = append(undeclared, party.holder)
+			anyones = loss
+		}
+	}
+	if len(undeclared) > 0 {
+		findings = append(findings, rules.PrincipalUndeclared(undeclared, anyones, isFirst && s.settings.AllowEveryone == nil))
+	}
+	return findings
+}
+
+// lossOf finds something that one of the principals loses where the entry has a say. Without principals, it asks about anyone.
+// Their addresses are unknown, so it tries each that an entry names, and one that none does.
+func (s stage) lossOf(principals []string, entry acl.Entry) (rules.Loss, bool) {
+	// A DENY also takes what narrower entries give. The loss of an ALLOW shows on its own resource, if anywhere.
+	resources := []acl.Resource{entry.Resource}
+	if entry.Permission == acl.Deny {
+		resources = append(resources, s.before.Within(entry.Resource)...)
+	}
+	for _, on := range resources {
+		covering := append(s.before.Covering(on), entry)
+		candidates := principals
+		if len(candidates) == 0 {
+			candidates = slices.Concat([]string{entry.Principal, acl.Everyone}, principalsOf(covering))
+		}
+		for _, principal := range candidates {
+			for _, host := range hostsOf(principal, covering) {
+				client := acl.Client{Principal: principal, Host: host}
+				if gone := lost(s.settings, client, on, s.before, s.after); len(gone) > 0 {
+					return rules.Loss{Principal: principal, Resource: on, Operations: gone}, true
+				}
+			}
+		}
+	}
+	return rules.Loss{}, false
+}
+
+func hostsOf(principal string, entries []acl.Entry) []string {
+	hosts := []string{acl.Any}
+	for _, entry := range entries {
+		if entry.Matches(acl.Client{Principal: principal, Host: entry.Host}) {
+			hosts = append(hosts, entry.Host)
+		}
+	}
+	return resource.Distinct(hosts)
+}

@@ -1,0 +1,68 @@
+package acls
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/acl"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
+)
+
+func read(ctx context.Context, from resource.Readers, needs *resource.Needs, into *resource.Facts) (err error) {
+	if len(needs.ACLs.Principals) == 0 {
+		return nil
+	}
+	facts := &into.ACLs
+	facts.Settings, facts.Owners = from.ACLs.Declared()
+	// The ledger comes first: an entry is in Kafka before it is in the ledger, so one that is recorded as made is then not missed.
+	if facts.Ledger, err = from.ACLs.Ledger(ctx, resource.Distinct(needs.ACLs.Principals)); err != nil {
+		return err
+	}
+	facts.Entries, err = from.ACLs.Entries(ctx)
+	switch {
+	case err == nil:
+		return readGuards(ctx, from, needs, facts)
+	case errors.Is(err, acl.ErrNoAuthorizer) || resource.WillNotTell(err):
+		facts.Unknown = err
+		return nil
+	}
+	return err
+}
+
+func readGuards(ctx context.Context, from resource.Readers, needs *resource.Needs, facts *resource.ACLFacts) (err error) {
+	opened, closed := slices.Clone(needs.ACLs.Opened), slices.Clone(needs.ACLs.Closed)
+	for _, key := range needs.ACLs.Revoked {
+		closed = append(closed, acl.ResourcesOf(facts.Ledger.Grants[key].Entries)...)
+	}
+	if len(needs.ACLs.Workers) > 0 {
+		if facts.ConnectClusters, err = from.ACLs.ConnectClusters(ctx); err != nil {
+			return err
+		}
+	}
+	for _, name := range needs.ACLs.Workers {
+		for _, topic := range knownCluster(facts.ConnectClusters, name).Storage() {
+			opened = append(opened, acl.Named(acl.Topic, topic))
+			needs.Topics = resource.Distinct(append(needs.Topics, topic))
+		}
+	}
+	if groups := ofType(closed, acl.Group); len(groups) > 0 {
+		facts.Groups, facts.GroupsUnknown = from.ACLs.GroupsUnder(ctx, groups)
+	}
+	if topics := ofType(opened, acl.Topic); len(topics) > 0 {
+		facts.Classes, err = from.ACLs.ClassesUnder(ctx, topics)
+	}
+	return err
+}
+
+func ofType(resources []acl.Resource, kind acl.ResourceType) []acl.Resource {
+	chosen := slices.DeleteFunc(slices.Clone(resources), func(r acl.Resource) bool { return r.Type != kind })
+	slices.SortFunc(chosen, acl.CompareResources)
+	return slices.Compact(chosen)
+}
+
+// validate asks once for the whole batch, since one right covers every entry.
+func validate(ctx context.Context, from resource.Readers, batch []change.Action) []error {
+	return slices.Repeat([]error{from.ACLs.ValidateACLs(ctx)}, len(batch))
+}

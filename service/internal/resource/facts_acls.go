@@ -1,0 +1,36 @@
+package resource
+
+import (
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/acl"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+)
+
+// ACLNeeds asks for facts about access. Without a principal, none is read.
+type ACLNeeds struct {
+	Principals []string
+	// Opened lists resources to which someone may gain access. The topics under them are classified.
+	Opened []acl.Resource
+	// Closed lists resources to which someone may lose access. The groups under them are described.
+	Closed []acl.Resource
+	// Revoked holds the keys of grants whose recorded resources count as Closed.
+	Revoked []string
+	// Workers names Connect clusters whose storage topics count as Opened.
+	Workers []string
+}
+
+// ACLFacts is a cluster's entries, and what the guards on them need. The zero value says that they were not read.
+type ACLFacts struct {
+	Entries *acl.Set
+	Unknown error // why there are no Entries
+	Ledger  acl.Ledger
+
+	Settings acl.Settings
+	Owners   access.Owners
+
+	Classes       map[string]cluster.Class // by topic; one that is only named need not exist
+	Groups        []cluster.Group
+	GroupsUnknown string
+	// ConnectClusters holds all that are known, if any was asked for.
+	ConnectClusters []cluster.ConnectCluster
+}
