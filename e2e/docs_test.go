@@ -79,8 +79,18 @@ func TestManualExamples(t *testing.T) {
 	}
 }
 
+// clusterFor gives a page whose config declares acls a broker with the authorizer, on which the service is the super user.
+func clusterFor(t *testing.T, page string) *apitest.Kafka {
+	if !strings.Contains(configBlock.FindString(page), "acls:") {
+		return apitest.Real(t)
+	}
+	kafka := apitest.Witness(t, testenv.SharedAuthorizing(t).Brokers)
+	kafka.Prefix = testenv.Name(t) + "."
+	return kafka
+}
+
 func runManualPage(t *testing.T, page string) {
-	kafka, dataDir := apitest.Real(t), apitest.DataDir(t)
+	kafka, dataDir := clusterFor(t, page), apitest.DataDir(t)
 	page = strings.ReplaceAll(page, exampleTopicPrefix, kafka.Prefix)
 	source, tokens := []string{"--brokers", strings.Join(kafka.Brokers, ",")}, filepath.Join(dataDir, auth.TokensFile)
 	variables := []string{"DATABASE_URL=" + testenv.Database(t), "KAFKA_BROKERS=" + strings.Join(kafka.Brokers, ",")}

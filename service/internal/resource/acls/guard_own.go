@@ -91,9 +91,10 @@ func (s stage) judgeEntry(entry acl.Entry, isFirst bool) (findings []change.Find
 // lossOf finds something that one of the principals loses where the entry has a say. Without principals, it asks about anyone.
 // Their addresses are unknown, so it tries each that an entry names, and one that none does.
 func (s stage) lossOf(principals []string, entry acl.Entry) (rules.Loss, bool) {
-	// A DENY also takes what narrower entries give. The loss of an ALLOW shows on its own resource, if anywhere.
+	// A DENY also takes what narrower entries give. And where the default may be open, a resource that loses
+	// its last ALLOW is open again, but not the names under it that have entries of their own.
 	resources := []acl.Resource{entry.Resource}
-	if entry.Permission == acl.Deny {
+	if entry.Permission == acl.Deny || s.settings.MayBeOpen() {
 		resources = append(resources, s.before.Within(entry.Resource)...)
 	}
 	for _, on := range resources {
