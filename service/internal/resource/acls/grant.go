@@ -77,7 +77,8 @@ func lowerGrant(p *resource.Planner, op change.Operation) {
 	// What it needed earlier stays its own until it is revoked: a Connect cluster's topics can change.
 	entries := acl.NewSet(slices.Concat(needed, earlier.Entries)).Entries()
 	missing := slices.DeleteFunc(slices.Clone(needed), state.Entries.Has)
-	if recorded && len(missing) == 0 && len(entries) == len(earlier.Entries) || !seesSpecialTopics(p, op, missing) {
+	unchanged := recorded && len(missing) == 0 && len(entries) == len(earlier.Entries)
+	if unchanged || !seesSpecialTopics(p, op, missing) {
 		return
 	}
 	action := newAction(p, change.Grant, acl.Update{Record: &acl.Granted{Grant: grant, Entries: entries}, Create: missing})
@@ -95,13 +96,14 @@ func lowerGrant(p *resource.Planner, op change.Operation) {
 // seesSpecialTopics is false after a fault. A guard would name such a topic, which the caller has not.
 func seesSpecialTopics(p *resource.Planner, op change.Operation, entries []acl.Entry) bool {
 	for _, on := range acl.ResourcesOf(entries) {
-		for _, topic := range topicsUnder(p.ACLs.Classes, on) {
-			if class := p.ACLs.Classes[topic]; on.IsMany() && (class.Kind.Special() || class.Doubt != "") &&
-				!p.Visible(topic) && !isOwnTopic(op.Grant(), on, class) {
-				p.Add(problem.Forbidden, op, "", "the %s covers a topic that you may not see, and that another system may depend on; "+
-					"name the topics one by one, or ask someone with a grant on all of them", on)
-				return false
-			}
+		isHiddenAndGuarded := func(topic string) bool {
+			class := p.ACLs.Classes[topic]
+			return !p.Visible(topic) && (class.Kind.Special() || class.Doubt != "") && !isOwnTopic(op.Grant(), on, class)
+		}
+		if on.IsMany() && slices.ContainsFunc(topicsUnder(p.ACLs.Classes, on), isHiddenAndGuarded) {
+			p.Add(problem.Forbidden, op, "", "the %s covers a topic that you may not see, and that another system may depend on; "+
+				"name the topics one by one, or ask someone with a grant on all of them", on)
+			return false
 		}
 	}
 	return true

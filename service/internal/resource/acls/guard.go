@@ -60,13 +60,13 @@ func classesAfter(s *resource.State, actions []change.Action) map[string]cluster
 	return classes
 }
 
-// topicsUnder lists, in order, those of the classified topics that a resource covers.
+// topicsUnder lists, in order, the topic that a resource names, or the classified ones under its prefix.
 func topicsUnder(classes map[string]cluster.Class, on acl.Resource) (topics []string) {
-	if _, classified := classes[on.Name]; !on.IsMany() {
-		if classified && on.Type == acl.Topic {
-			return []string{on.Name}
-		}
+	if on.Type != acl.Topic {
 		return nil
+	}
+	if !on.IsMany() {
+		return []string{on.Name}
 	}
 	for topic := range classes {
 		if on.Covers(acl.Named(acl.Topic, topic)) {
@@ -105,14 +105,21 @@ func judgeGroups(facts resource.ACLFacts, after *acl.Set, update acl.Update) (fi
 	losesRead := func(kind acl.ResourceType, name string) bool {
 		return slices.Contains(lost(facts.Settings, client, acl.Named(kind, name), facts.Entries, after), acl.Read)
 	}
+	isCutOff := func(group cluster.Group) bool {
+		return losesRead(acl.Group, group.Name) || slices.ContainsFunc(group.Topics, func(topic string) bool {
+			return (group.Reads(topic) || !group.Live()) && losesRead(acl.Topic, topic)
+		})
+	}
 	for _, on := range ofType(acl.ResourcesOf(update.Entries()), acl.Group) {
 		if facts.GroupsUnknown != "" {
 			findings = append(findings, rules.GroupsUnknown(on, facts.GroupsUnknown))
 		}
-		cut := slices.DeleteFunc(slices.Clone(facts.Groups), func(group cluster.Group) bool {
-			losesTopic := func(topic string) bool { return (group.Reads(topic) || !group.Live()) && losesRead(acl.Topic, topic) }
-			return !on.Covers(acl.Named(acl.Group, group.Name)) || !losesRead(acl.Group, group.Name) && !slices.ContainsFunc(group.Topics, losesTopic)
-		})
+		var cut []cluster.Group
+		for _, group := range facts.Groups {
+			if on.Covers(acl.Named(acl.Group, group.Name)) && isCutOff(group) {
+				cut = append(cut, group)
+			}
+		}
 		findings = append(findings, rules.JudgeCutOff(client.Principal, on, cut)...)
 	}
 	return findings

@@ -31,8 +31,10 @@ func workerOf(p *resource.Planner, op change.Operation) (worker acl.Worker, ok b
 		return worker, false
 	}
 	for _, topic := range topics {
-		if asked := (change.Operation{Topic: topic, Origin: op.Origin}); p.CheckListed(topic) != nil {
-			return worker, p.Readable(asked)
+		if p.CheckListed(topic) != nil {
+			op.Topic = topic
+			op.Origin.NameField = "connect_cluster"
+			return worker, p.Readable(op)
 		}
 		if _, exists := p.Topic(topic); !exists {
 			worker.Missing = append(worker.Missing, topic)
