@@ -24,7 +24,8 @@ type Authorizing struct {
 	// Login is the address of a SASL_PLAINTEXT listener with the mechanism PLAIN.
 	Login string
 
-	users *atomic.Int32
+	users   *atomic.Int32
+	process *Process
 }
 
 // NewUser returns the name of a user that no other test has. It has no ACL.
@@ -89,6 +90,9 @@ func launchAuthorizing(login string, more map[string]string) (Authorizing, error
 		"listener.name.login.plain.sasl.jaas.config":  "org.apache.kafka.common.security.plain.PlainLoginModule required " + users + ";",
 	}
 	maps.Copy(properties, more)
-	c, err := launchKafka(context.Background(), KafkaOptions{Properties: properties})
-	return Authorizing{Cluster: c, Login: login, users: &atomic.Int32{}}, err
+	c, err := launchKafka(context.Background(), KafkaOptions{Properties: properties, JVMFlags: logDenials})
+	if err != nil {
+		return Authorizing{}, err
+	}
+	return Authorizing{Cluster: c, Login: login, users: &atomic.Int32{}, process: c.nodes[0].process}, nil
 }

@@ -18,6 +18,9 @@ import (
 //go:embed StreamsApp.java
 var streamsSource []byte
 
+// inMemoryStores keeps RocksDB out, which would leave its native library in the temporary directory.
+const inMemoryStores = "org.apache.kafka.streams.state.BuiltInDslStoreSuppliers$InMemoryDslStoreSuppliers"
+
 // StreamsOptions describes a Kafka Streams application.
 type StreamsOptions struct {
 	ApplicationID string // by default a new Name
@@ -78,8 +81,8 @@ func StartStreams(t testing.TB, c *Cluster, o StreamsOptions) *Streams {
 		"replication.factor": strconv.Itoa(c.replicas()),
 		"state.dir":          dir,
 		"commit.interval.ms": "200",
-		// RocksDB would leave its native library in the temporary directory.
-		"dsl.store.suppliers.class": "org.apache.kafka.streams.state.BuiltInDslStoreSuppliers$InMemoryDslStoreSuppliers",
+
+		"dsl.store.suppliers.class": inMemoryStores,
 	}
 	maps.Copy(properties, o.Properties)
 	source, config := filepath.Join(dir, "StreamsApp.java"), filepath.Join(dir, "streams.properties")
