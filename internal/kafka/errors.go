@@ -91,6 +91,7 @@ var refusals = []error{
 	kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp,
 	kerr.TransactionalIDAuthorizationFailed, kerr.InvalidTransactionTimeout,
 	kerr.ProducerFenced, kerr.InvalidProducerEpoch, kerr.TransactionCoordinatorFenced,
+	kerr.SecurityDisabled,
 }
 
 // liveGroup are the codes with which a group that has members turns away an outsider's write.
