@@ -73,6 +73,20 @@ func StartAuthorizing(t testing.TB, properties map[string]string) Authorizing {
 	return broker
 }
 
+// WithAuthorizer adds to a broker's properties the StandardAuthorizer, with User:ANONYMOUS as its super user.
+func WithAuthorizer(more map[string]string) map[string]string {
+	properties := map[string]string{
+		"authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+		"super.users":           "User:ANONYMOUS",
+	}
+	maps.Copy(properties, more)
+	return properties
+}
+
+// DeclaredACLs is the value of a cluster's "acls" in the config, for a service that connects to such brokers without a login.
+const DeclaredACLs = `{super_users: ["User:ANONYMOUS"], allow_everyone_if_no_acl_found: false, ` +
+	`principal: "User:ANONYMOUS", broker_principals: ["User:ANONYMOUS"]}`
+
 func launchAuthorizing(login string, more map[string]string) (Authorizing, error) {
 	users := fmt.Sprintf("user_%s=%q", ServiceUser, Password)
 	for n := 1; n <= authorizingUsers; n++ {
@@ -83,13 +97,11 @@ func launchAuthorizing(login string, more map[string]string) (Authorizing, error
 		"advertised.listeners":           "{listeners},LOGIN://" + login,
 		"listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,LOGIN:SASL_PLAINTEXT",
 		"broker.session.timeout.ms":      "120000",
-		"authorizer.class.name":          "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-		"super.users":                    "User:ANONYMOUS",
 
 		"listener.name.login.sasl.enabled.mechanisms": "PLAIN",
 		"listener.name.login.plain.sasl.jaas.config":  "org.apache.kafka.common.security.plain.PlainLoginModule required " + users + ";",
 	}
-	maps.Copy(properties, more)
+	maps.Copy(properties, WithAuthorizer(more))
 	c, err := launchKafka(context.Background(), KafkaOptions{Properties: properties, JVMFlags: logDenials})
 	if err != nil {
 		return Authorizing{}, err

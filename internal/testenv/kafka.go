@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"context"
+	"maps"
 	"os"
 	"strings"
 	"sync"
@@ -51,7 +52,7 @@ var sharedBrokers = sync.OnceValues(func() (string, error) {
 	if brokers := os.Getenv(BrokersVariable); brokers != "" {
 		return brokers, nil
 	}
-	c, err := LaunchSharedKafka(context.Background())
+	c, err := LaunchSharedKafka(context.Background(), nil)
 	if err != nil {
 		return "", err
 	}
@@ -59,15 +60,17 @@ var sharedBrokers = sync.OnceValues(func() (string, error) {
 	return c.Bootstrap(), nil
 })
 
-// LaunchSharedKafka starts a cluster like the one of Kafka, outside any test. The caller closes it.
-func LaunchSharedKafka(ctx context.Context) (*Cluster, error) {
-	return launchKafka(ctx, KafkaOptions{Nodes: 3, Properties: map[string]string{
+// LaunchSharedKafka starts a cluster like the one of Kafka, outside any test and with more properties. The caller closes it.
+func LaunchSharedKafka(ctx context.Context, more map[string]string) (*Cluster, error) {
+	properties := map[string]string{
 		// No broker here is ever stopped, so none should be fenced because the machine is busy.
 		"broker.session.timeout.ms":    "120000",
 		"broker.heartbeat.interval.ms": "1000",
 		// The controller would elect, every five minutes, the leaders that tests have moved on purpose.
 		"auto.leader.rebalance.enable": "false",
-	}})
+	}
+	maps.Copy(properties, more)
+	return launchKafka(ctx, KafkaOptions{Nodes: 3, Properties: properties})
 }
 
 // StartKafka starts a cluster for this test alone. A stopped broker leaves Metadata within seconds.
@@ -104,7 +107,20 @@ func (c *Cluster) StartBroker(id int) {
 // AddBroker starts an empty broker with the next id, which it returns, and waits until every running broker lists it.
 func (c *Cluster) AddBroker() int {
 	c.t.Helper()
-	n, err := newNode(len(c.nodes)+1, c.dir, c.controllers, c.options)
+	return c.addBroker(c.controllers)
+}
+
+// AddBrokerBehindProxy is AddBroker for a broker that reaches the cluster's one controller through a proxy.
+// While that is stalled, the broker goes on serving clients with the metadata that it has.
+func (c *Cluster) AddBrokerBehindProxy() (int, *Proxy) {
+	c.t.Helper()
+	link := NewProxy(c.t, "tcp", c.controllers[0])
+	return c.addBroker([]string{link.Addr}), link
+}
+
+func (c *Cluster) addBroker(controllers []string) int {
+	c.t.Helper()
+	n, err := newNode(len(c.nodes)+1, c.dir, controllers, c.options)
 	must(c.t, err)
 	c.nodes = append(c.nodes, n)
 	c.Brokers = append(c.Brokers, n.addr)

@@ -14,7 +14,7 @@ import (
 var writeKeys = []kmsg.Key{
 	kmsg.CreateTopics, kmsg.DeleteTopics, kmsg.CreatePartitions, kmsg.AlterConfigs, kmsg.IncrementalAlterConfigs,
 	kmsg.AlterPartitionAssignments, kmsg.DeleteRecords, kmsg.OffsetCommit, kmsg.OffsetDelete, kmsg.DeleteGroups, kmsg.Produce,
-	kmsg.ElectLeaders,
+	kmsg.ElectLeaders, kmsg.CreateACLs, kmsg.DeleteACLs,
 	kmsg.InitProducerID, kmsg.WriteTxnMarkers,
 }
 

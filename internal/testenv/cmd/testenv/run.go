@@ -18,7 +18,7 @@ func run(ctx context.Context, command []string) error {
 	if _, err := exec.LookPath(command[0]); err != nil {
 		return err
 	}
-	return withServers(ctx, func(kafka *testenv.Cluster, postgres *testenv.Postgres) error {
+	return withServers(ctx, nil, func(kafka *testenv.Cluster, postgres *testenv.Postgres) error {
 		return runChild(ctx, command,
 			testenv.BrokersVariable+"="+kafka.Bootstrap(),
 			testenv.PostgresVariable+"="+postgres.URL())
@@ -26,14 +26,14 @@ func run(ctx context.Context, command []string) error {
 }
 
 // withServers keeps Kafka and Postgres running for as long as use does.
-func withServers(ctx context.Context, use func(*testenv.Cluster, *testenv.Postgres) error) error {
+func withServers(ctx context.Context, brokerProperties map[string]string, use func(*testenv.Cluster, *testenv.Postgres) error) error {
 	fmt.Fprintf(os.Stderr, "testenv: starting Postgres and three Kafka %s brokers (the first run downloads Kafka)\n", testenv.DefaultVersion)
 	postgres, err := testenv.LaunchPostgres(ctx)
 	if err != nil {
 		return err
 	}
 	defer closeServer(postgres)
-	kafka, err := testenv.LaunchSharedKafka(ctx)
+	kafka, err := testenv.LaunchSharedKafka(ctx, brokerProperties)
 	if err != nil {
 		return err
 	}

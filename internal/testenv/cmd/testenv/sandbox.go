@@ -29,7 +29,7 @@ func sandbox(ctx context.Context, args []string) error {
 	}
 	defer os.RemoveAll(dir)
 
-	err = withServers(ctx, func(kafka *testenv.Cluster, postgres *testenv.Postgres) error {
+	err = withServers(ctx, testenv.WithAuthorizer(nil), func(kafka *testenv.Cluster, postgres *testenv.Postgres) error {
 		fmt.Fprintln(os.Stderr, "testenv: seeding topics and starting a Connect worker")
 		if err := seed(ctx, kafka.Brokers); err != nil {
 			return fmt.Errorf("seeding topics: %w", err)
@@ -59,7 +59,8 @@ func sandboxConfig(kafka *testenv.Cluster, worker *testenv.Worker) []byte {
 	return fmt.Appendf(nil, `clusters:
   - name: default
     brokers: %q
+    acls: %s
     connect:
       - {name: main, url: %q, group_id: %q, config_topic: %q, offset_topic: %q, status_topic: %q}
-`, kafka.Bootstrap(), worker.URL, p["group.id"], p["config.storage.topic"], p["offset.storage.topic"], p["status.storage.topic"])
+`, kafka.Bootstrap(), testenv.DeclaredACLs, worker.URL, p["group.id"], p["config.storage.topic"], p["offset.storage.topic"], p["status.storage.topic"])
 }
