@@ -20,6 +20,9 @@ type crashScene struct {
 	kafka        *apitest.Kafka
 	proxy        *apitest.Proxy
 	topic, group string
+
+	cluster      string // what each replica's config says of the cluster
+	writesBefore int    // those that prepared the action
 }
 
 func newCrashScene(t *testing.T, o apitest.Options) *crashScene {
@@ -33,7 +36,7 @@ func newCrashScene(t *testing.T, o apitest.Options) *crashScene {
 
 // successor starts another replica, with the usual lease and a proxy of its own.
 func (c *crashScene) successor() (*apitest.Service, *apitest.Proxy) {
-	s, _, proxy := behindProxy(c.t, c.kafka, apitest.Options{Database: c.Options.Database})
+	s, _, proxy := behindProxy(c.t, c.kafka, apitest.Options{Database: c.Options.Database, Cluster: c.cluster})
 	return s, proxy
 }
 
@@ -44,10 +47,22 @@ type crashAction struct {
 	event string
 	local bool // it writes to Postgres alone
 	once  bool // it is never sent again without an answer
+	admin bool // only an admin may ask for it
 	op    func(*crashScene) object
 	done  func(*crashScene) bool
 
 	prepare func(*crashScene) // optional: makes what the action works on, before any hold is set
+	written func(*crashScene) // optional: happens while the write shows and its reply is held
+	after   func(*crashScene) // optional: checks more, once the change has ended
+
+	newScene func(*testing.T, apitest.Options) *crashScene // optional: in place of newCrashScene
+}
+
+func (a crashAction) scene(t *testing.T, o apitest.Options) *crashScene {
+	if a.newScene != nil {
+		return a.newScene(t, o)
+	}
+	return newCrashScene(t, o)
 }
 
 var crashActions = []crashAction{
@@ -95,6 +110,7 @@ var crashActions = []crashAction{
 		done: func(c *crashScene) bool { return !groupIsListed(c.t, c.kafka, c.group) },
 	},
 	importCrash, removalCrash, moveCrash, electionCrash, abortCrash,
+	grantCrash, revokeCrash, createACLCrash, deleteACLCrash,
 }
 
 func logStarts(t *testing.T, kafka *apitest.Kafka, topic string) byPartition {

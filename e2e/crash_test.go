@@ -38,6 +38,7 @@ func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, cras
 	if a.prepare != nil {
 		a.prepare(c)
 	}
+	c.writesBefore = c.proxy.Writes()
 	var hold crashHold
 	switch point {
 	case beforeIntent, afterIntent, greeting:
@@ -49,7 +50,7 @@ func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, cras
 	case beforeOutcome, afterOutcome:
 		hold = holdStep(c.t, c.Options.Database, "applied", point == afterOutcome)
 	}
-	change := c.Requester.Request(a.op(c)).Change(202)
+	change := requesterOf(c.Service, a.admin).Request(a.op(c)).Change(202)
 	apitest.Equal(c.t, "steps", stepOutcomes(change), []string{a.name + " pending"})
 	c.Approver.ApproveOnly(change).Want(202)
 	hold.Wait()
@@ -61,6 +62,9 @@ func (c *crashScene) runUpTo(a crashAction, point crashPoint) (wire.Change, cras
 		return change, trap
 	case afterWrite:
 		testenv.Eventually(c.t, "the write to show", func() bool { return a.done(c) })
+		if a.written != nil {
+			a.written(c)
+		}
 	}
 	return change, hold
 }
@@ -86,6 +90,21 @@ func (a crashAction) writes() int {
 	return 1
 }
 
+// requireAftermath counts the writes of all replicas, and then runs the action's own checks, which may write more.
+func (c *crashScene) requireAftermath(a crashAction, writesOfOthers int) {
+	apitest.Equal(c.t, "writes", c.proxy.Writes()-c.writesBefore+writesOfOthers, a.writes())
+	if a.after != nil {
+		a.after(c)
+	}
+}
+
+func requesterOf(s *apitest.Service, admin bool) apitest.Client {
+	if admin {
+		return s.Admin
+	}
+	return s.Requester
+}
+
 // killAt kills the replica and lets its lease run out at once: nothing that it sent is still on the way.
 func (c *crashScene) killAt(hold crashHold) (successors *apitest.Proxy) {
 	c.Program.Kill()
@@ -96,23 +115,23 @@ func (c *crashScene) killAt(hold crashHold) (successors *apitest.Proxy) {
 }
 
 func killedAt(t *testing.T, a crashAction, point crashPoint) {
-	c := newCrashScene(t, apitest.Options{Binary: true})
+	c := a.scene(t, apitest.Options{Binary: true})
 	change, hold := c.runUpTo(a, point)
 	successors := c.killAt(hold)
 	c.requireEnding(a, point, change)
-	apitest.Equal(t, "writes", c.proxy.Writes()+successors.Writes(), a.writes())
+	c.requireAftermath(a, successors.Writes())
 }
 
 func lostAt(t *testing.T, a crashAction, point crashPoint) {
-	c := newCrashScene(t, apitest.Options{Config: shortLease})
+	c := a.scene(t, apitest.Options{Config: shortLease})
 	change, hold := c.runUpTo(a, point)
 	hold.Drop()
 	c.requireEnding(a, point, change)
-	apitest.Equal(t, "writes", c.proxy.Writes(), a.writes())
+	c.requireAftermath(a, 0)
 }
 
 func frozenAt(t *testing.T, a crashAction, point crashPoint) {
-	c := newCrashScene(t, apitest.Options{Binary: true, Config: shortLease})
+	c := a.scene(t, apitest.Options{Binary: true, Config: shortLease})
 	frozen := c.Service
 	change, hold := c.runUpTo(a, point)
 	frozen.Program.Freeze()
@@ -128,7 +147,7 @@ func frozenAt(t *testing.T, a crashAction, point crashPoint) {
 	frozen.Stop() // it has then done all that it ever will
 	apitest.Equal(t, "rows written on waking", db.holds("EXISTS (SELECT c::text || s::text FROM changes c JOIN change_steps s ON change_id = id EXCEPT TABLE before)"), false)
 	apitest.Equal(t, "events", allEventTypes(c.Viewer, change), events)
-	apitest.Equal(t, "writes", c.proxy.Writes()+peers.Writes(), a.writes())
+	c.requireAftermath(a, peers.Writes())
 }
 
 // crashFault is something that can befall the executor, and the points at which it can.
@@ -163,6 +182,10 @@ var crashSample = []string{
 	"abort_transaction killed after the write",
 	"import_offsets killed before the write",
 	"remove_source_offsets killed after the write",
+	"grant killed after the write",
+	"revoke killed before the outcome",
+	"create_acl killed before the write",
+	"delete_acl killed after the write",
 }
 
 func runCrashTable(t *testing.T, sample bool) {

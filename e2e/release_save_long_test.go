@@ -44,15 +44,16 @@ func writeRelease(t *testing.T, dir string) {
 	r.fillBrokers()
 	r.startService(testenv.Database(t))
 	openSQLSession(t, r.Options.Database).awaitFirstSight()
+	r.fillAccess()
 
 	notes := savedNotes{Token: mintToken(r.Requester, object{"name": "pipeline"}).Token, Answers: map[string]any{}}
 	guarded := r.Apply(createGuarded("guarded", 2))
 	paths := []string{apitest.Path(guarded)}
 	for _, kind := range plan.Kinds() {
 		action := string(kind)
-		done := r.Apply(releaseActions[action].op("applied." + action))
+		requester := requesterOf(r.Service, releaseActions[action].admin)
+		done := r.Approver.Approve(requester.Request(releaseActions[action].op("applied." + action)).Change(202)).Change(200)
 		requireApplied(t, done, action)
-		requester := r.Requester
 		if kind == change.Create {
 			requester = bearing(t, r.Service, notes.Token).With("Idempotency-Key", releaseKey)
 		}
@@ -108,6 +109,14 @@ func (r *releaseScene) fill(stage string) {
 	mustInMove(r.t, err)
 	sink.ask(http.MethodPut, "/config", settings)
 	sink.awaitOffsets(`"kafka_offset":3}`)
+}
+
+// fillAccess makes what is to be revoked and deleted. It takes the service, since a revoke goes by its ledger.
+func (r *releaseScene) fillAccess() {
+	for _, stage := range []string{"applied", "pending"} {
+		r.Apply(grantRelease.op(stage + ".revoke"))
+		r.kafka.CreateACLs(ownWriteEntry(stage + ".delete_acl"))
+	}
 }
 
 func (r *releaseScene) fillStorage(stage string) {

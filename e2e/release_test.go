@@ -152,14 +152,14 @@ type releaseScene struct {
 // startReleaseScene starts Kafka on saved data, or empty if there is none.
 func startReleaseScene(t *testing.T, saved string) *releaseScene {
 	r := &releaseScene{t: t}
-	options := testenv.KafkaOptions{Nodes: 2, Properties: configs{
+	options := testenv.KafkaOptions{Nodes: 2, Properties: testenv.WithAuthorizer(configs{
 		"log.retention.ms":             "-1",
 		apitest.PartitionVerification:  "false",
 		"offsets.retention.minutes":    "2147483647",
 		"offsets.topic.num.partitions": "1",
 		"broker.session.timeout.ms":    "120000", // so that a busy machine fences no broker
 		"auto.leader.rebalance.enable": "false",
-	}}
+	})}
 	if saved == "" {
 		r.cluster = testenv.StartKafka(t, options)
 	} else {
@@ -183,8 +183,8 @@ func (r *releaseScene) startService(database string) {
 		Brokers:  r.cluster.Brokers,
 		Database: database,
 		Config:   "public_url: https://topics.example.com\n" + r.teams,
-		Cluster: fmt.Sprintf(`{change_expiry: 36500d, connect: [{name: workers, url: %q,
-			config_topic: workers-configs, offset_topic: workers-offsets, status_topic: workers-status}%s]}`, r.worker.URL, r.restorable()),
+		Cluster: fmt.Sprintf(`{change_expiry: 36500d, acls: %s, connect: [{name: workers, url: %q,
+			config_topic: workers-configs, offset_topic: workers-offsets, status_topic: workers-status}%s]}`, testenv.DeclaredACLs, r.worker.URL, r.restorable()),
 	})
 }
 
@@ -198,6 +198,7 @@ type releaseAction struct {
 	op    func(name string) object
 	done  func(r *releaseScene, name string) bool
 	after string // the action that its operation plans before it, if any
+	admin bool   // only an admin may ask for it
 }
 
 var releaseActions = map[string]releaseAction{
@@ -211,6 +212,10 @@ var releaseActions = map[string]releaseAction{
 	"check_drained":         drainRelease,
 	"elect_leaders":         electionRelease,
 	"abort_transaction":     abortRelease,
+	"grant":                 grantRelease,
+	"revoke":                revokeRelease,
+	"create_acl":            createACLRelease,
+	"delete_acl":            deleteACLRelease,
 	"create": {
 		op:   create,
 		done: func(r *releaseScene, name string) bool { return r.kafka.Exists(name) },
