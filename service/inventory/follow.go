@@ -14,7 +14,7 @@ import (
 const positionTimeout = 3 * time.Second
 
 // Current returns the snapshot, with every change that any replica has applied. It calls Kafka only
-// for topics that such a change touched. While Kafka or Postgres is away it returns the last one, marked stale.
+// for what such a change touched. While Kafka or Postgres is away it returns the last one, marked stale.
 func (inv *Inventory) Current(ctx context.Context) (*Snapshot, error) {
 	if _ = inv.reads.first.wait(ctx); ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -73,15 +73,22 @@ func (inv *Inventory) catchUp(ctx context.Context, head store.Head) error {
 	return err
 }
 
-// advance reads again the topics that were written since the snapshot's position.
+// advance reads again the topics, and the ACLs, that were written since the snapshot's position.
 func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.Head) (*Snapshot, error) {
 	names, err := inv.changedSince(ctx, from, head)
 	if err != nil {
 		return nil, err
 	}
 	next := *from
+	aclsChanged, err := inv.followACLs(ctx, &next, head)
+	if err != nil {
+		return nil, err
+	}
 	next.position = max(from.position, head.Position)
 	next.sources = max(from.sources, head.Sources)
+	if len(names) == 0 && aclsChanged {
+		return next.withTopics(slices.Clone(from.Topics)), nil
+	}
 	if len(names) == 0 {
 		return &next, nil
 	}

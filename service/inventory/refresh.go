@@ -148,6 +148,7 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 		fenced, err = inv.kafka.Fenced(ctx)
 		into.FencedUnknown = reason(err)
 	})
+	reads.Go(func() { into.ACLs, into.ACLsUnknown = inv.readACLs(ctx) })
 	reads.Go(func() { logs = inv.surveyLogs(ctx, view) })
 	reads.Go(func() { into.groups = inv.readGroups(ctx, view, ownersOf(view.Topics)) })
 	reads.Wait()

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -31,6 +32,9 @@ type Snapshot struct {
 	SizesUnknown  string
 	Quorum        *cluster.Quorum
 	QuorumUnknown string
+	// ACLs is nil if the entries were not read. ACLsUnknown then says why, and may match acl.ErrNoAuthorizer.
+	ACLs        *acl.Set
+	ACLsUnknown error
 	// Unsampled counts the topics whose records have yet to be looked at.
 	Unsampled int
 	Findings  []change.Finding // on the cluster, its brokers, its topics and its connectors, worst first
