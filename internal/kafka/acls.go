@@ -42,6 +42,19 @@ func (c *Client) ACLs(ctx context.Context, broker int32) (*acl.Set, error) {
 	request := kmsg.NewPtrDescribeACLsRequest()
 	request.ResourceType = kmsg.ACLResourceTypeAny
 	request.ResourcePatternType = kmsg.ACLResourcePatternTypeAny
+	return c.describeACLs(ctx, broker, request)
+}
+
+// TopicACLs is ACLs for the entries that cover one topic: its own, those on its prefixes, and those on every topic.
+func (c *Client) TopicACLs(ctx context.Context, topic string) (*acl.Set, error) {
+	request := kmsg.NewPtrDescribeACLsRequest()
+	request.ResourceType = kmsg.ACLResourceTypeTopic
+	request.ResourceName = &topic
+	request.ResourcePatternType = kmsg.ACLResourcePatternTypeMatch
+	return c.describeACLs(ctx, AnyBroker, request)
+}
+
+func (c *Client) describeACLs(ctx context.Context, broker int32, request *kmsg.DescribeACLsRequest) (*acl.Set, error) {
 	request.Operation = kmsg.ACLOperationAny
 	request.PermissionType = kmsg.ACLPermissionTypeAny
 	response, err := as[*kmsg.DescribeACLsResponse](c.ask(ctx, broker, request))

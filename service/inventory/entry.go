@@ -3,6 +3,7 @@ package inventory
 import (
 	"sync/atomic"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/rules"
@@ -63,7 +64,10 @@ func (e *Entry) setOffsets(offsets map[cluster.TopicPartition]cluster.Range) {
 	}
 }
 
-func (e *Entry) audit(env rules.Env) { e.Findings, e.Undecided = rules.Audit(e.Subject, env) }
+func (e *Entry) audit(env rules.Env, access acl.Reading) {
+	e.Findings, e.Undecided = rules.Audit(e.Subject, env)
+	e.auditAccess(access)
+}
 
 // PartitionSize returns the size of the i-th partition.
 func (e *Entry) PartitionSize(i int) cluster.Figure {

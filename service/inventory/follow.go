@@ -87,7 +87,8 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.He
 	next.position = max(from.position, head.Position)
 	next.sources = max(from.sources, head.Sources)
 	if len(names) == 0 && aclsChanged {
-		return next.withTopics(slices.Clone(from.Topics)), nil
+		inv.findAbsent(context.WithoutCancel(ctx), &next, from, next.Topics)
+		return next.withTopics(next.Topics), nil
 	}
 	if len(names) == 0 {
 		return &next, nil
@@ -102,7 +103,7 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.He
 	slices.Sort(names)
 	next.Unreadable = unreadableAfter(from.Unreadable, names, view)
 	var replaced []*Entry
-	entries := slices.DeleteFunc(slices.Clone(from.Topics), func(e *Entry) bool {
+	entries := slices.DeleteFunc(slices.Clone(next.Topics), func(e *Entry) bool {
 		if _, written := slices.BinarySearch(names, e.Name); !written || view.Unreadable[e.Name] != nil {
 			return false
 		}
@@ -119,12 +120,14 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.He
 		inv.readSpecial(context.WithoutCancel(ctx), storage, entries)
 	}
 	for _, entry := range written {
-		entry.audit(from.env)
+		entry.audit(from.env, next.Access())
 	}
 	if next.recountBrokers(view.Brokers, replaced, written) {
 		inv.reads.request() // the topics that were not written have changed with the broker
 	}
-	return next.withTopics(append(entries, written...)), nil
+	entries = append(entries, written...)
+	inv.findAbsent(context.WithoutCancel(ctx), &next, from, entries)
+	return next.withTopics(entries), nil
 }
 
 // unreadableAfter brings the unreadable topics up to date with a view of some names, so that a new one is not taken for absent.

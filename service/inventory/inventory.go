@@ -46,6 +46,7 @@ type Kafka interface {
 	) (map[cluster.TopicPartition]cluster.Stamp, error)
 	resource.TransactionReader
 	ACLs(ctx context.Context, broker int32) (*acl.Set, error)
+	TopicACLs(ctx context.Context, topic string) (*acl.Set, error)
 	ValidateACLs(ctx context.Context) error
 	OffsetsAt(ctx context.Context, topics []cluster.Topic, at time.Time) (map[cluster.TopicPartition]int64, error)
 	Sample(ctx context.Context, topics []cluster.Topic, maxBytes int64) map[string]cluster.Sample

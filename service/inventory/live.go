@@ -63,7 +63,7 @@ func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Deta
 	}
 	inv.classify(ctx, view.ClusterID, noted, groups)
 	detail.Topic = noted[0]
-	detail.audit(snapshot.envFor(view))
+	detail.audit(snapshot.envFor(view), snapshot.Access())
 
 	detail.Unknown = Gaps([]*Entry{detail.Entry}, sizesUnknown)
 	note := func(unknown func(cluster.Range) bool, fields ...string) {

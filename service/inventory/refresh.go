@@ -110,8 +110,9 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	}
 	inv.readSpecial(ctx, entries, nil)
 	for _, entry := range entries {
-		entry.audit(next.env)
+		entry.audit(next.env, next.Access())
 	}
+	inv.findAbsent(ctx, next, previous, entries)
 	next.setBrokers(entries, sizes, fenced, previous.addTo(memory, view.ClusterID))
 	return next.withTopics(entries), nil
 }
@@ -148,7 +149,7 @@ func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, i
 		fenced, err = inv.kafka.Fenced(ctx)
 		into.FencedUnknown = reason(err)
 	})
-	reads.Go(func() { into.ACLs, into.ACLsUnknown = inv.readACLs(ctx) })
+	reads.Go(func() { inv.readACLs(ctx, into) })
 	reads.Go(func() { logs = inv.surveyLogs(ctx, view) })
 	reads.Go(func() { into.groups = inv.readGroups(ctx, view, ownersOf(view.Topics)) })
 	reads.Wait()

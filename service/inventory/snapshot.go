@@ -56,7 +56,10 @@ type Snapshot struct {
 	env          rules.Env
 	brokerEnv    rules.BrokerEnv
 	unchecked    []change.Finding // those on brokers that may hold or not
-	mirrorTopics []string         // they reveal the prefixes of remote copies
+	aclSettings  acl.Settings
+	sortedACLs   func() []acl.Entry
+	absent       map[string]bool // of the names that have entries and are not listed: whether no topic has it
+	mirrorTopics []string        // they reveal the prefixes of remote copies
 }
 
 // Empty reports whether the cluster has never been read.
@@ -100,6 +103,7 @@ func (s *Snapshot) withTopics(topics []*Entry) *Snapshot {
 	next.selected = &selections{}
 	next.auditBrokers()
 	next.auditTeams()
+	next.auditEntries()
 	next.mirrorTopics, next.Doubtful = nil, nil
 	for _, entry := range topics {
 		if classify.MayBeMirrorMakers(entry.Name) && entry.Class.Kind.Special() && entry.Size.Leader.Value > 0 {

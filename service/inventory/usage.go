@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
 
@@ -30,6 +31,7 @@ type use struct {
 	connectors           map[string][]cluster.Connector
 	logs                 logReading
 	sizes                cluster.Sizes
+	acls                 acl.Reading
 	groupsUnknown        string
 	connectErr, sizesErr error
 }
@@ -50,6 +52,7 @@ func (inv *Inventory) readUse(ctx context.Context, view cluster.View, groups gro
 		inv.ends.Recall(ctx, view.ClusterID, u.logs.writes)
 	})
 	reads.Go(func() { u.sizes, u.sizesErr = inv.kafka.Sizes(ctx, view) })
+	reads.Go(func() { u.acls = inv.liveACLs(ctx, names) })
 	reads.Wait()
 	return u
 }
@@ -92,6 +95,9 @@ func (u *use) of(topic cluster.Topic) cluster.Usage {
 	note("last_write", !dated, whyUndated(usage.Writes))
 	note("size_bytes", !usage.Size.Known, reason(u.sizesErr))
 	note("records", !usage.Records.Known, reason(u.logs.offsetsErr))
+	clients, err := u.acls.Who(acl.Named(acl.Topic, topic.Name))
+	usage.Principals = acl.Users(clients)
+	note("principals", err != nil, reason(err))
 	return usage
 }
 

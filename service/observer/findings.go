@@ -21,7 +21,7 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 	}
 	var unlisted []string
 	for _, finding := range open {
-		if finding.Topic != "" && snapshot.Topic(finding.Topic) == nil {
+		if finding.Topic != "" && snapshot.Topic(finding.Topic) == nil && !rules.OnEntries(finding) {
 			unlisted = append(unlisted, finding.Topic)
 		}
 	}
@@ -33,7 +33,7 @@ func (o *Observer) compareFindings(ctx context.Context, snapshot *inventory.Snap
 	stillOpen := map[string]bool{}
 	for _, finding := range open {
 		severity, found := present[finding.Key()]
-		if severity != finding.Severity && (found || absent[finding.Topic] || wasChecked(snapshot, finding)) {
+		if severity != finding.Severity && (found || absent[finding.Topic] && !rules.OnEntries(finding) || wasChecked(snapshot, finding)) {
 			resolved = append(resolved, finding)
 		} else {
 			stillOpen[finding.Key()] = true
@@ -73,6 +73,9 @@ func wasChecked(snapshot *inventory.Snapshot, finding change.Finding) bool {
 	}
 	if finding.Ref().Type == change.BrokerResource {
 		return snapshot.DecidesOnBroker(finding)
+	}
+	if rules.OnEntries(finding) {
+		return snapshot.DecidesOnEntries(finding)
 	}
 	if finding.Topic == "" {
 		return !slices.Contains(snapshot.Undecided, finding.Code)

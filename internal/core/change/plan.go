@@ -111,6 +111,9 @@ type Stake struct {
 	FreedBytes     *int64 `json:"freed_bytes,omitempty"`
 	DiskBytes      *int64 `json:"disk_bytes,omitempty"` // all that the topic takes there
 	FreedPrecision string `json:"freed_precision,omitempty"`
+	// Principals can read, write or delete the topic. PrincipalsUnknown is why there may be others.
+	Principals        []cluster.PrincipalUse `json:"principals,omitempty"`
+	PrincipalsUnknown string                 `json:"principals_unknown,omitempty"`
 }
 
 // How sure a stake's FreedBytes is, the surest first.

@@ -89,9 +89,10 @@ type Usage struct {
 	AsOf         time.Time
 	Size         Figure // of one copy on the brokers' disks, so without what is in tiered storage
 	Tiered       bool
-	Records      Figure // the span of its offsets: at most this many
-	Written      Figure // the sum of its end offsets, which any write raises, whatever its timestamp
-	// Unknown names what could not be read: consumer_groups, connectors, last_write, size_bytes or records.
+	Records      Figure         // the span of its offsets: at most this many
+	Written      Figure         // the sum of its end offsets, which any write raises, whatever its timestamp
+	Principals   []PrincipalUse // those that can write come first
+	// Unknown names what could not be read: consumer_groups, connectors, last_write, size_bytes, records or principals.
 	Unknown []Unknown
 }
 
@@ -101,6 +102,13 @@ func (u Usage) WholeSize() Figure {
 		return Figure{}
 	}
 	return u.Size
+}
+
+// PrincipalUse is a principal that can read, write or delete a topic. The JSON tags are the stored format.
+type PrincipalUse struct {
+	Principal  string   `json:"principal"`
+	Host       string   `json:"host"`
+	Operations []string `json:"operations"`
 }
 
 // GroupUse is a group's use of one topic.

@@ -164,5 +164,6 @@ func stakeIn(usage cluster.Usage) *change.Stake {
 	for _, connector := range usage.Connectors {
 		stake.Connectors = append(stake.Connectors, connector.Name)
 	}
+	addPrincipals(stake, usage)
 	return stake
 }

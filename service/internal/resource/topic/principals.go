@@ -1,0 +1,24 @@
+package topic
+
+import (
+	"fmt"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
+)
+
+// mostPrincipals keeps a plan small that deletes many topics under a prefix which many principals share.
+const mostPrincipals = 50
+
+// addPrincipals names in a stake who can use its topic. A right is no use, so no guard or recheck goes by them.
+func addPrincipals(stake *change.Stake, usage cluster.Usage) {
+	stake.Principals = usage.Principals[:min(len(usage.Principals), mostPrincipals)]
+	if rest := len(usage.Principals) - mostPrincipals; rest > 0 {
+		stake.PrincipalsUnknown = fmt.Sprintf("%d more are left out; the topic's /usage names them all", rest)
+	}
+	for _, gap := range usage.Unknown {
+		if gap.Field == "principals" {
+			stake.PrincipalsUnknown = gap.Reason
+		}
+	}
+}
