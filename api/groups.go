@@ -71,7 +71,7 @@ func (s *Server) getGroup(c *call) error {
 }
 
 // @Summary		Who uses a topic
-// @Description	Read live. Producers, and readers that commit nothing, leave no trace but last_write and end_moved_at.
+// @Description	Read live. Producers, and readers that commit nothing, leave no trace but last_write, end_moved_at and their rights in principals.
 // @ID				getTopicUsage
 // @Tags			topics
 // @Produce		json,plain
@@ -98,6 +98,7 @@ func (s *Server) getUsage(c *call) error {
 		Applications: wire.Array(usage.Applications), SizeBytes: usage.Size.Ptr(), Records: usage.Records.Ptr(), Unknown: wire.FromUnknown(usage.Unknown),
 		LastWrite: wire.OptionalTime(usage.LastWrite), EndMovedAt: wire.OptionalTime(usage.Writes.MovedAt),
 	}
+	out.Principals = wire.Each(usage.Principals, wire.FromPrincipalUse)
 	if usage.Writes.Holds && usage.Writes.Newest.Stamp != cluster.NoStamp {
 		out.NewestTimestamp = &usage.Writes.Newest.Millis
 	}

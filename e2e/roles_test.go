@@ -68,6 +68,9 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 	"GET /clusters/{cluster}/topics/{topic}":          {statuses: forViewers},
 	"GET /clusters/{cluster}/topics/{topic}/usage":    {statuses: forViewers},
 	"GET /clusters/{cluster}/consumer-groups/{group}": {statuses: forViewers},
+	"GET /clusters/{cluster}/topics/{topic}/access":   {statuses: forViewers},
+	"GET /clusters/{cluster}/acls":                    {statuses: listedInside},
+	"GET /clusters/{cluster}/grants":                  {statuses: listedInside},
 
 	"GET /clusters/{cluster}/connect-clusters/{connect_cluster}":                                {statuses: forViewers},
 	"GET /clusters/{cluster}/connect-clusters/{connect_cluster}/connectors":                     {statuses: forViewers},

@@ -124,6 +124,7 @@ func Usage(u wire.Usage) string {
 	for _, c := range u.Connectors {
 		p.row(c.Name, or(c.Type, unknown), c.State, or(c.ConnectCluster, unknown))
 	}
+	p.principals(u.Principals)
 	p.unknown(u.Unknown)
 	return p.String()
 }

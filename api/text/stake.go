@@ -49,6 +49,7 @@ func (p *page) stake(action string, s wire.Stake) {
 	if s.Replayed == nil {
 		p.line("  Frees on disk: %s", freed(s))
 	}
+	p.principalsAtStake(s)
 }
 
 func freed(s wire.Stake) string {

@@ -37,6 +37,8 @@ type ACL struct {
 	Operation string `json:"operation"`
 	// allow or deny.
 	Permission string `json:"permission"`
+	// In a list of ACLs, true if a grant created the entry, so that its revoke removes it. A request ignores it.
+	MadeByGrant bool `json:"made_by_grant,omitempty"`
 }
 
 // FromACL publishes an entry in the form in which delete_acl takes it.

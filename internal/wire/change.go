@@ -122,6 +122,10 @@ type Stake struct {
 	DiskBytes *int64 `json:"disk_bytes,omitempty"`
 	// Kafka deletes whole segments, so freed_bytes is often only a lower bound (at_least), or one for records of even size (estimate).
 	FreedPrecision string `json:"freed_precision,omitempty" enums:"exact,at_least,estimate"`
+	// Who can read, write or delete the topic, those that can write first.
+	Principals []PrincipalUse `json:"principals,omitempty"`
+	// Why there may be others.
+	PrincipalsUnknown string `json:"principals_unknown,omitempty"`
 }
 
 // Progress counts the partitions of a move that have arrived.

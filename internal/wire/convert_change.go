@@ -127,7 +127,7 @@ func fromStep(step change.Step, action change.Action, summary string) Step {
 		Progress:         progressOf(step, action),
 		Error:            Optional(step.Error),
 		Diff:             fromDiff(action.Diff),
-		Stake:            (*Stake)(action.Stake),
+		Stake:            fromStake(action.Stake),
 	}
 	if resource := fromRef(action.Ref()); resource != nil {
 		out.Resource = *resource

@@ -68,6 +68,8 @@ type Usage struct {
 	Connectors     []ConnectorUse `json:"connectors"`
 	// Streams applications that read or own it.
 	Applications []string `json:"applications"`
+	// Who can read, write or delete it by Kafka's ACLs, those that can write first.
+	Principals []PrincipalUse `json:"principals"`
 	// The newest record's timestamp. Null if it holds none, or if its timestamps cannot be true.
 	LastWrite *time.Time `json:"last_write"`
 	// That timestamp as the producer wrote it, which should be milliseconds since 1970.
