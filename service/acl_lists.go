@@ -147,7 +147,7 @@ func (s *Service) AccessGrants(ctx context.Context, caller access.Caller, cluste
 func seesGrant(scope access.Scope, granted acl.Granted) bool {
 	var topics []string
 	for _, entry := range granted.Entries {
-		if entry.Type == acl.Topic {
+		if entry.Type == acl.Topic || entry.IsMany() && granted.As != acl.Streams { // as for asking: a prefix of groups could be anybody's
 			topics = append(topics, access.TopicOf(entry.Resource))
 		}
 	}
