@@ -101,7 +101,8 @@ func (e *endpoint) ping(ctx context.Context) error {
 	}
 }
 
-// deliver makes an attempt, and a second one if a connection from the pool turned out to be dead.
+// deliver makes an attempt, and a second one if its connection turned out to be dead. Any connection can be: one that
+// is new to us may have lain in the pool since the Transport opened it. A write that may have left is never repeated.
 func (e *endpoint) deliver(ctx context.Context, c *call, current *atomic.Pointer[attempt]) (kmsg.Response, error) {
 	for first := true; ; first = false {
 		if e.client.life.Err() != nil {
@@ -145,7 +146,7 @@ func (e *endpoint) deliver(ctx context.Context, c *call, current *atomic.Pointer
 		failed.untried = e.untried()
 		e.fail()
 		// A broker that will not renew a session may well begin a new one, as when the principal has changed.
-		if !first || !a.reused.Load() && !renewal || c.write && failed.sent {
+		if !first || !a.greeted.Load() && !renewal || c.write && failed.sent {
 			return nil, failed
 		}
 	}
