@@ -2,17 +2,28 @@ package config
 
 import (
 	"errors"
-	"strings"
+	"fmt"
+	"regexp"
 
 	"github.com/topicgate/topicgate/internal/core/acl"
+	"github.com/topicgate/topicgate/internal/text/quote"
+)
+
+var (
+	// The brokers' super.users has semicolons between its names. Read as one name, such a line would match nobody.
+	severalPrincipals = regexp.MustCompile(`[;,\s]User:|;$`)
+	// Inside brackets, YAML splits a certificate's name at its commas.
+	restOfCertificate = regexp.MustCompile(`^[^:]*=`)
 )
 
 var principal = scalar[string]{"a principal with its type, such as User:topicgate", func(text string) (string, error) {
 	switch {
 	case text == acl.Everyone:
 		return "", errors.New("User:* is no client's principal; name each one")
-	case strings.Contains(text, ";User:"):
-		return "", errors.New("write several principals as a list, such as [User:admin, User:kafka], and not with semicolons")
+	case severalPrincipals.MatchString(text):
+		return "", errors.New("write several principals as a list, such as [User:admin, User:kafka], with no semicolons")
+	case restOfCertificate.MatchString(text):
+		return "", fmt.Errorf(`%s has no type; write a certificate's whole name in quotes, such as "User:CN=kafka,O=Example"`, quote.Text(text))
 	}
 	return text, acl.CheckPrincipal(text)
 }}
