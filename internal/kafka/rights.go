@@ -18,7 +18,11 @@ import (
 const unsaid = math.MinInt32
 
 // Rights is what the brokers say that the client's principal may do.
-type Rights struct{ Cluster, Topics, Groups Scope }
+type Rights struct {
+	Cluster, Topics, Groups Scope
+	// Unused is the name of the topic and the group that stood for any name.
+	Unused string
+}
 
 // Scope is the operations allowed on one type of resource.
 type Scope struct {
@@ -60,6 +64,7 @@ func (s Scope) Right(operation string) Right {
 // for no group coordinator, which would make a new cluster create its offsets topic.
 func (c *Client) Rights(ctx context.Context) (rights Rights, err error) {
 	unused := "topicgate-check-" + rand.Text()
+	rights.Unused = unused
 	if rights.Cluster.anyName, err = c.clusterOperations(ctx); err != nil {
 		return rights, err
 	}

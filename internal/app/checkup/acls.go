@@ -9,14 +9,14 @@ import (
 	"github.com/topicgate/topicgate/internal/kafka"
 )
 
-// acl is one that the service uses. A test holds the list to the table in docs/kafka-access.md.
-type acl struct {
+// usedACL is one that the service uses. A test holds the list to the table in docs/kafka-access.md.
+type usedACL struct {
 	resource, operation string
 	to                  string // what it lets the service do
 	writes              bool
 }
 
-var acls = []acl{
+var acls = []usedACL{
 	{"cluster", "Describe", "read sizes, disks, the quorum, moves of replicas and the whole list of groups", false},
 	{"cluster", "DescribeConfigs", "read the brokers' defaults", false},
 	{"topic", "Describe", "see topics and their offsets", false},
@@ -33,18 +33,18 @@ var acls = []acl{
 	{"cluster", "AlterConfigs", "throttle moves of replicas", true},
 }
 
-func (a acl) is(resource, operation string) bool {
+func (a usedACL) is(resource, operation string) bool {
 	return a.resource == resource && a.operation == operation
 }
 
-func (a acl) usedBy(c config.Cluster) bool {
+func (a usedACL) usedBy(c config.Cluster) bool {
 	if a.is("topic", "Read") {
 		return !c.ReadOnly || c.Sampling || len(c.Connect) > 0
 	}
 	return !c.ReadOnly || !a.writes
 }
 
-func (a acl) among(rights kafka.Rights) kafka.Right {
+func (a usedACL) among(rights kafka.Rights) kafka.Right {
 	if onCluster := rights.Cluster.Right("Create"); a.is("topic", "Create") && onCluster.AnyName {
 		return onCluster // Kafka takes either
 	}
@@ -81,12 +81,13 @@ func (s *Section) checkACLs(ctx context.Context, client *kafka.Client, settings 
 		s.add(Note, "the brokers do not tell whether it has these ACLs: %s", strings.Join(untold, ", "))
 	}
 	s.checkTransactionACLs(ctx, client, settings)
+	s.checkAuthorizer(ctx, client, settings, rights)
 	if settings.ReadOnly {
 		s.add(Note, "read_only is set, so it will change nothing")
 	}
 }
 
-func (a acl) lacked() string {
+func (a usedACL) lacked() string {
 	if a.resource == "cluster" {
 		return fmt.Sprintf("lacks the ACL %s on the cluster", a.operation)
 	}
