@@ -83,7 +83,10 @@ func (tx *Tx) InheritBaselines(ctx context.Context, c Cluster, topicIDs []string
 	if err != nil {
 		return err
 	}
-	return tx.clearShelf(ctx, c.ID)
+	if err := tx.clearShelf(ctx, c.ID); err != nil {
+		return err
+	}
+	return tx.inheritACLBaseline(ctx, c, donor)
 }
 
 // lockShelf has names that pass to another cluster take turns, so that two which swap find each other's baselines.
@@ -102,6 +105,9 @@ func (tx *Tx) shelveBaselines(ctx context.Context, name string) error {
 		return err
 	}
 	if err := tx.clearShelf(ctx, sight.ClusterID); err != nil {
+		return err
+	}
+	if err := tx.shelveACLBaseline(ctx, name, sight.ClusterID); err != nil {
 		return err
 	}
 	_, err = tx.exec(ctx, `

@@ -40,10 +40,15 @@ func (q Queries) Ledger(ctx context.Context, clusterID string, principals []stri
 	return ledger, err
 }
 
-// SaveACLs records what the applied steps of one batch have done to grants and entries.
+// SaveACLs records what the applied steps of one batch have done to grants and entries,
+// so that a revoke finds them and the observer does not take them for the work of other tools.
 func (tx *Tx) SaveACLs(ctx context.Context, cluster Cluster, updates []acl.Update) error {
 	if len(updates) == 0 {
 		return nil
+	}
+	// First, because the observer too locks the baselines before it disowns entries.
+	if err := tx.advanceACLBaselines(ctx, cluster, updates); err != nil {
+		return err
 	}
 	var grants, made keyedRows
 	var forgotten [][]byte

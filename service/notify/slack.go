@@ -99,6 +99,7 @@ func slackMessage(e change.Event, requested *change.Change, links Links) message
 func headline(e change.Event) string {
 	words := strings.ReplaceAll(string(e.Type), ".", " ")
 	words = strings.ToUpper(words[:1]) + words[1:]
+	words = strings.Replace(words, "Acl ", "ACL ", 1)
 	if e.Cluster != "" {
 		words += " on " + e.Cluster
 	}

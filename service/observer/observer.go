@@ -35,6 +35,7 @@ type Observer struct {
 	lease     time.Duration
 
 	firstAuditDue time.Time // zero unless this observer has made the first look, and has yet to record its findings
+	knownACLs     knownACLs
 }
 
 // New returns an observer of the inventory's cluster.
@@ -71,6 +72,7 @@ func (o *Observer) observe(ctx context.Context) error {
 	}
 	if !held {
 		o.firstAuditDue = time.Time{}
+		o.knownACLs = knownACLs{}
 		return nil
 	}
 	snapshot, err := o.inventory.Current(ctx)
@@ -141,10 +143,13 @@ func (o *Observer) observe(ctx context.Context) error {
 		}
 		return tx.MarkObserved(ctx, o.cluster, snapshot.AsOf)
 	})
-	if err == nil && !waiting {
+	if err != nil {
+		return err
+	}
+	if !waiting {
 		o.firstAuditDue = time.Time{}
 	}
-	return err
+	return o.observeACLs(ctx, snapshot)
 }
 
 // stillReading reports whether a snapshot with more findings is on its way: topics have yet to be sampled, or a Connect cluster to answer.

@@ -1,0 +1,134 @@
+package observer
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/acl"
+	"github.com/topicgate/topicgate/internal/core/change"
+)
+
+const (
+	entriesPerEvent  = 100
+	phrasesInSummary = 3
+	notesInChat      = 9   // and one that counts the rest
+	startOfLongText  = 200 // bytes
+)
+
+// aclEvents gives the entries of one principal on one topic one event, because that is what decides who sees it.
+// The entries are in order. Several events share one message in chat.
+func aclEvents(kind change.EventType, entries []acl.Entry) (events []change.Event) {
+	type subject struct{ principal, topic string }
+	groups := map[subject][]acl.Entry{}
+	for _, entry := range entries {
+		topic := access.TopicOf(entry.Resource)
+		entry.Name = legible(entry.Name)
+		entry.Principal = legible(entry.Principal)
+		entry.Host = legible(entry.Host)
+		s := subject{entry.Principal, topic}
+		groups[s] = append(groups[s], entry)
+	}
+	byPrincipal := func(a, b subject) int {
+		return cmp.Or(cmp.Compare(a.principal, b.principal), cmp.Compare(a.topic, b.topic))
+	}
+	var all []acl.Entry
+	for _, s := range slices.SortedFunc(maps.Keys(groups), byPrincipal) {
+		all = append(all, groups[s]...)
+		for part := range slices.Chunk(groups[s], entriesPerEvent) {
+			event := change.Event{
+				Type:     kind,
+				Resource: new(change.PrincipalRef(s.principal)),
+				Topics:   []string{s.topic},
+				Summary:  verbOf(kind) + ": " + strings.Join(firstOf(phrases(part), phrasesInSummary), "; "),
+				Silent:   len(events) > 0,
+			}
+			for _, entry := range part {
+				event.Diff = append(event.Diff, change.EntryDiff(entry, kind == change.ACLCreated))
+			}
+			events = append(events, event)
+		}
+	}
+	if len(events) > 1 {
+		events[0].Announcement = wordEntries(kind, all)
+	}
+	return events
+}
+
+func verbOf(kind change.EventType) string { return strings.TrimPrefix(string(kind), "acl.") }
+
+// wordEntries lists a few entries, and counts many by principal.
+func wordEntries(kind change.EventType, entries []acl.Entry) *change.Announcement {
+	notes := phrases(entries)
+	if len(notes) > notesInChat {
+		notes = firstOf(countsByPrincipal(entries), notesInChat)
+	}
+	return &change.Announcement{
+		Headline: fmt.Sprintf("%d ACLs %s, outside Topicgate", len(entries), verbOf(kind)),
+		Notes:    notes,
+	}
+}
+
+// countsByPrincipal gives lines such as "User:billing: 12, on topic a, topic b, topic c, and 3 more", the highest count first.
+func countsByPrincipal(entries []acl.Entry) (lines []string) {
+	resources := map[string][]string{}
+	for _, entry := range entries {
+		resources[entry.Principal] = append(resources[entry.Principal], entry.Resource.String())
+	}
+	byCount := func(a, b string) int { return cmp.Or(len(resources[b])-len(resources[a]), cmp.Compare(a, b)) }
+	for _, principal := range slices.SortedFunc(maps.Keys(resources), byCount) {
+		count := len(resources[principal])
+		names := firstOf(slices.Compact(resources[principal]), phrasesInSummary)
+		lines = append(lines, fmt.Sprintf("%s: %d, on %s", principal, count, strings.Join(names, ", ")))
+	}
+	return lines
+}
+
+// phrases words entries that differ only in their operation together, as "allow User:billing describe, read on topic orders".
+func phrases(entries []acl.Entry) (texts []string) {
+	var order []acl.Entry
+	operations := map[acl.Entry][]acl.Operation{}
+	for _, entry := range entries {
+		rest := entry
+		rest.Operation = ""
+		if operations[rest] == nil {
+			order = append(order, rest)
+		}
+		operations[rest] = append(operations[rest], entry.Operation)
+	}
+	for _, entry := range order {
+		entry.Operation = acl.Operation(acl.Join(operations[entry]))
+		texts = append(texts, entry.String())
+	}
+	return texts
+}
+
+func firstOf(texts []string, n int) []string {
+	if len(texts) <= n {
+		return texts
+	}
+	return append(texts[:n:n], fmt.Sprintf("and %d more", len(texts)-n))
+}
+
+// legible makes another tool's text fit for the history, whose columns take no NUL and whose indexes no long value.
+// Text that Topicgate itself would write stays as it is. A hash keeps long texts with one start apart.
+func legible(text string) string {
+	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
+	if utf8.ValidString(text) && utf8.RuneCountInString(text) <= acl.MaxName && !strings.ContainsFunc(text, unprintable) {
+		return text
+	}
+	quoted := strconv.Quote(text[:min(len(text), startOfLongText)])
+	start := quoted[1 : len(quoted)-1]
+	if len(text) <= startOfLongText {
+		return start
+	}
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%s... (%d bytes, sha256:%x)", start, len(text), sum[:8])
+}
