@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/topicgate/topicgate/api/text"
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -28,6 +29,31 @@ type WorkerCheckQuery struct {
 	Cluster string `json:"cluster,omitempty"`
 	// Answer 409 if any finding is at least this bad.
 	FailOn string `json:"fail_on,omitempty" enums:"info,warning,error,critical"`
+}
+
+// ProvisionQuery says how to read a worker's config, and who the worker is to Kafka.
+type ProvisionQuery struct {
+	WorkerFileQuery
+	// Also grant this principal, such as User:connect, what the worker needs. The first answer names the overrides that this takes.
+	Principal string `json:"principal,omitempty"`
+	// Limits that grant to one IP address.
+	Host string `json:"host,omitempty"`
+}
+
+// grantee reads principal and host. An unset shell variable must neither drop the grant nor widen it.
+func (q *query) grantee() (principal, host string) {
+	principal, host = q.text("principal"), q.text("host")
+	if principal == "" && (q.values.Has("principal") || q.values.Has("host")) {
+		q.fault("principal", "a grant takes a principal; write it like principal=User:connect, or leave out principal and host to grant nothing")
+	} else if err := acl.CheckPrincipal(principal); err != nil && principal != "" {
+		q.fault("principal", "%s", err)
+	}
+	if host == "" && q.values.Has("host") {
+		q.fault("host", "host is empty; give an IP address, or leave it out for any")
+	} else if _, err := acl.Host(host); err != nil {
+		q.fault("host", "%s", err)
+	}
+	return principal, host
 }
 
 // @Summary		Check a Connect worker's config
@@ -74,7 +100,7 @@ func (s *Server) checkWorkerConfig(c *call) error {
 }
 
 // @Summary		Ask for a Connect worker's topics to be created or repaired
-// @Description	One change, which also records the topics' kinds and group. The partitions and replicas of a topic that exists stay as they are.
+// @Description	One change, which also records the topics' kinds and group. The partitions and replicas of a topic that exists stay as they are. With principal, it also grants the worker its ACLs.
 // @ID				provisionWorkerConfig
 // @Tags			connect
 // @Accept			plain
@@ -83,12 +109,13 @@ func (s *Server) checkWorkerConfig(c *call) error {
 // @Param			Idempotency-Key	header		string				false	"Repeating the request with this key answers with the same change"
 // @Param			file			body		string				true	"Properties, .env, a Dockerfile, any YAML or JSON, or the worker's start-up log"
 // @Param			options			query		wire.ChangeOptions	false	"-"
-// @Param			reading			query		api.WorkerFileQuery	false	"-"
+// @Param			reading			query		api.ProvisionQuery	false	"-"
 // @Success		200				{object}	wire.Change			"Applied, unchanged, or a dry run"
 // @Success		202				{object}	wire.Change			"Open"
 // @Router			/api/v1/clusters/{cluster}/worker-configs/provision [post]
 func (s *Server) provisionWorkerConfig(c *call) error {
 	mode, target := c.query.oneOf("mode", workerconfig.Modes...), c.query.text("target")
+	principal, host := c.query.grantee()
 	data, err := c.rawBody()
 	if err != nil {
 		return err
@@ -97,9 +124,13 @@ func (s *Server) provisionWorkerConfig(c *call) error {
 	if file, err := workerconfig.Parse(data, mode); err != nil {
 		request.Faults = problem.As(err).Faults // reported once the query and the caller's rights have been checked
 	} else {
-		request.Provision = &service.Provisioning{File: file, Target: target}
+		request.Provision = &service.Provisioning{File: file, Target: target, Principal: principal, Host: host}
 	}
-	return s.submit(c, request, wire.ChangeOptions{}, []any{mode, target, data})
+	content := []any{mode, target, data}
+	if principal != "" { // a request without one keeps the fingerprint that earlier releases stored
+		content = append(content, principal, host)
+	}
+	return s.submit(c, request, wire.ChangeOptions{}, content)
 }
 
 func wireWorker(w workerconfig.Worker) wire.Worker {

@@ -54,9 +54,11 @@ func (s *Service) CheckWorkers(ctx context.Context, caller access.Caller, file w
 type Provisioning struct {
 	File   workerconfig.File
 	Target string // which of the file's Kafka clusters is meant
+	// Principal, if set, gets a connect-worker grant in the same change. Host limits that to one address.
+	Principal, Host string
 }
 
-// operations returns those that create or repair the workers' topics, with the file's findings.
+// operations returns those that create or repair the workers' topics and grant them, with the file's findings.
 func (p Provisioning) operations(ctx context.Context, inv *inventory.Inventory, scope access.Scope) ([]change.Finding, []change.Operation, error) {
 	addresses, err := addressesOf(ctx, inv)
 	if err != nil {
@@ -70,7 +72,12 @@ func (p Provisioning) operations(ctx context.Context, inv *inventory.Inventory, 
 	if err != nil {
 		return nil, nil, err
 	}
-	return p.File.Provision(workers, live)
+	findings, operations, err := p.File.Provision(workers, live)
+	if err != nil || p.Principal == "" {
+		return findings, operations, err
+	}
+	assumed, grants, err := workerconfig.Grants(workers, p.Principal, p.Host)
+	return append(findings, assumed...), append(operations, grants...), err
 }
 
 // addressesOf returns the addresses under which the cluster is known. It also brings the Connect clusters up to date.

@@ -74,9 +74,9 @@ var numberKeys = strings.Fields(`offset.flush.interval.ms offset.flush.timeout.m
 var booleans = []string{"true", "false"}
 
 var choiceKeys = map[string][]string{
-	"exactly.once.source.support": {"disabled", "preparing", "enabled"},
-	"plugin.discovery":            {"only_scan", "hybrid_warn", "hybrid_fail", "service_load"},
-	"topic.creation.enable":       booleans, "topic.tracking.enable": booleans, "topic.tracking.allow.reset": booleans, keyAutoCreate: booleans,
+	keyExactlyOnce:          {"disabled", "preparing", "enabled"},
+	"plugin.discovery":      {"only_scan", "hybrid_warn", "hybrid_fail", "service_load"},
+	"topic.creation.enable": booleans, "topic.tracking.enable": booleans, "topic.tracking.allow.reset": booleans, keyAutoCreate: booleans,
 }
 
 // knownKeys are those against which a typo is looked for. Plugins and vendors add more, so being absent here is no fault.

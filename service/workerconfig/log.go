@@ -10,7 +10,7 @@ import (
 )
 
 // loggedKeys are those that are taken from a log. The worker has accepted all that it logs, so the rest need no check.
-var loggedKeys = slices.Concat(identifyingKeys, []string{keyAutoCreate, keyProtocol, "client.id", "key.converter", "value.converter"})
+var loggedKeys = slices.Concat(identifyingKeys, []string{keyAutoCreate, keyExactlyOnce, keyProtocol, "client.id", "key.converter", "value.converter"})
 
 var (
 	logRecord = startOfLine(`[^=]*(?:\d\d:\d\d:\d\d.*\b(?:TRACE|DEBUG|INFO|WARN|ERROR)\b|\b(?:INFO|WARN|ERROR)\b.*\d\d:\d\d:\d\d|\wConfig values:)`)

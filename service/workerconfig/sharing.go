@@ -42,6 +42,7 @@ func (r *reader) join(workers []Worker, w Worker) []Worker {
 		// Staging and production often share their names. Neither must get the other's counts.
 		if !seems || slices.EqualFunc(other.Topics, w.Topics, Topic.madeLike) {
 			workers[i].Names, workers[i].servers = append(workers[i].Names, w.Names...), append(workers[i].servers, w.servers...)
+			workers[i].exactlyOnce = other.exactlyOnce.or(w.exactlyOnce)
 			return workers
 		}
 	}

@@ -115,6 +115,7 @@ func (b *builder) excerpt() {
 func (b *builder) distributed() {
 	b.w.GroupID, _ = b.phrase(keyGroup, "group_id")
 	b.w.neverCreates = strings.EqualFold(b.s.values[keyAutoCreate].text, "false")
+	b.w.exactlyOnce = exactlyOnceOf(b.s)
 	for _, st := range stores {
 		t := b.topic(st)
 		if i := slices.IndexFunc(b.w.Topics, func(other Topic) bool { return collide(other.Name, t.Name) }); i >= 0 {

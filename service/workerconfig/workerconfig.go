@@ -51,6 +51,7 @@ type Worker struct {
 	servers      []string
 	fileLine     int // of offset.storage.file.filename in a distributed worker
 	neverCreates bool
+	exactlyOnce  exactlyOnce
 	leftToChart  int // how many of Unknown are only counts that a chart may supply
 }
 
