@@ -40,7 +40,7 @@ func (s *Server) createChange(c *call) error {
 }
 
 // @Summary		Ask for a topic
-// @Description	One create. An identical topic is "unchanged"; a different one of that name is 409.
+// @Description	One create, with a grant for each item of access. An identical topic is "unchanged"; a different one of that name is 409.
 // @ID				createTopic
 // @Tags			topics
 // @Produce		json,plain
@@ -57,7 +57,16 @@ func (s *Server) createTopic(c *call) error {
 	if err := c.decode(&body); err != nil {
 		return err
 	}
-	return s.submitOne(c, wire.Operation{Op: string(change.OpCreate), Topic: body.Name, TopicSettings: body.TopicSettings}, body.ChangeOptions)
+	create := wire.Operation{Op: string(change.OpCreate), Topic: body.Name, TopicSettings: body.TopicSettings}
+	if len(body.Access) == 0 {
+		return s.submitOne(c, create, body.ChangeOptions)
+	}
+	var request service.Request
+	addOperation(&request, create, change.Origin{NameField: "name"})
+	for i, grant := range body.Access {
+		addOperation(&request, grant.Beside(body.Name), change.Origin{Pointer: "/access/" + strconv.Itoa(i)})
+	}
+	return s.submit(c, request, body.ChangeOptions, []any{create, body.Access})
 }
 
 // @Summary		Ask for a topic to be changed

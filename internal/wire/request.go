@@ -129,6 +129,8 @@ type ChangeRequest struct {
 type CreateTopicRequest struct {
 	Name string `json:"name"`
 	TopicSettings
+	// Grants to make in the same change.
+	Access []TopicGrant `json:"access,omitempty"`
 	ChangeOptions
 }
 
