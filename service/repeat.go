@@ -45,8 +45,11 @@ func (s *Service) withoutFinishedDeletes(ctx context.Context, caller access.Call
 		_, groupExists := facts.Groups[d.Group]
 		gone[d] = !topicExists && !groupExists && facts.View.Unreadable[d.Topic] == nil
 	}
-	// A reset in a deleted topic ran before the deletion, so it is done too.
+	// A reset in a deleted topic ran before the deletion, so it is done too. ACLs outlive their topic, so a revoke is not.
 	return slices.DeleteFunc(slices.Clone(operations), func(op change.Operation) bool {
+		if op.Access != nil {
+			return false
+		}
 		return gone[store.Deletion{Topic: op.Topic}] || op.Op == change.OpDeleteGroup && gone[store.Deletion{Group: op.Group}]
 	}), nil
 }
