@@ -12,8 +12,8 @@ import (
 	"github.com/topicgate/topicgate/service/manifest"
 )
 
-// @Summary		Ask for the topics of a manifest
-// @Description	One change that creates or updates each topic. What the file leaves out stays as it is, unless exact is set. No topic is deleted.
+// @Summary		Ask for the topics and the access of a manifest
+// @Description	One change that creates or updates each topic, and makes each grant under access. What the file leaves out stays as it is, unless exact is set. No topic is deleted, and nothing is revoked.
 // @ID				applyManifest
 // @Tags			manifests
 // @Accept			plain
@@ -32,7 +32,11 @@ func (s *Server) applyManifest(c *call) error {
 	if err != nil {
 		return err
 	}
-	file := manifest.Parse(data)
+	parse := manifest.Parse
+	if c.query.kafkaUsers() {
+		parse = manifest.ParseWithUsers
+	}
+	file := parse(data)
 	o := file.Options
 	options := wire.ChangeOptions{Reason: o.Reason, DryRun: o.DryRun, Override: o.Override, BreakGlass: o.BreakGlass, Source: o.Source, Wait: o.Wait}
 	// A file that reads the same is the same request, unless it has faults: then the operations are only a part of it.
@@ -52,6 +56,16 @@ type ApplyQuery struct {
 	Exact bool `json:"exact,omitempty"`
 	// With dry_run, answer 409 if there is anything to change, or a part of the file could not be compared.
 	FailOn string `json:"fail_on,omitempty" enums:"drift"`
+	// Also create the ACLs of Strimzi's KafkaUsers, which are otherwise skipped. It takes the admin role.
+	KafkaUsers bool `json:"kafka_users,omitempty"`
+}
+
+func (q *query) kafkaUsers() bool {
+	asked := q.flag("kafka_users")
+	if asked && q.values.Get("kafka_users") == "" { // as an unset variable leaves it
+		q.fault("kafka_users", "kafka_users has no value; write kafka_users=true, or leave it out")
+	}
+	return asked
 }
 
 func (q *query) exact(sourceInFile string) bool {

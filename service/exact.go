@@ -52,7 +52,7 @@ func (f *exactFile) read(ctx context.Context, inv *inventory.Inventory, request 
 	var needsDefaults bool
 	for i, op := range request.Operations {
 		topic, exists := read.View.Topic(op.Topic)
-		if !exists {
+		if !exists || !manifest.ListsTopic(op) {
 			continue
 		}
 		exact := f.topics[op.Topic]

@@ -13,7 +13,7 @@ import (
 	"github.com/topicgate/topicgate/service/manifest"
 )
 
-// ManifestRequest asks for the topics of a manifest.
+// ManifestRequest asks for the topics and the access of a manifest.
 func ManifestRequest(file *manifest.File) Request {
 	return Request{Operations: file.Operations, Faults: file.Faults, Findings: file.Findings, Manifest: file}
 }

@@ -33,10 +33,13 @@ func (r Request) listing(operations []change.Operation, exact *exactFile, view c
 	if !r.isFile() {
 		return nil
 	}
-	listing := &change.Listing{Topics: make([]change.Listed, len(operations))}
-	for i, op := range operations {
+	listing := &change.Listing{Topics: make([]change.Listed, 0, len(operations))}
+	for _, op := range operations {
+		if !manifest.ListsTopic(op) {
+			continue
+		}
 		topic, _ := view.Topic(op.Topic)
-		listing.Topics[i] = change.Listed{Name: op.Topic, ID: topic.ID, Wants: source.WantsOf(op, exact.of(op.Topic))}
+		listing.Topics = append(listing.Topics, change.Listed{Name: op.Topic, ID: topic.ID, Wants: source.WantsOf(op, exact.of(op.Topic))})
 	}
 	return listing
 }
@@ -47,6 +50,9 @@ func (s *Service) withSources(ctx context.Context, caller access.Caller, r Reque
 	c.Findings = slices.Concat(c.Findings, r.warnOfFiles(caller, c.Plan.Actions, before))
 	slices.SortStableFunc(c.Findings, change.CompareFindings)
 	c.Notes, err = s.sourceNotes(ctx, caller, r, c, before)
+	if r.Manifest != nil {
+		c.Notes = append(c.Notes, r.Manifest.Notes...)
+	}
 	return c, err
 }
 

@@ -17,7 +17,13 @@ const (
 	strimziGroup   = "kafka.strimzi.io"
 	jikkouGroup    = "kafka.jikkou.io"
 	confluentGroup = "platform.confluent.io"
+
+	eventStreamsGroup = "eventstreams.ibm.com"
+	ibmEventsGroup    = "ibmevents.ibm.com"
 )
+
+// strimziGroups are those of Strimzi and of the products built on it.
+var strimziGroups = []string{strimziGroup, eventStreamsGroup, ibmEventsGroup}
 
 // resource is a document, or an item of a list or template, with what says its format.
 type resource struct {
@@ -105,6 +111,8 @@ func (r *reader) detect(v value, inherited header) (relevant bool) {
 		return r.list(found)
 	case v.get("topics").present() && (found.kindName == "" || found.apiVersion == ""):
 		r.declare(found, (*reader).own)
+	case hasGrants(v) && found.kindName == "":
+		r.declare(found, (*reader).own)
 	case aboutTopics && found.apiVersion == "":
 		r.fault(problem.UnreadableFile, v, "this resource has no apiVersion, so its format is unknown; add one, such as %s/v1 or %s/v1beta2", strimziGroup, jikkouGroup)
 	case found.kindName != "":
@@ -135,6 +143,8 @@ func (r *reader) detectKind(v resource) (relevant bool) {
 		if items := v.get("items"); !jikkouMark(v.value).present() && r.is(yamldoc.List, items) {
 			r.detect(items, itemHeader(v))
 		}
+	case r.readsUsers && isUser(v):
+		return r.declareUser(v)
 	case v.kindName == "ConfigMap" && ofJikkou:
 		r.configMap(v.value)
 	case v.kindName == "ConfigMapList" && ofJikkou:
@@ -150,6 +160,7 @@ func (r *reader) detectKind(v resource) (relevant bool) {
 		return r.openShiftTemplate(v)
 	default:
 		r.skipForeign(v)
+		r.skipRules(v)
 		return false
 	}
 	return true
@@ -157,11 +168,11 @@ func (r *reader) detectKind(v resource) (relevant bool) {
 
 // topicReaders has the reader of a KafkaTopic for each API group whose layout is known.
 var topicReaders = map[string]func(*reader, resource){
-	strimziGroup:           (*reader).strimzi,
-	"eventstreams.ibm.com": (*reader).strimzi,
-	"ibmevents.ibm.com":    (*reader).strimzi,
-	jikkouGroup:            (*reader).jikkou,
-	confluentGroup:         (*reader).confluent,
+	strimziGroup:      (*reader).strimzi,
+	eventStreamsGroup: (*reader).strimzi,
+	ibmEventsGroup:    (*reader).strimzi,
+	jikkouGroup:       (*reader).jikkou,
+	confluentGroup:    (*reader).confluent,
 }
 
 // isMisspelt reports a kind that Strimzi and Jikkou do not have. All of theirs start with "Kafka".

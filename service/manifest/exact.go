@@ -81,7 +81,9 @@ type Exactness struct {
 func (f *File) Exactness() map[string]Exactness {
 	readings := make(map[string]reading, len(f.Operations))
 	for i, op := range f.Operations {
-		readings[op.Topic] = readings[op.Topic].and(f.readings[i])
+		if ListsTopic(op) {
+			readings[op.Topic] = readings[op.Topic].and(f.readings[i])
+		}
 	}
 	byTopic := make(map[string]Exactness, len(readings))
 	for name, own := range readings {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,11 +105,16 @@ func FuzzParse(f *testing.F) {
 	for _, text := range samples(f) {
 		f.Add(text)
 	}
+	f.Add(accessSample(f, "grants.yaml"))
+	f.Add(accessSample(f, "users.yaml"))
 	f.Fuzz(func(t *testing.T, text string) {
-		operations, file, faults := prepared(t, text)
+		if slices.ContainsFunc(Parse([]byte(text)).Operations, func(op change.Operation) bool { return op.Op == change.OpCreateACL }) {
+			t.Error("a KafkaUser was read without being asked for")
+		}
+		operations, file, faults := prepare(t, ParseWithUsers([]byte(text)))
 		for _, op := range file.Operations {
-			if op.Op != change.OpEnsure || op.Origin.Line < 1 {
-				t.Errorf("got %+v, want an ensure with its line", op)
+			if !slices.Contains([]change.Op{change.OpEnsure, change.OpGrant, change.OpCreateACL}, op.Op) || op.Origin.Line < 1 {
+				t.Errorf("got %+v, want an operation that removes nothing, with its line", op)
 			}
 		}
 		for _, fault := range faults {

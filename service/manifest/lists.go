@@ -60,14 +60,18 @@ func (r *reader) openShiftTemplate(v resource) (relevant bool) {
 func (r *reader) declareTopic(v resource, read func(*reader, resource)) (declared bool) {
 	if v.inTemplate {
 		if parameter := firstParameter(v); parameter != nil {
-			r.skipUnread(value{line: parameter.Line},
-				fmt.Sprintf("%s needs %s from the parameters of its OpenShift template, so it is skipped.", v.title(), problem.Quote(parameter.Text)),
-				"Post the output of oc process.")
+			r.skipForParameter(v, parameter)
 			return false
 		}
 	}
 	r.declare(v, read)
 	return true
+}
+
+func (r *reader) skipForParameter(v resource, parameter *yamldoc.Node) {
+	r.skipUnread(value{line: parameter.Line},
+		fmt.Sprintf("%s needs %s from the parameters of its OpenShift template, so it is skipped.", v.title(), problem.Quote(parameter.Text)),
+		"Post the output of oc process.")
 }
 
 // firstParameter looks only where a parameter would change the topic: one in the namespace, say, does no harm.

@@ -1,6 +1,9 @@
 // Package manifest reads topic manifests (Topicgate's, Strimzi's, Confluent's, topicctl's and Jikkou's)
 // into ensure operations, and writes topics out as one. It is pure: no context, clock or I/O.
 //
+// Topicgate's own format also gives grants, and Strimzi's KafkaUser create_acl operations. Only an ensure
+// lists a topic: the one that a grant names may be another file's, or a prefix.
+//
 // Whatever looks like a topic ends as an operation, a warning or a fault. None is dropped in silence.
 package manifest
 
@@ -23,6 +26,8 @@ type File struct {
 	Findings   []change.Finding
 	Faults     []problem.Fault
 	Options    Options
+	// Notes are for the file's author alone. Unlike findings they are not stored, and widen no approver's rights.
+	Notes []change.Finding
 
 	places   [][]place // of each operation; the first is the topic itself
 	readings []reading // of each operation
@@ -41,9 +46,15 @@ type place struct {
 const operationPointer = "/topics/"
 
 // Parse reads a manifest as it was saved.
-func Parse(data []byte) *File {
+func Parse(data []byte) *File { return parse(data, false) }
+
+// ParseWithUsers is Parse, and also reads the ACLs of Strimzi's KafkaUsers.
+func ParseWithUsers(data []byte) *File { return parse(data, true) }
+
+func parse(data []byte, readsUsers bool) *File {
 	r := &reader{
 		File:          &File{},
+		readsUsers:    readsUsers,
 		configMaps:    map[string][]value{},
 		assumedGroups: map[string]bool{},
 	}
@@ -74,6 +85,9 @@ func Parse(data []byte) *File {
 	return r.File
 }
 
+// ListsTopic reports whether one of a file's operations says what a topic should look like.
+func ListsTopic(op change.Operation) bool { return op.Op == change.OpEnsure }
+
 // Locate turns the planner's fault with one of the operations into one at the field's place in the file.
 func (f *File) Locate(fault problem.Fault) problem.Fault {
 	rest, ours := strings.CutPrefix(fault.Pointer, operationPointer)
@@ -96,7 +110,9 @@ func (f *File) Locate(fault problem.Fault) problem.Fault {
 func (f *File) AddLines(findings []change.Finding) {
 	lines := make(map[string]int, len(f.Operations))
 	for _, op := range slices.Backward(f.Operations) {
-		lines[op.Topic] = op.Origin.Line
+		if ListsTopic(op) {
+			lines[op.Topic] = op.Origin.Line
+		}
 	}
 	for i, finding := range findings {
 		findings[i].Line = cmp.Or(finding.Line, lines[finding.Topic])

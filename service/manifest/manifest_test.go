@@ -32,7 +32,11 @@ const (
 // prepared reads a file and checks it as the service does before it looks at Kafka.
 func prepared(t testing.TB, text string) (operations string, file *File, faults []problem.Fault) {
 	t.Helper()
-	file = Parse([]byte(text))
+	return prepare(t, Parse([]byte(text)))
+}
+
+func prepare(t testing.TB, file *File) (operations string, _ *File, faults []problem.Fault) {
+	t.Helper()
 	ops, planners := plan.Prepare(file.Operations)
 	faults = file.Faults
 	for _, fault := range planners {

@@ -20,7 +20,7 @@ type Options struct {
 
 var ownLayout = layout{strict: true, configs: "a topic's configs", holders: []holder{
 	// An export names in unknown what it had to leave out.
-	{"at the top", []string{"topics", "reason", "dry_run", "override", "break_glass", "source", "wait", "unknown"}},
+	{"at the top", []string{"topics", "access", "reason", "dry_run", "override", "break_glass", "source", "wait", "unknown"}},
 	{"in a topic", []string{"name", "partitions", "replication_factor", "configs", "owner", "description", "labels", "remove_configs", "remove_labels", "throttle"}},
 }}
 
@@ -36,6 +36,13 @@ func (r *reader) own(v resource) {
 	}
 	r.skipUnused(v.value)
 	r.options(v.value)
+	if v.get("topics").present() {
+		r.ownTopics(v)
+	}
+	r.grants(v.value)
+}
+
+func (r *reader) ownTopics(v resource) {
 	topics := v.get("topics")
 	switch topics.kind() {
 	case yamldoc.Null:

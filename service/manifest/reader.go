@@ -3,12 +3,14 @@ package manifest
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/internal/text/suggest"
 	"github.com/topicgate/topicgate/internal/text/yamldoc"
+	"github.com/topicgate/topicgate/service/plan"
 )
 
 // The codes of the findings on a manifest.
@@ -26,6 +28,7 @@ const maxWarnings = 200
 
 type reader struct {
 	*File
+	readsUsers    bool
 	declarations  []declaration
 	unknown       bool               // a document is in no known format
 	assumedGroups map[string]bool    // the unknown API groups that were read as Strimzi's
@@ -36,6 +39,27 @@ type reader struct {
 	full          bool
 	warnings      map[string]int
 	current       reading // of the topic being read
+}
+
+// add keeps an operation that has been read. The first of its places is its own.
+func (r *reader) add(op change.Operation, places []place, how reading) {
+	switch {
+	case r.full:
+	case len(r.Operations) == plan.MaxOperations:
+		r.Faults = append(r.Faults, problem.Fault{
+			Kind:   problem.Invalid,
+			Line:   places[0].line,
+			Detail: fmt.Sprintf("the file has more than %d topics, grants and ACLs, the most that a change holds; split it", plan.MaxOperations),
+		})
+		r.full = true
+		r.Operations = nil
+	default:
+		op.Origin.Pointer = operationPointer + strconv.Itoa(len(r.Operations))
+		op.Origin.Line = places[0].line
+		r.Operations = append(r.Operations, op)
+		r.places = append(r.places, places)
+		r.readings = append(r.readings, how)
+	}
 }
 
 func (r *reader) fault(kind problem.Kind, at value, format string, args ...any) {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	knownFormats = `a manifest is a list under "topics:", a KafkaTopic of Strimzi, Confluent or Jikkou, or a topicctl file with "meta:" and "spec:"`
+	knownFormats = `a manifest is a list under "topics:" or "access:", a KafkaTopic of Strimzi, Confluent or Jikkou, or a topicctl file with "meta:" and "spec:"`
 	oneLine      = "The body is a single line: curl -d strips line breaks, so use --data-binary @FILE"
 
 	// exportInstead is the way out of any format: whichever tool made the topics, the cluster has them.
@@ -38,6 +38,8 @@ func (r *reader) unknownFormat(v value) {
 		wayOut = "send the file's content and not its name, as with curl --data-binary @FILE"
 	case v.get("operations").present():
 		wayOut = "post operations to the cluster's /changes"
+	case v.get("principal").present():
+		wayOut = `put it in a list under "access:"`
 	case v.get("apiVersion").present():
 		wayOut = "it has an apiVersion but no kind; add one, such as KafkaTopic"
 	case v.kind() == yamldoc.Mapping && r.refuseNested(v):
@@ -99,7 +101,7 @@ func anyField(mapping value, test func(value) bool) bool {
 var (
 	// A block of Terraform starts in the first column, where the text inside a YAML value cannot.
 	terraformBlock = regexp.MustCompile(`(?m)^(?:(?:resource|module|provider|variable|data) +"[\w-]+"[ "\w-]*|terraform *|locals *)\{`)
-	manifestKey    = regexp.MustCompile(`(?m)(?:^[\s-]*|")(?:topics|apiVersion|kind|meta|services)"?:`)
+	manifestKey    = regexp.MustCompile(`(?m)(?:^[\s-]*|")(?:topics|access|apiVersion|kind|meta|services)"?:`)
 
 	// otherTexts are looked for only in a text without a manifest's keys, because a manifest may quote them.
 	otherTexts = []struct {
@@ -142,6 +144,8 @@ func (r *reader) noTopics(text string, documents []*yamldoc.Node) {
 		for _, finding := range r.Findings {
 			r.fault(problem.UnreadableFile, value{line: finding.Line}, "the file holds no topic that can be read. %s %s", finding.Message, finding.Remedy)
 		}
+	case r.hasNote(usersSkipped):
+		r.fault(problem.UnreadableFile, value{line: r.Notes[0].Line}, "the file holds no topic, and the ACLs of its KafkaUsers are skipped; to have them read, %s", readUsers)
 	case len(documents) > 0:
 		r.fault(problem.UnreadableFile, value{line: documents[0].Line}, "the file holds no topic, only other kinds of resource; %s", knownFormats)
 	case strings.TrimSpace(text) != "" && !strings.Contains(text, "\n"):

@@ -11,7 +11,6 @@ import (
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/internal/text/yamldoc"
-	"github.com/topicgate/topicgate/service/plan"
 )
 
 // topic is an operation being read, in any format.
@@ -37,17 +36,9 @@ func (r *reader) begin(l layout, v, name value) *topic {
 }
 
 func (t *topic) end() {
-	switch {
-	case t.op.Topic == "" || t.full:
-	case len(t.Operations) == plan.MaxOperations:
-		t.Faults = append(t.Faults, problem.Fault{
-			Kind: problem.Invalid, Line: t.places[0].line, Detail: fmt.Sprintf("the file has more than %d topics, the most that a change holds; split it", plan.MaxOperations),
-		})
-		t.full, t.Operations = true, nil
-	default:
-		t.op.Origin = change.Origin{Pointer: operationPointer + strconv.Itoa(len(t.Operations)), NameField: "name", Line: t.places[0].line}
-		t.Operations, t.File.places = append(t.Operations, t.op), append(t.File.places, t.places)
-		t.readings = append(t.readings, t.current)
+	if t.op.Topic != "" {
+		t.op.Origin.NameField = "name"
+		t.add(t.op, t.places, t.current)
 	}
 }
 
@@ -100,9 +91,9 @@ func (t *topic) counts(partitions, replicas value) {
 }
 
 // storable reports whether Postgres can hold a value and its key. An escape in quotes can yield a NUL.
-func (t *topic) storable(v value) bool {
+func (r *reader) storable(v value) bool {
 	if strings.ContainsRune(v.key, 0) || strings.ContainsRune(v.text(), 0) {
-		t.fault(problem.Invalid, v, "%s holds a NUL character; remove it", v.label())
+		r.fault(problem.Invalid, v, "%s holds a NUL character; remove it", v.label())
 		return false
 	}
 	return true

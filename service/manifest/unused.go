@@ -20,7 +20,9 @@ func (r *reader) skipUnused(document value) {
 			key = "topics"
 		}
 		findLookalikes(field.node, key, func(found lookalike) {
-			used.Add(document.get("topics").node)
+			if topics := document.get("topics"); topics.present() {
+				used.Add(topics.node)
+			}
 			if !isTaken(used, found.node) {
 				r.warn(resourceSkipped, "", value{line: found.line},
 					fmt.Sprintf("%s holds %s, which is skipped: no alias under topics uses it.", problem.Quote(field.key), found.what),

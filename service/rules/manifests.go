@@ -15,5 +15,10 @@ var manifestRules = []rule{
 	listed("manifest-clusters-mixed", change.Warning, "A manifest's topics name several Kafka clusters.", "All of them are planned on the one cluster that the file is posted to."),
 	listed("manifest-not-exact", change.Warning, "Despite exact=true, a topic keeps what its file leaves out.",
 		"A line of the topic is empty or was not read, so its author may have meant it to hold those configs or labels."),
+	listed("manifest-users-skipped", change.Info, "A manifest has KafkaUsers whose ACLs are not read.",
+		"They are read only with kafka_users=true, which takes the admin role."),
+	listed("manifest-user-in-part", change.Info, "A KafkaUser has credentials or quotas.", "Only its ACLs are read. The rest stays with the tool that has it now."),
+	listed("manifest-user-operator", change.Warning, "ACLs are read from a KafkaUser.",
+		"Where Strimzi's User Operator runs, it deletes every ACL that no KafkaUser in Kubernetes has, and the clients that rely on one are locked out."),
 	listed("manifest-placeholder", change.Warning, "A description or label looks like a template's placeholder.", "Free text is stored as it is written. In any other field a placeholder is an error."),
 }
