@@ -61,8 +61,8 @@ export function DiffTable({ diff, of }: { diff: Diff[]; of: string }) {
       <>
         <table className="tg-diff">
           <tbody>
-            {shown.map(line => (
-              <Row key={line.field} diff={line} only={only} />
+            {shown.map((line, i) => (
+              <Row key={i} diff={line} only={only} />
             ))}
           </tbody>
         </table>

@@ -104,3 +104,31 @@ test("users' text stays text, in the list, the change and the topic's history", 
   await sees(panel(page, 'History'), 'Topic updated', 'requested by alice, approved by carol');
   await assertNothingPlanted();
 });
+
+test('a grant shows its access, and then each entry once', async t => {
+  const topic = await createTopic('granted');
+  const change = await request([{ op: 'update', topic, partitions: 2 }]);
+  const entries = Array.from({ length: 25 }, (_, i) => `allow User:totals read on topic shop.${i}`);
+  const page = await open(t, 'bob', `/kafka-topics/changes/${change.id}`, {
+    prepare: page =>
+      amend<Change>(page, `/changes/${change.id}`, shown => {
+        Object.assign(shown.steps[0]!, {
+          action: 'grant',
+          summary: 'User:totals: grant as Streams application totals',
+          resource: { type: 'acl', name: 'User:totals', parent: null },
+          diff: [
+            { field: 'access.topic.shop.0', before: 'none', after: 'read, describe' },
+            ...entries.map(after => ({ field: 'acl', before: null, after })),
+          ],
+        });
+      }),
+  });
+  const plan = panel(page, 'Plan');
+  await sees(plan, 'grant as Streams application totals');
+  await plan.getByRole('button', { name: /more/ }).click();
+  await sees(plan, entries.at(-1)!);
+  assert.deepEqual(await rows(plan), [
+    'access.topic.shop.0 none → read, describe',
+    ...entries.map(entry => `acl not set → ${entry}`),
+  ]);
+});
