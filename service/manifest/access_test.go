@@ -132,7 +132,7 @@ func TestFaultsInAccessPointAtTheirLines(t *testing.T) {
 		"an unknown operation": {userWith(topic + "operations:\n- Read\n- Reed"), 11, `"Read"`},
 		"no resource":          {userWith("operation: Read"), 8, `"resource" is missing`},
 		"no name":              {userWith("operation: Read\nresource: {type: topic}"), 9, `"name" is missing`},
-		"a star in a prefix":   {userWith("operation: Read\nresource:\n  type: topic\n  name: t*\n  patternType: prefix"), 11, "'*'"},
+		"a star in a prefix":   {userWith("operation: Read\nresource:\n  type: topic\n  name: t*\n  patternType: prefix"), 11, "patternType: prefix"},
 		"a range of hosts":     {userWith(topic + "operation: Read\nhost: 10.0.0.0/8"), 10, "CIDR"},
 		"another login":        {strimziUser + "spec:\n  authentication: {type: oauth}", 5, "oauth"},
 		"a misspelt login":     {strimziUser + "spec:\n  authentification: {type: tls}", 5, `"authentication"`},
@@ -145,6 +145,28 @@ func TestFaultsInAccessPointAtTheirLines(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFindingsOnAccessPointAtTheirGrants(t *testing.T) {
+	file := Parse([]byte(`topics: [{name: a}]
+access:
+- {principal: User:x, as: consumer, topic: a, group: g}
+- {principal: User:y, as: producer, topic: a}
+- {principal: User:y, as: producer, topic: p.*}
+- {principal: User:w, as: connect-worker, connect_cluster: c}`))
+	findings := []change.Finding{
+		{Code: "single-replica", Topic: "a"},
+		{Code: "first-acl", Topic: "a"},
+		{Code: "special-topic-writable", Topic: "a", Message: "It lets User:y write a."},
+		{Code: "first-acl", Resource: &change.Ref{Type: change.GroupResource, Name: "g"}},
+		{Code: "first-acl", Topic: "p.*"},
+		{Code: "kind-uncertain", Topic: "p.state"},
+		{Code: "config-topic-readable", Topic: "configs", Message: "It lets User:w read configs."},
+		{Code: "already-requested"},
+	}
+	file.AddLines(findings)
+	wantCodes(t, findings, "1 single-replica", "3 first-acl", "4 special-topic-writable", "3 first-acl",
+		"5 first-acl", "5 kind-uncertain", "6 config-topic-readable", "0 already-requested")
 }
 
 func TestKafkaUsersAreReadOnRequest(t *testing.T) {

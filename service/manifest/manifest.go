@@ -17,6 +17,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/text/textfile"
 	"github.com/topicgate/topicgate/internal/text/yamldoc"
+	"github.com/topicgate/topicgate/service/rules"
 )
 
 // File is a manifest that has been read. Nothing may be filed from one with faults. Its operations
@@ -103,10 +104,13 @@ func (f *File) Locate(fault problem.Fault) problem.Fault {
 		}
 	}
 	fault.Pointer, fault.Line = nearest.pointer, nearest.line
+	if fault.Kind == problem.Forbidden && index < len(f.Operations) && f.Operations[index].Op == change.OpCreateACL {
+		fault.Detail = usersTakeAdmin + fault.Detail
+	}
 	return fault
 }
 
-// AddLines gives each finding that has no line the one where its topic is named.
+// AddLines gives each finding that has no line the one where its topic is named. For a finding on access, that is in a grant or a rule.
 func (f *File) AddLines(findings []change.Finding) {
 	lines := make(map[string]int, len(f.Operations))
 	for _, op := range slices.Backward(f.Operations) {
@@ -114,7 +118,12 @@ func (f *File) AddLines(findings []change.Finding) {
 			lines[op.Topic] = op.Origin.Line
 		}
 	}
+	access := accessLinesOf(f.Operations)
 	for i, finding := range findings {
-		findings[i].Line = cmp.Or(finding.Line, lines[finding.Topic])
+		line := lines[finding.Topic]
+		if line == 0 || rules.IsOnAccess(finding.Code) {
+			line = cmp.Or(access.of(finding), line)
+		}
+		findings[i].Line = cmp.Or(finding.Line, line)
 	}
 }

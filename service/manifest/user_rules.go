@@ -79,9 +79,14 @@ func (a *access) ruleResource(v value) acl.Resource {
 	if kind != "" {
 		a.require(v.get("name"), `give one, or "*" for all`)
 	}
+	name := v.get("name")
+	if prefix := acl.Written(kind, name.text()); prefix.Pattern == acl.Prefixed {
+		a.fault(problem.Invalid, name, "Kafka takes the '*' in %s as plain text; for a prefix, write the name %s with patternType: prefix",
+			problem.Quote(name.text()), problem.Quote(prefix.Name))
+	}
 	return acl.Resource{
 		Type:    kind,
-		Name:    a.word("/acl/name", v.get("name")),
+		Name:    a.word("/acl/name", name),
 		Pattern: cmp.Or(choice(a, "/acl/pattern", v.get("patternType"), rulePatterns), acl.Literal),
 	}
 }
