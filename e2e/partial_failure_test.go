@@ -51,6 +51,9 @@ func TestTheSameRequestPassesOverWhatAFailedChangeDeleted(t *testing.T) {
 	apitest.Equal(t, "steps", stepOutcomes(*failed), []string{"delete_group applied", "delete applied", "delete failed"})
 
 	apitest.Equal(t, "the rest", c.Apply(request...).Summary, second+": delete")
+	// ACLs outlive their topic, so the revoke is still planned, and finds that the broker has no authorizer.
+	revoke := object{"op": "revoke", "principal": "User:billing", "as": "producer", "topic": first}
+	c.Requester.Request(remove(first), revoke).Problem(422, "invalid-request", "enforces no ACLs")
 	c.Requester.Request(remove(first), remove(first+"-mistyped")).Problem(404, "topic-not-found", "mistyped")
 	c.Admin.Request(remove(first), remove(c.topic)).Problem(404, "topic-not-found", first)
 }

@@ -41,7 +41,7 @@ func (r Request) refusal(planners []problem.Fault) *problem.Problem {
 		faults = append(faults, r.locate(fault))
 	}
 	slices.SortStableFunc(faults, func(a, b problem.Fault) int { return cmp.Compare(a.Line, b.Line) })
-	return problem.Of(faults)
+	return problem.Of(slices.Compact(faults)) // the operations from one KafkaUser share its faults
 }
 
 func (r Request) locate(fault problem.Fault) problem.Fault {

@@ -51,7 +51,7 @@ func authoriseRequest(caller access.Caller, settings config.Cluster, r Request, 
 	}
 	switch {
 	case len(faults) > 0:
-		refusal := problem.Of(faults)
+		refusal := problem.Of(slices.Compact(faults)) // one rule of a KafkaUser gives several operations
 		if refusal.Kind != problem.TopicNotFound {
 			refusal.Kind = problem.Forbidden
 		}

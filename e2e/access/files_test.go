@@ -142,7 +142,8 @@ metadata: {name: %[3]s}
 	s.Requester.Post(applyManifest+"?dry_run=true&fail_on=drift", file).Want(200)
 
 	const withUsers = applyManifest + "?kafka_users=true"
-	s.Requester.Post(withUsers, file).Problem(403, "forbidden", "admin", "kafka_users")
+	faults := s.Requester.Post(withUsers, file).Problem(403, "forbidden", "admin", "kafka_users").Errors
+	apitest.Equal(t, "the rules that are refused", wire.Each(faults, func(f wire.Fault) int { return f.Line }), []int{9, 10})
 	s.Admin.Post(applyManifest+"?kafka_users=", file).Want(400)
 	filed = s.Admin.Post(withUsers, file).Change(202)
 	apitest.Equal(t, "the warning", linesOf(filed.Findings, "manifest-user-operator"), []int{8})

@@ -38,7 +38,7 @@ func (a *access) word(field string, v value) string {
 	switch {
 	case !v.present():
 	case v.kind() == yamldoc.Null || v.kind() == yamldoc.Scalar && v.text() == "": // as an unset variable leaves it
-		a.fault(problem.Invalid, v, "%s is empty; give it a value, or leave it out", v.label())
+		a.fault(problem.Invalid, v, "%s is empty; give it a value", v.label())
 	case a.is(yamldoc.Scalar, v) && a.storable(v) && !a.unrendered(v):
 		a.places = append(a.places, place{field, v.pointer, v.line})
 		return v.text()

@@ -105,7 +105,7 @@ func (f *File) Locate(fault problem.Fault) problem.Fault {
 	}
 	fault.Pointer, fault.Line = nearest.pointer, nearest.line
 	if fault.Kind == problem.Forbidden && index < len(f.Operations) && f.Operations[index].Op == change.OpCreateACL {
-		fault.Detail = usersTakeAdmin + fault.Detail
+		fault.Detail = usersTakeAdmin
 	}
 	return fault
 }

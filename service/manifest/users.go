@@ -21,8 +21,9 @@ const (
 	userOperator = "manifest-user-operator"
 
 	readUsers = "add kafka_users=true to the query, which takes the admin role"
-	// usersTakeAdmin comes before the reason why a caller may not ask for an entry.
-	usersTakeAdmin = `a KafkaUser's rules are an admin's to ask for, so leave out kafka_users=true, and list grants under "access:" instead: `
+	// usersTakeAdmin words the refusal of a create_acl for someone who wrote none.
+	usersTakeAdmin = "a KafkaUser's rule takes the admin role on all that it could cover; " +
+		`have an admin post the file, or leave out kafka_users=true and list grants under "access:"`
 )
 
 var userLayout = layout{strict: true, configs: "a topic's spec.config", holders: []holder{
