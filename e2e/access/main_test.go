@@ -24,12 +24,7 @@ func TestMain(m *testing.M) {
 type object = apitest.Object
 
 // declared is all that an operator can say of the shared broker, for a service that connects as its super user.
-const declared = `acls:
-  super_users: ["User:ANONYMOUS"]
-  allow_everyone_if_no_acl_found: false
-  principal: "User:ANONYMOUS"
-  broker_principals: ["User:ANONYMOUS"]
-`
+const declared = "acls: " + testenv.DeclaredACLs + "\n"
 
 // rig is a broker with the authorizer, and a super user's client of it.
 type rig struct {

@@ -187,7 +187,7 @@ func TestWithoutTheRightToDescribeACLsAccessIsUnknownAndNothingElseSuffers(t *te
 	for _, path := range []string{"/acls", "/topics/" + topic + "/access", "/topics/" + topic + "/access?fresh"} {
 		apitest.Contains(t, s.Viewer.Get(apitest.Main+path).Want(200).Body, `"items":[]`, `"field":"items"`, lack)
 	}
-	apitest.Contains(t, fmt.Sprint(usageOf(s.Viewer, topic).Unknown), "principals Topicgate's principal "+lack)
+	apitest.Contains(t, fmt.Sprint(usageOf(s.Viewer, topic).Unknown), "principals: Topicgate's principal "+lack)
 	apitest.Contains(t, s.Viewer.Get(apitest.Main+"/findings?fail_on=error&topic="+topic).Want(200).Body, `"stale":false`)
 	apitest.Lacks(t, s.Log(), "ACL")
 }

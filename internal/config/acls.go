@@ -19,7 +19,7 @@ var (
 var principal = scalar[string]{"a principal with its type, such as User:topicgate", func(text string) (string, error) {
 	switch {
 	case text == acl.Everyone:
-		return "", errors.New("User:* is no client's principal; name each one")
+		return "", errors.New("no client has the principal User:*; name each one")
 	case severalPrincipals.MatchString(text):
 		return "", errors.New("write several principals as a list, such as [User:admin, User:kafka], with no semicolons")
 	case restOfCertificate.MatchString(text):

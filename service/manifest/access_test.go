@@ -35,16 +35,14 @@ func wantAccess(t *testing.T, file *File, want ...string) {
 	t.Helper()
 	var got []string
 	for _, op := range file.Operations {
-		switch op.Op {
-		case change.OpGrant:
+		if op.Op == change.OpGrant {
 			grant := op.Grant()
 			if grant.Host == "" {
 				grant.Host = "*"
 			}
 			got = append(got, fmt.Sprintf("%d %s %s", op.Origin.Line, grant.Principal, grant))
-		case change.OpCreateACL:
+		} else if op.Op == change.OpCreateACL {
 			got = append(got, fmt.Sprintf("%d %s", op.Origin.Line, op.Access.ACL))
-		default:
 		}
 	}
 	if _, _, faults := prepare(t, file); len(faults) > 0 {
