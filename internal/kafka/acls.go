@@ -66,7 +66,11 @@ func (c *Client) describeACLs(ctx context.Context, broker int32, request *kmsg.D
 	case response.ErrorCode != 0:
 		return nil, errorFor(response.ErrorCode, response.ErrorMessage)
 	}
-	var entries []acl.Entry
+	count := 0
+	for _, r := range response.Resources {
+		count += len(r.ACLs)
+	}
+	entries := make([]acl.Entry, 0, count)
 	for _, r := range response.Resources {
 		resource := acl.Resource{
 			Type:    aclTypes.name(int8(r.ResourceType)),

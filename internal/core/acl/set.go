@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"iter"
 	"maps"
 	"slices"
 )
@@ -13,8 +14,15 @@ type Set struct {
 // NewSet indexes the entries.
 func NewSet(entries []Entry) *Set {
 	s := &Set{byResource: map[Resource][]Entry{}}
-	for _, entry := range entries {
-		s.byResource[entry.Resource] = append(s.byResource[entry.Resource], entry)
+	for len(entries) > 0 {
+		// Kafka lists a resource's entries together, so most lists are made once, at their size.
+		resource := entries[0].Resource
+		run := slices.IndexFunc(entries, func(entry Entry) bool { return entry.Resource != resource })
+		if run < 0 {
+			run = len(entries)
+		}
+		s.byResource[resource] = append(s.byResource[resource], entries[:run]...)
+		entries = entries[run:]
 	}
 	for resource, list := range s.byResource {
 		slices.SortFunc(list, Compare)
@@ -89,4 +97,34 @@ func (s *Set) Within(resource Resource) (narrower []Resource) {
 	}
 	slices.SortFunc(narrower, CompareResources)
 	return narrower
+}
+
+// On returns the entries on exactly this resource, in order. The result is not to be modified.
+func (s *Set) On(resource Resource) []Entry { return s.byResource[resource] }
+
+// Resources yields each resource that has entries, in no order.
+func (s *Set) Resources() iter.Seq[Resource] { return maps.Keys(s.byResource) }
+
+// Equal reports whether both sets were read, and hold the same entries.
+func (s *Set) Equal(other *Set) bool {
+	return s != nil && other != nil && (s == other || maps.EqualFunc(s.byResource, other.byResource, slices.Equal))
+}
+
+// NotIn lists, in order, the entries that the other set lacks.
+func (s *Set) NotIn(other *Set) (entries []Entry) {
+	if s == other {
+		return nil
+	}
+	for resource, list := range s.byResource {
+		if slices.Equal(list, other.byResource[resource]) {
+			continue
+		}
+		for _, entry := range list {
+			if !other.Has(entry) {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	slices.SortFunc(entries, Compare)
+	return entries
 }
