@@ -36,6 +36,7 @@ func TestBench(t *testing.T) {
 	t.Run("history", func(t *testing.T) { history(t, &rows) })
 	t.Run("scale", func(t *testing.T) { scale(t, &rows) })
 	t.Run("teams", func(t *testing.T) { teams(t, &rows) })
+	t.Run("acls", func(t *testing.T) { acls(t, &rows) })
 	rows.Print()
 }
 
