@@ -2,6 +2,7 @@ package access
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -135,4 +136,52 @@ func TestAClusterThatCannotTakeAGrantRefusesItBeforeApproval(t *testing.T) {
 	r.CreateACLs(apitest.Allow(principal, acl.Describe, acl.Cluster, acl.ClusterName))
 	s.Requester.Request(grant).Problem(403, "kafka-denied", "Alter on the cluster")
 	apitest.Equal(t, "changes", len(s.Viewer.Changes("")), 0)
+}
+
+func TestALiveGroupIsGuardedHoweverItWouldBeCutOff(t *testing.T) {
+	r := onShared(t)
+	s := r.serve(apitest.Options{})
+	user, billing := r.newUser()
+	_, idle := r.newUser()
+	topic, other, group := r.Prefix+"orders", r.Prefix+"refunds", r.Prefix+"billing"
+	r.Create(topic, 1, 1, nil)
+	r.Produce(topic, 0, 1)
+	// The client runs in a group that no grant names, by an entry for its address alone.
+	onGroup := apitest.Allow(billing, acl.Read, acl.Group, group)
+	onGroup.Host = "127.0.0.1"
+	r.CreateACLs(onGroup)
+	s.Apply(asConsumer("grant", billing, topic, group+"-old"), asConsumer("grant", billing, other, group+"-old"), asConsumer("grant", idle, topic, r.Prefix+"idle"))
+	r.clientOf(user, kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic)).PollRecords(t.Context(), 1)
+
+	deny := func(principal string, operation acl.Operation, kind acl.ResourceType, name string) object {
+		return onEntry("create_acl", apitest.Deny(principal, operation, kind, name))
+	}
+	for _, c := range []struct {
+		operation object
+		blockedOn string
+	}{
+		{asConsumer("revoke", billing, topic, group+"-old"), topic},
+		{onEntry("delete_acl", apitest.Allow(billing, acl.Read, acl.Topic, topic)), topic},
+		{onEntry("delete_acl", onGroup), "group//" + group},
+		{deny(billing, acl.Read, acl.Topic, r.Prefix+"ord*"), r.Prefix + "ord*"},
+		{deny(billing, acl.Describe, acl.Topic, topic), topic},
+		{deny(billing, acl.Read, acl.Group, group), "group//" + group},
+		{deny(billing, acl.Describe, acl.Group, group), "group//" + group},
+		{deny(acl.Everyone, acl.Read, acl.Group, group), "group//" + group},
+		{deny(acl.Everyone, acl.All, acl.Topic, topic), topic},
+
+		{asConsumer("revoke", billing, other, group+"-old"), ""},
+		{asConsumer("revoke", idle, topic, r.Prefix+"idle"), ""},
+		{deny(billing, acl.Write, acl.Topic, topic), ""},
+		{deny(idle, acl.Read, acl.Group, group), ""},
+	} {
+		t.Run(fmt.Sprint(c.operation), func(t *testing.T) {
+			reply := s.Admin.In(t).Post("/clusters/main/changes?dry_run", object{"operations": []object{c.operation}})
+			if c.blockedOn == "" {
+				reply.Change(200)
+			} else {
+				reply.Blocked("group-in-use", "1 member", "override=group-in-use:"+c.blockedOn+";")
+			}
+		})
+	}
 }

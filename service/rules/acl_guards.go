@@ -128,22 +128,26 @@ func JudgeOpening(entry acl.Entry, topic string, class cluster.Class) (findings 
 	return findings
 }
 
-// JudgeCutOff judges the groups under a resource that lose access. It names none that the request does not.
+// JudgeCutOff judges the groups that lose access, which lie under a resource or read it. It names none that the request does not.
 func JudgeCutOff(principal string, resource acl.Resource, groups []cluster.Group) []change.Finding {
 	var members int
 	for _, group := range groups {
 		members += len(group.Members)
 	}
+	which := "the " + resource.String()
+	if resource.Type == acl.Topic {
+		which = "a group that reads " + resource.String()
+	}
 	v := verdict{
 		severity: change.Error,
-		message:  fmt.Sprintf("the %s is live, with %s, and %s loses access that it takes.", resource, count(members, "member"), principal),
+		message:  fmt.Sprintf("%s is live, with %s, and %s loses access that it takes.", which, count(members, "member"), principal),
 		remedy:   "Stop the members first, or move them to another principal. Kafka does not say which principal a member has.",
 	}
 	switch {
 	case slices.ContainsFunc(groups, cluster.Group.Live):
 	case slices.ContainsFunc(groups, func(group cluster.Group) bool { return !group.LastMoved().IsZero() }):
 		v.severity = change.Warning
-		v.message = fmt.Sprintf("the %s has no members, but its commits have moved in the last minutes, as those of a Flink or Spark job do.", resource)
+		v.message = which + " has no members, but its commits have moved in the last minutes, as those of a Flink or Spark job do."
 		v.remedy = "Make sure that no such job runs as " + principal + "."
 	default:
 		return nil
@@ -157,6 +161,15 @@ func GroupsUnknown(resource acl.Resource, why string) change.Finding {
 		severity: change.Error,
 		message:  fmt.Sprintf("it is unknown whether the %s is live: %s.", resource, why),
 		remedy:   "Ask again when it can be read.",
+	}.on(UsageUnknown, resource)
+}
+
+// ReadersUnknown is GroupsUnknown for the groups that may read a topic.
+func ReadersUnknown(resource acl.Resource, why string) change.Finding {
+	return verdict{
+		severity: change.Error,
+		message:  fmt.Sprintf("it is unknown whether a live group would lose the %s: %s.", resource, why),
+		remedy:   "Ask again when the groups can be read.",
 	}.on(UsageUnknown, resource)
 }
 

@@ -11,9 +11,9 @@ type ACLNeeds struct {
 	Principals []string
 	// Opened lists resources to which someone may gain access. The topics under them are classified.
 	Opened []acl.Resource
-	// Closed lists resources to which someone may lose access. The groups under them are described.
-	Closed []acl.Resource
-	// Revoked holds the keys of grants whose recorded resources count as Closed.
+	// Closed lists entries by which someone may lose access. The groups that they could cut off are described.
+	Closed []acl.Entry
+	// Revoked holds the keys of grants whose recorded entries count as Closed.
 	Revoked []string
 	// Workers names Connect clusters whose storage topics count as Opened.
 	Workers []string
@@ -31,6 +31,8 @@ type ACLFacts struct {
 	Classes       map[string]cluster.Class // by topic; one that is only named need not exist
 	Groups        []cluster.Group
 	GroupsUnknown string
+	// GroupsOf holds the groups that entries let each principal join, if a reader may lose a topic.
+	GroupsOf map[string][]acl.Resource
 	// ConnectClusters holds all that are known, if any was asked for.
 	ConnectClusters []cluster.ConnectCluster
 }

@@ -77,9 +77,9 @@ func apply(s *resource.State, action change.Action) change.Risk {
 // needGuards asks for what the guards must know of an update.
 func needGuards(update acl.Update, n *resource.Needs) {
 	n.ACLs.Opened = append(n.ACLs.Opened, acl.ResourcesOf(opening(update))...)
-	n.ACLs.Closed = append(n.ACLs.Closed, acl.ResourcesOf(closing(update))...)
+	n.ACLs.Closed = append(n.ACLs.Closed, closing(update)...)
 	if update.Forget != nil { // its group may read on through an entry that stays
-		n.ACLs.Closed = append(n.ACLs.Closed, acl.ResourcesOf(update.Forget.Entries)...)
+		n.ACLs.Closed = append(n.ACLs.Closed, update.Forget.Entries...)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
 // accessPrefix, a type of resource and a name make the field of a diff that shows effective access.
@@ -50,14 +49,6 @@ func othersAffected(client acl.Client, before, after []acl.Entry) []string {
 		return []string{acl.Everyone}
 	}
 	return nil
-}
-
-func principalsOf(entries []acl.Entry) []string {
-	principals := make([]string, len(entries))
-	for i, entry := range entries {
-		principals[i] = entry.Principal
-	}
-	return resource.Distinct(principals)
 }
 
 func accessInWords(settings acl.Settings, client acl.Client, kind acl.ResourceType, covering []acl.Entry) string {

@@ -21,7 +21,7 @@ func judge(before resource.Facts, s *resource.State, all []change.Action) (findi
 	for _, action := range actions {
 		findings = append(findings, judgeDefault(facts, after, *action.ACLs)...)
 		findings = append(findings, judgeTopics(classes, *action.ACLs)...)
-		findings = append(findings, judgeGroups(facts, after, *action.ACLs)...)
+		findings = append(findings, groupGuard{facts, after}.judge(*action.ACLs)...)
 	}
 	return rules.MergeFindings(append(findings, judgeOwnRights(facts, actions)...))
 }
@@ -93,36 +93,6 @@ func judgeTopics(classes map[string]cluster.Class, update acl.Update) (findings 
 func isOwnTopic(grant acl.Grant, on acl.Resource, class cluster.Class) bool {
 	internal := class.Kind == cluster.StreamsChangelog || class.Kind == cluster.StreamsRepartition
 	return grant.As == acl.Streams && on == grant.OwnTopics() && internal && (class.Application == "" || class.Application == grant.Application)
-}
-
-// judgeGroups finds the groups at work to which the update's principal loses access, or to a topic that they read.
-// Kafka does not say which principal a member has, so every member counts.
-func judgeGroups(facts resource.ACLFacts, after *acl.Set, update acl.Update) (findings []change.Finding) {
-	if len(closing(update)) == 0 {
-		return nil
-	}
-	client := update.Entries()[0].Client()
-	losesRead := func(kind acl.ResourceType, name string) bool {
-		return slices.Contains(lost(facts.Settings, client, acl.Named(kind, name), facts.Entries, after), acl.Read)
-	}
-	isCutOff := func(group cluster.Group) bool {
-		return losesRead(acl.Group, group.Name) || slices.ContainsFunc(group.Topics, func(topic string) bool {
-			return (group.Reads(topic) || !group.Live()) && losesRead(acl.Topic, topic)
-		})
-	}
-	for _, on := range ofType(acl.ResourcesOf(update.Entries()), acl.Group) {
-		if facts.GroupsUnknown != "" {
-			findings = append(findings, rules.GroupsUnknown(on, facts.GroupsUnknown))
-		}
-		var cut []cluster.Group
-		for _, group := range facts.Groups {
-			if on.Covers(acl.Named(acl.Group, group.Name)) && isCutOff(group) {
-				cut = append(cut, group)
-			}
-		}
-		findings = append(findings, rules.JudgeCutOff(client.Principal, on, cut)...)
-	}
-	return findings
 }
 
 // lost lists what the client may do on a resource with the first entries, and not with the second.

@@ -114,13 +114,3 @@ func (s stage) lossOf(principals []string, entry acl.Entry) (rules.Loss, bool) {
 	}
 	return rules.Loss{}, false
 }
-
-func hostsOf(principal string, entries []acl.Entry) []string {
-	hosts := []string{acl.Any}
-	for _, entry := range entries {
-		if entry.Matches(acl.Client{Principal: principal, Host: entry.Host}) {
-			hosts = append(hosts, entry.Host)
-		}
-	}
-	return resource.Distinct(hosts)
-}

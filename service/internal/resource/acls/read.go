@@ -34,7 +34,7 @@ func read(ctx context.Context, from resource.Readers, needs *resource.Needs, int
 func readGuards(ctx context.Context, from resource.Readers, needs *resource.Needs, facts *resource.ACLFacts) (err error) {
 	opened, closed := slices.Clone(needs.ACLs.Opened), slices.Clone(needs.ACLs.Closed)
 	for _, key := range needs.ACLs.Revoked {
-		closed = append(closed, acl.ResourcesOf(facts.Ledger.Grants[key].Entries)...)
+		closed = append(closed, facts.Ledger.Grants[key].Entries...)
 	}
 	if len(needs.ACLs.Workers) > 0 {
 		if facts.ConnectClusters, err = from.ACLs.ConnectClusters(ctx); err != nil {
@@ -47,13 +47,26 @@ func readGuards(ctx context.Context, from resource.Readers, needs *resource.Need
 			needs.Topics = resource.Distinct(append(needs.Topics, topic))
 		}
 	}
-	if groups := ofType(closed, acl.Group); len(groups) > 0 {
-		facts.Groups, facts.GroupsUnknown = from.ACLs.GroupsUnder(ctx, groups)
-	}
+	readGroups(ctx, from, closed, facts)
 	if topics := ofType(opened, acl.Topic); len(topics) > 0 {
 		facts.Classes, err = from.ACLs.ClassesUnder(ctx, topics)
 	}
 	return err
+}
+
+// readGroups describes the groups that the entries are on, and those of each principal that may lose a topic which it reads.
+func readGroups(ctx context.Context, from resource.Readers, closed []acl.Entry, facts *resource.ACLFacts) {
+	groups := acl.ResourcesOf(closed)
+	onReaders := slices.DeleteFunc(slices.Clone(closed), func(entry acl.Entry) bool { return !isAboutReaders(entry) })
+	if len(onReaders) > 0 {
+		facts.GroupsOf = groupsByPrincipal(facts.Entries)
+	}
+	for _, principal := range principalsOf(onReaders) {
+		groups = append(groups, facts.GroupsOf[principal]...)
+	}
+	if groups = ofType(groups, acl.Group); len(groups) > 0 {
+		facts.Groups, facts.GroupsUnknown = from.ACLs.GroupsUnder(ctx, groups)
+	}
 }
 
 func ofType(resources []acl.Resource, kind acl.ResourceType) []acl.Resource {
