@@ -10,26 +10,23 @@ import (
 // accessPrefix, a type of resource and a name make the field of a diff that shows effective access.
 const accessPrefix = "access."
 
+// maxRowsUnderDeny bounds what a plan shows of a DENY, which can reach every entry of the cluster.
+const maxRowsUnderDeny = 50
+
 // diffOf shows effective access before and after, on each resource of the update, and then the entries that it writes.
-// The values for anyone but the update's own principal begin with that one's name.
 func diffOf(settings acl.Settings, entries *acl.Set, update acl.Update) (diff []change.Diff) {
 	own := update.Entries()[0].Client()
 	for _, on := range acl.ResourcesOf(update.Entries()) {
-		name := accessPrefix + string(on.Type) + "." + on.Glob()
-		before, after := entries.Covering(on), entries.CoveringAfter(update, on)
-		show := func(label string, client acl.Client) change.Diff {
-			return change.Diff{
-				Field:  name,
-				Before: new(label + accessInWords(settings, client, on.Type, before)),
-				After:  new(label + accessInWords(settings, client, on.Type, after)),
-			}
-		}
-		diff = append(diff, show("", own))
-		for _, other := range othersAffected(own, before, after) {
-			if row := show(other+": ", acl.Client{Principal: other, Host: own.Host}); *row.Before != *row.After {
+		view := accessOn(on, settings, entries, update)
+		diff = append(diff, view.row(own))
+		for _, other := range othersAffected(own, view.before, view.after) {
+			if row := view.row(acl.Client{Principal: other, Host: own.Host}); differs(row) {
 				diff = append(diff, row)
 			}
 		}
+	}
+	for _, deny := range only(update.Entries(), acl.Deny) {
+		diff = append(diff, rowsUnder(deny, settings, entries, update)...)
 	}
 	for _, entry := range update.Create {
 		diff = append(diff, change.EntryDiff(entry, true))
@@ -39,6 +36,65 @@ func diffOf(settings acl.Settings, entries *acl.Set, update acl.Update) (diff []
 	}
 	return diff
 }
+
+// rowsUnder shows what a DENY takes from, or gives back to, entries on narrower names or for single hosts.
+// Its own row would say "none -> none" of those.
+func rowsUnder(deny acl.Entry, settings acl.Settings, entries *acl.Set, update acl.Update) (rows []change.Diff) {
+	wide := accessOn(deny.Resource, settings, entries, update)
+	for _, on := range append([]acl.Resource{deny.Resource}, entries.Within(deny.Resource)...) {
+		view := accessOn(on, settings, entries, update)
+		for _, client := range clientsAmong(deny.Client(), view.before) {
+			row := view.row(client)
+			isShown := *row.Before == *wide.row(client).Before && (on != deny.Resource || client.Host == deny.Host)
+			switch {
+			case isShown || !differs(row):
+			case len(rows) == maxRowsUnderDeny:
+				return append(rows, change.Diff{Field: wide.field(), After: new("and more, which is not shown")})
+			default:
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
+}
+
+// accessView is the entries that cover a resource on either side of an update.
+type accessView struct {
+	on            acl.Resource
+	settings      acl.Settings
+	own           acl.Client // the update's
+	before, after []acl.Entry
+}
+
+func accessOn(on acl.Resource, settings acl.Settings, entries *acl.Set, update acl.Update) accessView {
+	return accessView{
+		on:       on,
+		settings: settings,
+		own:      update.Entries()[0].Client(),
+		before:   entries.Covering(on),
+		after:    entries.CoveringAfter(update, on),
+	}
+}
+
+func (v accessView) field() string { return accessPrefix + string(v.on.Type) + "." + v.on.Glob() }
+
+// row shows one client's access. The values for any client but the update's own begin with that one's name.
+func (v accessView) row(client acl.Client) change.Diff {
+	var label string
+	switch {
+	case client.Host != v.own.Host:
+		label = client.Principal + " from " + client.Host + ": "
+	case client != v.own:
+		label = client.Principal + ": "
+	}
+	return change.Diff{
+		Field:  v.field(),
+		Before: new(label + accessInWords(v.settings, client, v.on.Type, v.before)),
+		After:  new(label + accessInWords(v.settings, client, v.on.Type, v.after)),
+	}
+}
+
+func differs(row change.Diff) bool { return *row.Before != *row.After }
 
 // othersAffected lists the principals whose access can change with the client's: through User:*, or through a first or a last entry.
 func othersAffected(client acl.Client, before, after []acl.Entry) []string {
