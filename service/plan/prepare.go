@@ -93,6 +93,10 @@ func merge(f *resource.Faults, first, second change.Operation) change.Operation 
 	if first.Origin.Line > 0 {
 		where = fmt.Sprintf("on line %d", first.Origin.Line)
 	}
+	if second.Access != nil && second.Op != first.Op {
+		f.Invalid(second, "/op", "this %s undoes the %s %s; leave one of them out", second.Op, first.Op, where)
+		return first
+	}
 	f.Invalid(second, resource.NameField(second), "%s is named twice, with different settings (first %s); say what it should be once",
 		SubjectOf(second).Ref.Name, where)
 	return first

@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/plan"
 )
 
@@ -69,5 +70,23 @@ func TestAnEntryThatMatchesNobodyCanBeDeleted(t *testing.T) {
 	result := build(t, closed(), []acl.Entry{odd}, change.EntryOperation(change.OpDeleteACL, odd))
 	if actions := result.Plan.Actions; len(actions) != 1 || actions[0].ACLs.Delete[0] != odd || len(result.Blocks) > 0 {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func TestARequestThatContradictsItselfIsRefused(t *testing.T) {
+	grant := acl.Grant{Principal: "User:shop", Host: acl.Any, As: acl.Producer, Topic: "orders"}
+	entries := grant.Entries(acl.Worker{})
+	facts := closed()
+	facts.Entries = acl.NewSet(entries)
+	facts.Ledger = acl.Ledger{Grants: map[string]acl.Granted{grant.Key(): {Grant: grant, Entries: entries}}, Made: map[acl.Entry]bool{entries[0]: true}}
+	for says, other := range map[string]change.Operation{
+		"this grant undoes the revoke":        change.GrantOperation(change.OpGrant, grant),
+		"a revoke in this request removes it": change.EntryOperation(change.OpCreateACL, entries[0]),
+	} {
+		prepared, faults := plan.Prepare([]change.Operation{change.GrantOperation(change.OpRevoke, grant), other})
+		faults = append(faults, plan.Build(plan.Request{Operations: prepared}, resource.Facts{ACLs: facts}).Faults...)
+		if len(faults) != 1 || !strings.Contains(faults[0].Detail, says) {
+			t.Errorf("want one fault that says %q, got %+v", says, faults)
+		}
 	}
 }

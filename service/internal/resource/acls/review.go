@@ -11,6 +11,7 @@ import (
 
 // review warns where the change as a whole will not do what its steps suggest.
 func review(p *resource.Planner, all []change.Action) {
+	refuseUndoneCreates(p)
 	var findings []change.Finding
 	for _, action := range onACLs(all) {
 		switch update := *action.ACLs; {
@@ -28,6 +29,17 @@ func review(p *resource.Planner, all []change.Action) {
 		}
 	}
 	p.Findings = append(p.Findings, rules.MergeFindings(findings)...)
+}
+
+// refuseUndoneCreates finds a create_acl whose entry would be gone afterwards. It has no step, since a grant
+// has made the entry already, and so it does not keep a revoke from removing that.
+func refuseUndoneCreates(p *resource.Planner) {
+	for _, op := range p.Operations {
+		if op.Op == change.OpCreateACL && !p.Access().Entries.Has(*op.Access.ACL) {
+			p.Invalid(op, "/acl", `a grant has made the entry "%s", and a revoke in this request removes it; `+
+				"to keep that access, leave the revoke out, or ask for another grant that needs the entry", op.Access.ACL)
+		}
+	}
 }
 
 func reviewGrant(p *resource.Planner, granted acl.Granted) (findings []change.Finding) {
