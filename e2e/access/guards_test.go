@@ -100,6 +100,7 @@ func TestSpecialTopicsAreOpenedOnlyWithAnOverride(t *testing.T) {
 	s.Requester.Request(asConsumer("grant", shop, r.Prefix+"*", r.Prefix+"g")).Blocked("config-topic-readable", configs)
 	s.Requester.Request(asProducer("grant", shop, r.Prefix+"etl-b*")).Blocked("special-topic-writable", schemas)
 	s.Admin.Request(onEntry("create_acl", apitest.Allow(shop, acl.All, acl.Topic, "__consumer_offsets"))).Blocked("special-topic-writable")
+	s.Requester.Request(asProducer("grant", shop, "__remote*")).Blocked("special-topic-writable", "__remote_log_metadata") // which is not there yet
 	streams := object{"op": "grant", "principal": shop, "as": "streams", "application": r.Prefix + "etl", "reads": []string{r.Prefix + "in"}}
 	s.Requester.Request(streams).Problem(422, "blocked", "special-topic-writable:"+schemas)
 
@@ -184,4 +185,22 @@ func TestALiveGroupIsGuardedHoweverItWouldBeCutOff(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPrefixUnderWhichKafkaHidesTopicsIsNotTakenForHarmless(t *testing.T) {
+	r := onShared(t)
+	user, own := r.newUser()
+	_, shop := r.newUser()
+	p := r.Prefix
+	r.CreateACLs(
+		apitest.Allow(own, acl.All, acl.Cluster, acl.ClusterName),
+		apitest.Allow(own, acl.All, acl.Topic, p+"app*"),
+		apitest.Deny(own, acl.All, acl.Topic, p+"app-etl-configs"),
+	)
+	s := r.serveAs(user, apitest.Options{Cluster: "acls: {allow_everyone_if_no_acl_found: false}"})
+	for _, prefix := range []string{p + "*", p + "etl*", p + "app-etl*"} {
+		s.Requester.Request(asProducer("grant", shop, prefix)).Blocked("kind-uncertain", "may not describe every topic", "override=kind-uncertain:"+prefix)
+	}
+	s.Apply(asProducer("grant", shop, p+"app-shop*"))
+	applyOverriding(s, asProducer("grant", shop, p+"etl*"), "kind-uncertain:"+p+"etl*")
 }

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,6 +23,12 @@ func Reserved(name string) (cluster.Kind, bool) {
 	}
 	kind, ok := brokerNames[cluster.CollisionKey(name)]
 	return kind, ok
+}
+
+// BrokersTopics lists the topics that the brokers create when they first need them.
+func BrokersTopics() []string {
+	names := slices.Sorted(maps.Keys(brokerNames))
+	return slices.DeleteFunc(names, func(name string) bool { return brokerNames[name] == cluster.Vendor })
 }
 
 var exactNames = map[string]cluster.Kind{

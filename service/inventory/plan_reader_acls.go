@@ -9,6 +9,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/service/classify"
 	"github.com/topicgate/topicgate/service/internal/facts"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
@@ -65,7 +66,7 @@ func (r planReader) ClassesUnder(ctx context.Context, resources []acl.Resource) 
 }
 
 // addKnownClasses adds those that the snapshot is sure of, and returns the other topics under the prefixes.
-// A topic whose kind is in the config is among them even before it exists.
+// A topic of the brokers, or one whose kind is in the config, is among them even before it exists.
 func (r planReader) addKnownClasses(ctx context.Context, prefixes []acl.Resource, classes map[string]cluster.Class) (unsure []string, err error) {
 	snapshot, err := r.inv.Current(ctx)
 	if err != nil {
@@ -84,12 +85,18 @@ func (r planReader) addKnownClasses(ctx context.Context, prefixes []acl.Resource
 			unsure = append(unsure, topic.Name)
 		}
 	}
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(view.Unreadable)), maps.Keys(r.inv.configuredClasses(nil))) {
+	unlisted := slices.AppendSeq(classify.BrokersTopics(), maps.Keys(view.Unreadable))
+	for _, name := range slices.AppendSeq(unlisted, maps.Keys(r.inv.configuredClasses(nil))) {
 		if anyCovers(prefixes, acl.Topic, name) {
 			unsure = append(unsure, name)
 		}
 	}
 	return unsure, nil
+}
+
+func (r planReader) Hidden(ctx context.Context, topics []string) ([]string, error) {
+	view, err := r.Metadata(ctx, anyBroker, topics)
+	return slices.Collect(maps.Keys(view.Unreadable)), err
 }
 
 func (r planReader) GroupsUnder(ctx context.Context, resources []acl.Resource) ([]cluster.Group, string) {

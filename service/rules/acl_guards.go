@@ -101,7 +101,7 @@ func LastACL(resource acl.Resource, settings acl.Settings) change.Finding {
 
 // JudgeOpening judges a new ALLOW, or the end of a DENY, on one topic that it covers.
 func JudgeOpening(entry acl.Entry, topic string, class cluster.Class) (findings []change.Finding) {
-	if !entry.Decides(acl.Read) && !entry.Decides(acl.Write) && !entry.Decides(acl.Delete) {
+	if !reachesRecords(entry) {
 		return nil
 	}
 	if class.Doubt != "" && !class.SurelySpecial() {
@@ -126,6 +126,23 @@ func JudgeOpening(entry acl.Entry, topic string, class cluster.Class) (findings 
 		}
 	}
 	return findings
+}
+
+// JudgeOpeningUnseen is JudgeOpening for a prefix under which Topicgate cannot list every topic.
+func JudgeOpeningUnseen(entry acl.Entry) []change.Finding {
+	if !reachesRecords(entry) {
+		return nil
+	}
+	return []change.Finding{verdict{
+		severity: change.Error,
+		message: fmt.Sprintf("it is unknown whether the %s covers one that another system keeps its state in, "+
+			"since Topicgate's principal may not describe every topic there.", entry.Resource),
+		remedy: "Name the topics one by one, or give the service's Kafka user Describe on them all.",
+	}.on(KindUncertain, entry.Resource)}
+}
+
+func reachesRecords(entry acl.Entry) bool {
+	return slices.ContainsFunc([]acl.Operation{acl.Read, acl.Write, acl.Delete}, entry.Decides)
 }
 
 // JudgeCutOff judges the groups that lose access, which lie under a resource or read it. It names none that the request does not.

@@ -29,7 +29,7 @@ var discardRules = []rule{
 	{guard: kindUncertain, Rule: Rule{
 		Code: KindUncertain, Severity: change.Error, Guard: true, Kinds: cluster.Kinds,
 		Summary: "It is unknown whether the topic is a special one, and the plan would damage it if it is.",
-		Why:     "Its records or the cluster's groups could not be read, so it may be a special topic under an ordinary name. This concerns deleting, purging, keeping less, and growing a compacted topic.",
+		Why:     "Its records or the cluster's groups could not be read, so it may be a special topic under an ordinary name. This concerns deleting, purging, keeping less, growing a compacted topic, and giving access.",
 	}},
 }
 

@@ -28,7 +28,10 @@ type ACLFacts struct {
 	Settings acl.Settings
 	Owners   access.Owners
 
-	Classes       map[string]cluster.Class // by topic; one that is only named need not exist
+	Classes map[string]cluster.Class // by topic; one that is only named need not exist
+	// Hiding holds the prefixes under which Kafka may hide topics from the service, so that Classes lacks them.
+	Hiding map[acl.Resource]bool
+
 	Groups        []cluster.Group
 	GroupsUnknown string
 	// GroupsOf holds the groups that entries let each principal join, if a reader may lose a topic.

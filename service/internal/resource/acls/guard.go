@@ -20,7 +20,7 @@ func judge(before resource.Facts, s *resource.State, all []change.Action) (findi
 	classes := classesAfter(s, all)
 	for _, action := range actions {
 		findings = append(findings, judgeDefault(facts, after, *action.ACLs)...)
-		findings = append(findings, judgeTopics(classes, *action.ACLs)...)
+		findings = append(findings, judgeTopics(classes, facts.Hiding, *action.ACLs)...)
 		findings = append(findings, groupGuard{facts, after}.judge(*action.ACLs)...)
 	}
 	return rules.MergeFindings(append(findings, judgeOwnRights(facts, actions)...))
@@ -77,8 +77,11 @@ func topicsUnder(classes map[string]cluster.Class, on acl.Resource) (topics []st
 	return topics
 }
 
-func judgeTopics(classes map[string]cluster.Class, update acl.Update) (findings []change.Finding) {
+func judgeTopics(classes map[string]cluster.Class, hiding map[acl.Resource]bool, update acl.Update) (findings []change.Finding) {
 	for _, entry := range opening(update) {
+		if hiding[entry.Resource] {
+			findings = append(findings, rules.JudgeOpeningUnseen(entry)...)
+		}
 		for _, topic := range topicsUnder(classes, entry.Resource) {
 			if update.Record == nil || !isOwnTopic(update.Record.Grant, entry.Resource, classes[topic]) {
 				findings = append(findings, rules.JudgeOpening(entry, topic, classes[topic])...)

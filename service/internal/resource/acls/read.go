@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
@@ -48,10 +49,48 @@ func readGuards(ctx context.Context, from resource.Readers, needs *resource.Need
 		}
 	}
 	readGroups(ctx, from, closed, facts)
-	if topics := ofType(opened, acl.Topic); len(topics) > 0 {
-		facts.Classes, err = from.ACLs.ClassesUnder(ctx, topics)
+	topics := ofType(opened, acl.Topic)
+	if len(topics) == 0 {
+		return nil
+	}
+	if facts.Classes, err = from.ACLs.ClassesUnder(ctx, topics); err != nil {
+		return err
+	}
+	return readHiding(ctx, from, topics, facts)
+}
+
+// readHiding finds the prefixes under which the list of topics may be incomplete. Kafka leaves out without a word what
+// the service may not describe, but it refuses a name that is asked for. Names that the same entries cover fare alike,
+// so it is enough to ask for one under the prefix, and one for each narrower resource that has entries.
+func readHiding(ctx context.Context, from resource.Readers, topics []acl.Resource, facts *resource.ACLFacts) error {
+	var probes []string
+	prefixes := slices.DeleteFunc(slices.Clone(topics), func(on acl.Resource) bool { return !on.IsMany() })
+	for _, prefix := range prefixes {
+		for _, on := range append(facts.Entries.Within(prefix), prefix) {
+			name := nameUnder(on)
+			if _, classified := facts.Classes[name]; !classified {
+				probes = append(probes, name)
+			}
+		}
+	}
+	if len(probes) == 0 {
+		return nil
+	}
+	hidden, err := from.ACLs.Hidden(ctx, probes)
+	facts.Hiding = map[acl.Resource]bool{}
+	for _, prefix := range prefixes {
+		facts.Hiding[prefix] = slices.ContainsFunc(hidden, func(name string) bool { return prefix.Covers(acl.Named(acl.Topic, name)) })
 	}
 	return err
+}
+
+func nameUnder(on acl.Resource) string {
+	prefix, many := on.Prefix()
+	if !many {
+		return on.Name
+	}
+	name := prefix + "topicgate-probe"
+	return name[:min(len(name), cluster.MaxNameLength)]
 }
 
 // readGroups describes the groups that the entries are on, and those of each principal that may lose a topic which it reads.
