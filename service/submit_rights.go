@@ -100,9 +100,15 @@ func authorisePlan(caller access.Caller, clusterName string, result plan.Result)
 }
 
 func authoriseBreakGlass(caller access.Caller, clusterName string, result plan.Result) error {
+	scope := caller.Scope(access.BreakGlass, clusterName)
+	// A grant can name any group or transactional id beside its topic, and only an approval would tie the two together.
+	others := slices.IndexFunc(result.Consulted, func(ref change.Ref) bool { return !ref.IsTopic() })
 	switch {
-	case !caller.IsPerson() || !caller.Scope(access.BreakGlass, clusterName).HasAll(result.Topics):
+	case !caller.IsPerson() || !scope.HasAll(result.Topics):
 		return problem.Forbidden.New("break_glass takes a person with the break-glass role for these topics, which %s is not; ask without it, and have the change approved", caller.Subject)
+	case others >= 0 && !scope.Everything():
+		return problem.Forbidden.New("the group or transactional id %s lies outside its principal's team, so break_glass takes that role on every topic, which %s lacks; "+
+			"ask without it, and have the change approved", problem.Quote(result.Consulted[others].Name), caller.Subject)
 	case len(result.Overrides) > 0 && !caller.Scope(access.Admin, clusterName).HasAll(result.Topics):
 		return problem.Forbidden.New("break_glass with an override takes the admin role too; ask without break_glass, and have an admin approve")
 	}

@@ -121,3 +121,21 @@ func TestATopicsTeamDecidesWhoReadsIt(t *testing.T) {
 	revoke := s.As("pay-member").Request(asConsumer("revoke", shop, topic, r.Prefix+"shop-api")).Change(202)
 	apitest.Equal(t, "a revoke", terms(revoke), "high pay shop")
 }
+
+func TestBreakGlassOnOneTopicDoesNotReachAnotherTeamsGroup(t *testing.T) {
+	r := onShared(t)
+	p := r.Prefix
+	options := withTeams(p)
+	options.Config += fmt.Sprintf(`  grants:
+    - {to: [%s], role: break-glass, topics: ["%slab.*"]}
+    - {to: [%s], role: break-glass}
+`, apitest.Scoped, p, apitest.Admin)
+	s := r.serve(options)
+	ask := func(who, group string) apitest.Reply {
+		grant := asConsumer("grant", "User:"+p+"batch", p+"lab.in", p+group)
+		return s.As(who).Post("/clusters/main/changes?dry_run", object{"operations": []object{grant}, "break_glass": true, "reason": "an outage"})
+	}
+	ask(apitest.Scoped, "lab").Change(200)
+	ask(apitest.Scoped, "shop-api").Problem(403, "forbidden", p+"shop-api", "on every topic")
+	ask(apitest.Admin, "shop-api").Change(200)
+}

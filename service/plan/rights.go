@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -78,10 +79,13 @@ func written(resources *resource.Table, p change.Plan, bearsOn []change.Ref) (re
 	return refs
 }
 
-// isBrokersOwn reports whether it is one of the brokers' own topics, which a team's wide pattern can match.
+// isBrokersOwn reports whether it is one of the brokers' own topics, or a prefix of one, which a team's wide pattern can match.
 // It goes by the name, since a plan that no guard judges has no classes.
 func isBrokersOwn(ref change.Ref) bool {
 	_, reserved := classify.Reserved(ref.Name)
+	if prefix, open := strings.CutSuffix(ref.Name, "*"); open {
+		reserved = slices.ContainsFunc(classify.BrokersTopics(), func(topic string) bool { return strings.HasPrefix(topic, prefix) })
+	}
 	return ref.IsTopic() && reserved
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -179,5 +180,15 @@ func TestThePlanDoesNotDependOnTheOrderOfTheRequest(t *testing.T) {
 	one, other := build(t, closed(), nil, consumer("orders"), consumer("refunds"), entry), build(t, closed(), nil, entry, consumer("refunds"), consumer("orders"))
 	if one.Digest != other.Digest {
 		t.Errorf("%s differs from %s", one.Summary, other.Summary)
+	}
+}
+
+func TestNoTeamIsEnoughForAPrefixOverTheBrokersTopics(t *testing.T) {
+	for topic, want := range map[string]bool{"__consumer_offsets": true, "_*": true, "_app*": false} {
+		grant := acl.Grant{Principal: "User:lag", As: acl.Consumer, Topic: topic, Group: "lag"}
+		written := build(t, closed(), nil, change.GrantOperation(change.OpGrant, grant)).Written
+		if got := slices.Contains(written, change.TopicRef(access.WholeCluster)); got != want {
+			t.Errorf("%s takes the platform: %v", topic, got)
+		}
 	}
 }
