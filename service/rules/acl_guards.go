@@ -204,6 +204,8 @@ type Loss struct {
 	Principal  string
 	Resource   acl.Resource
 	Operations []acl.Operation
+	// ByDeny says that a DENY takes it, so that no ALLOW could keep it.
+	ByDeny bool
 }
 
 func (l Loss) String() string {
@@ -212,11 +214,15 @@ func (l Loss) String() string {
 
 // OwnRightsLost is for a loss to a declared principal.
 func OwnRightsLost(holder Holder, loss Loss, settings acl.Settings) change.Finding {
+	keep := "Keep those rights with a create_acl in the same change."
+	if loss.ByDeny {
+		keep = "A DENY beats every ALLOW, so deny other principals by name, or a narrower resource."
+	}
 	v := verdict{
 		severity: change.Critical,
 		final:    true,
 		message:  fmt.Sprintf("%s, the principal of %s.", loss, holder.name),
-		remedy:   "Keep those rights with a create_acl in the same change. If it is a super user, list it under `acls: {super_users: [...]}` in the cluster's config.",
+		remedy:   keep + " If it is a super user, list it under `acls: {super_users: [...]}` in the cluster's config.",
 	}
 	if settings.AllowEveryone == nil {
 		v.remedy += " If resources without entries are closed, declare " + declareClosed + "."

@@ -50,6 +50,9 @@ func Host(host string) (string, error) {
 		return "", fmt.Errorf("%s is not an IP address, and Kafka matches no host name, range or CIDR block; "+
 			"give one address at a time, or leave host out for any", quote.Text(host))
 	}
+	if address.Unmap().IsUnspecified() {
+		return "", fmt.Errorf("no client has the address %s, and Kafka does not take it for any; leave host out", host)
+	}
 	if address.Unmap().Is4() {
 		return address.Unmap().String(), nil
 	}

@@ -38,6 +38,7 @@ func TestWhatKafkaWouldStoreAndNeverMatchIsRefusedWithTheWayOut(t *testing.T) {
 		{grant(func(g *acl.Grant) { g.Principal = "" }), "/principal", "needs principal"},
 		{grant(func(g *acl.Grant) { g.Host = "app.example" }), "/host", "not an IP address"},
 		{grant(func(g *acl.Grant) { g.Host = "10.0.0.0/8" }), "/host", "CIDR"},
+		{grant(func(g *acl.Grant) { g.Host = "0.0.0.0" }), "/host", "leave host out"},
 		{grant(func(g *acl.Grant) { g.Topic = "*.orders" }), "/topic", "inside its name"},
 		{grant(func(g *acl.Grant) { g.Topic = "a*b*" }), "/topic", "inside its name"},
 		{grant(func(g *acl.Grant) { g.Topic = "a b*" }), "/topic", "no topic's name begins"},

@@ -107,7 +107,8 @@ func (s stage) lossOf(principals []string, entry acl.Entry) (rules.Loss, bool) {
 			for _, host := range hostsOf(principal, covering) {
 				client := acl.Client{Principal: principal, Host: host}
 				if gone := lost(s.settings, client, on, s.before, s.after); len(gone) > 0 {
-					return rules.Loss{Principal: principal, Resource: on, Operations: gone}, true
+					byDeny := entry.Permission == acl.Deny && entry.Matches(client) && slices.ContainsFunc(gone, entry.Decides)
+					return rules.Loss{Principal: principal, Resource: on, Operations: gone, ByDeny: byDeny}, true
 				}
 			}
 		}

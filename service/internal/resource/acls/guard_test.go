@@ -3,6 +3,7 @@ package acls_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/core/access"
@@ -190,5 +191,13 @@ func TestNoTeamIsEnoughForAPrefixOverTheBrokersTopics(t *testing.T) {
 		if got := slices.Contains(written, change.TopicRef(access.WholeCluster)); got != want {
 			t.Errorf("%s takes the platform: %v", topic, got)
 		}
+	}
+}
+
+func TestTheWayOutOfADenyOnOwnRightsIsNoAllow(t *testing.T) {
+	entries := []acl.Entry{allow(own, acl.Read, acl.Topic, "*")}
+	result := build(t, closed(), entries, change.EntryOperation(change.OpCreateACL, deny(acl.Everyone, acl.Read, acl.Topic, "orders")))
+	if len(result.Blocks) != 1 || !strings.Contains(result.Blocks[0].Remedy, "deny other principals by name") {
+		t.Errorf("got %+v", result.Blocks)
 	}
 }
