@@ -121,7 +121,9 @@ func TestAPendingGrantIsJudgedAgainAtItsApproval(t *testing.T) {
 	apitest.Equal(t, "warnings", codesOf(again.Findings), []string{"grant-denied", "grant-without-topic"})
 
 	s.Apply(object{"op": "create", "topic": r.Prefix + "etl-status", "kind": "connect-status", "connect_group": r.Prefix + "etl", "configs": object{"cleanup.policy": "compact"}})
-	s.Approver.Approve(wide).Problem(409, "change-stale", "special-topic-writable")
+	stale := s.Approver.Approve(wide)
+	stale.Problem(409, "change-stale", "special-topic-writable")
+	apitest.Lacks(t, stale.Body, "..")
 }
 
 func TestAClusterThatCannotTakeAGrantRefusesItBeforeApproval(t *testing.T) {

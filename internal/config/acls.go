@@ -9,18 +9,14 @@ import (
 	"github.com/topicgate/topicgate/internal/text/quote"
 )
 
-var (
-	// The brokers' super.users has semicolons between its names. Read as one name, such a line would match nobody.
-	severalPrincipals = regexp.MustCompile(`[;,\s]User:|;$`)
-	// Inside brackets, YAML splits a certificate's name at its commas.
-	restOfCertificate = regexp.MustCompile(`^[^:]*=`)
-)
+// Inside brackets, YAML splits a certificate's name at its commas.
+var restOfCertificate = regexp.MustCompile(`^[^:]*=`)
 
 var principal = scalar[string]{"a principal with its type, such as User:topicgate", func(text string) (string, error) {
 	switch {
 	case text == acl.Everyone:
 		return "", errors.New("no client has the principal User:*; name each one")
-	case severalPrincipals.MatchString(text):
+	case acl.IsSeveral(text):
 		return "", errors.New("write several principals as a list, such as [User:admin, User:kafka], with no semicolons")
 	case restOfCertificate.MatchString(text):
 		return "", fmt.Errorf(`%s has no type; write a certificate's whole name in quotes, such as "User:CN=kafka,O=Example"`, quote.Text(text))

@@ -41,7 +41,8 @@ func wantAccess(t *testing.T, file *File, want ...string) {
 				grant.Host = "*"
 			}
 			got = append(got, fmt.Sprintf("%d %s %s", op.Origin.Line, grant.Principal, grant))
-		} else if op.Op == change.OpCreateACL {
+		}
+		if op.Op == change.OpCreateACL {
 			got = append(got, fmt.Sprintf("%d %s", op.Origin.Line, op.Access.ACL))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/internal/resource"
@@ -69,8 +70,9 @@ func riskRisen(action change.Action, risk change.Risk) string {
 	return fmt.Sprintf("the risk for %s is now %s", action.Ref(), risk)
 }
 
+// nowBlocked has no full stop, since a reason becomes part of a longer sentence.
 func nowBlocked(finding change.Finding) string {
-	return fmt.Sprintf("it is now blocked by %s: %s", finding.Code, finding.Message)
+	return fmt.Sprintf("it is now blocked by %s: %s", finding.Code, strings.TrimSuffix(finding.Message, "."))
 }
 
 // unknownFacts holds the blocks that say only that a fact is unknown.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,6 +21,11 @@ const MaxName = 500
 
 const userType = "User"
 
+var secondPrincipal = regexp.MustCompile(`[;,\s]User:|;$`)
+
+// IsSeveral reports whether the text is a list of principals, as the brokers' super.users has one.
+func IsSeveral(text string) bool { return secondPrincipal.MatchString(text) }
+
 // CheckPrincipal fails for a principal that no client can have.
 func CheckPrincipal(principal string) error {
 	kind, name, typed := strings.Cut(principal, ":")
@@ -34,6 +40,8 @@ func CheckPrincipal(principal string) error {
 		return fmt.Errorf("a principal's type is matched letter for letter; write %s", quote.Text(userType+":"+strings.TrimSpace(name)))
 	case name == "":
 		return fmt.Errorf("the principal %s has no name; write it like User:billing", quote.Text(principal))
+	case IsSeveral(principal):
+		return fmt.Errorf("%s holds several principals, and Kafka takes it for one name; give each by itself", quote.Text(principal))
 	case principal != Everyone && strings.Contains(name, Any) && !strings.Contains(name, "=*."): // a wildcard certificate has that name
 		return fmt.Errorf("the principal %s has a '*', which Kafka takes as plain text; name each principal, or write %s for all", quote.Text(principal), Everyone)
 	}

@@ -31,6 +31,7 @@ func TestWhatKafkaWouldStoreAndNeverMatchIsRefusedWithTheWayOut(t *testing.T) {
 		{grant(func(g *acl.Grant) { g.Principal = "billing" }), "/principal", `write "User:billing"`},
 		{grant(func(g *acl.Grant) { g.Principal = "user:billing" }), "/principal", `write "User:billing"`},
 		{grant(func(g *acl.Grant) { g.Principal = "CN=a:b" }), "/principal", `write "User:CN=a:b"`},
+		{grant(func(g *acl.Grant) { g.Principal = "User:a,User:b" }), "/principal", "several principals"},
 		{grant(func(g *acl.Grant) { g.Principal = "User: billing" }), "/principal", "a space at one end"},
 		{grant(func(g *acl.Grant) { g.Principal = "User:bil\u200bling" }), "/principal", "cannot be seen"},
 		{grant(func(g *acl.Grant) { g.Principal = "User:bill*" }), "/principal", "plain text"},
