@@ -56,7 +56,7 @@ func (s *Server) listACLs(c *call) error {
 	q := c.query
 	query := service.ACLQuery{
 		ACLFilter: readACLFilter(q),
-		After:     readCursor[acl.Entry](q, "acls"),
+		After:     readMemoryCursor[acl.Entry](q, "acls"),
 		Limit:     q.limit(),
 		Fresh:     q.flag("fresh"),
 	}

@@ -200,14 +200,24 @@ func encodeCursor[T any](list string, last *T) *string {
 	return new(base64.RawURLEncoding.EncodeToString(data))
 }
 
+// readCursor refuses a NUL, which PostgreSQL takes in no parameter.
 func readCursor[T any](q *query, list string) *T {
+	return decodeCursor[T](q, list, func(data string) bool { return !strings.Contains(data, `\u0000`) })
+}
+
+// readMemoryCursor is for a list in memory whose items may hold any text.
+func readMemoryCursor[T any](q *query, list string) *T {
+	return decodeCursor[T](q, list, func(string) bool { return true })
+}
+
+func decodeCursor[T any](q *query, list string, isUsable func(data string) bool) *T {
 	value := q.text("cursor")
 	if value == "" {
 		return nil
 	}
 	var c cursor[T]
 	data, err := base64.RawURLEncoding.DecodeString(value)
-	if err != nil || json.Unmarshal(data, &c) != nil || c.List != list || strings.Contains(string(data), `\u0000`) {
+	if err != nil || json.Unmarshal(data, &c) != nil || c.List != list || !isUsable(string(data)) {
 		q.fault("cursor", "the cursor is not from this list in this order; pass next_cursor as it was returned, or start again without one")
 		return nil
 	}

@@ -17,7 +17,7 @@ func ACLs(entries wire.List[wire.ACL]) string {
 		if e.MadeByGrant {
 			maker = "grant"
 		}
-		p.row(e.ResourceType, e.Name, e.Pattern, e.Principal, e.Host, e.Operation, e.Permission, maker)
+		p.row(e.ResourceType, acl.Legible(e.Name), e.Pattern, acl.Legible(e.Principal), acl.Legible(e.Host), e.Operation, e.Permission, maker)
 	}
 	p.footer(len(entries.Items), "entries", entries.Freshness, entries.NextCursor)
 	return p.String()
@@ -35,7 +35,7 @@ func TopicAccess(clients wire.List[wire.Access]) string {
 	p.row("PRINCIPAL", "HOST", "OPERATIONS", "WHY")
 	for _, a := range clients.Items {
 		why := cmp.Or(bases[acl.Basis(a.Basis)], strings.Join(wire.Each(a.Entries, entryWords), "; "))
-		p.row(a.Principal, a.Host, list(a.Operations), why)
+		p.row(acl.Legible(a.Principal), acl.Legible(a.Host), list(a.Operations), why)
 	}
 	p.footer(len(clients.Items), "principals", clients.Freshness, nil)
 	return p.String()
@@ -51,7 +51,7 @@ func entryWords(e wire.ACL) string {
 		words += " to everyone"
 	}
 	if e.Host != acl.Any {
-		words += " from " + e.Host
+		words += " from " + acl.Legible(e.Host)
 	}
 	return words
 }
@@ -83,7 +83,7 @@ func (p *page) principals(users []wire.PrincipalUse) {
 	p.gap()
 	p.row("PRINCIPAL", "HOST", "MAY")
 	for _, u := range users {
-		p.row(u.Principal, u.Host, list(u.Operations))
+		p.row(acl.Legible(u.Principal), acl.Legible(u.Host), list(u.Operations))
 	}
 }
 

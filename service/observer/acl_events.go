@@ -2,14 +2,10 @@ package observer
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/acl"
@@ -19,8 +15,7 @@ import (
 const (
 	entriesPerEvent  = 100
 	phrasesInSummary = 3
-	notesInChat      = 9   // and one that counts the rest
-	startOfLongText  = 200 // bytes
+	notesInChat      = 9 // and one that counts the rest
 )
 
 // aclEvents gives the entries of one principal on one topic one event, because that is what decides who sees it.
@@ -30,9 +25,7 @@ func aclEvents(kind change.EventType, entries []acl.Entry) (events []change.Even
 	groups := map[subject][]acl.Entry{}
 	for _, entry := range entries {
 		topic := access.TopicOf(entry.Resource)
-		entry.Name = legible(entry.Name)
-		entry.Principal = legible(entry.Principal)
-		entry.Host = legible(entry.Host)
+		entry = entry.Legible()
 		s := subject{entry.Principal, topic}
 		groups[s] = append(groups[s], entry)
 	}
@@ -115,20 +108,4 @@ func firstOf(texts []string, n int) []string {
 		return texts
 	}
 	return append(texts[:n:n], fmt.Sprintf("and %d more", len(texts)-n))
-}
-
-// legible makes another tool's text fit for the history, whose columns take no NUL and whose indexes no long value.
-// Text that Topicgate itself would write stays as it is. A hash keeps long texts with one start apart.
-func legible(text string) string {
-	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
-	if utf8.ValidString(text) && utf8.RuneCountInString(text) <= acl.MaxName && !strings.ContainsFunc(text, unprintable) {
-		return text
-	}
-	quoted := strconv.Quote(text[:min(len(text), startOfLongText)])
-	start := quoted[1 : len(quoted)-1]
-	if len(text) <= startOfLongText {
-		return start
-	}
-	sum := sha256.Sum256([]byte(text))
-	return fmt.Sprintf("%s... (%d bytes, sha256:%x)", start, len(text), sum[:8])
 }

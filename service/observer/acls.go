@@ -106,7 +106,7 @@ func recordACLs(ctx context.Context, tx *store.Tx, c store.Cluster, snapshot *in
 	var created, deleted []acl.Entry
 	for _, entry := range entries {
 		switch {
-		case len(created)+len(deleted) == entriesPerLook || inFlux[legible(entry.Principal)]:
+		case len(created)+len(deleted) == entriesPerLook || inFlux[acl.Legible(entry.Principal)]:
 		case snapshot.ACLs.Has(entry):
 			created = append(created, entry)
 		default:

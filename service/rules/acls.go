@@ -101,7 +101,7 @@ func AuditWildcard(topics acl.Resource, reading acl.Reading) []change.Finding {
 		}
 		v := verdict{
 			severity: change.Warning,
-			message:  fmt.Sprintf("every principal may write here, by the ACL %q.", entry),
+			message:  fmt.Sprintf("every principal may write here, by the ACL \"%s\".", entry.Legible()),
 			remedy:   "Grant each producer its own access first. Then have an admin remove that entry with delete_acl.",
 		}
 		return []change.Finding{v.finding(EveryoneCanWrite, access.TopicOf(topics))}
@@ -115,7 +115,7 @@ func AuditAbsent(name string, reading acl.Reading) change.Finding {
 	entries := reading.Set.On(topic)
 	var principals []string
 	for _, entry := range entries {
-		principals = append(principals, entry.Principal)
+		principals = append(principals, acl.Legible(entry.Principal))
 	}
 	v := verdict{
 		severity: change.Info,
@@ -142,10 +142,16 @@ func removalOf(entries []acl.Entry, topic acl.Resource, reading acl.Reading) (op
 		return nil
 	}
 	for _, entry := range entries {
-		if entry.Principal == settings.Principal || slices.Contains(settings.Brokers, entry.Principal) {
+		if entry.Principal == settings.Principal || slices.Contains(settings.Brokers, entry.Principal) || !canBeNamed(entry) {
 			return nil
 		}
 		operations = append(operations, change.EntryOperation(change.OpDeleteACL, entry))
 	}
 	return operations
+}
+
+// canBeNamed reports whether a delete_acl can say exactly this entry, and the history can hold that operation.
+// In an operation, an empty host stands for any.
+func canBeNamed(entry acl.Entry) bool {
+	return entry == entry.Legible() && entry.Host != "" && slices.Contains(acl.Operations, entry.Operation)
 }

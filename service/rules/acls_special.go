@@ -103,7 +103,7 @@ func (e exposure) judge(topic cluster.Topic, clients []acl.Access, reading acl.R
 			return e.openToEveryone(client, reading.Settings)
 		}
 		s := standingOf(client, topic.Class, reading)
-		names[s] = slices.Compact(append(names[s], client.Principal))
+		names[s] = slices.Compact(append(names[s], acl.Legible(client.Principal)))
 	}
 	declare := ""
 	if reading.Settings.Principal == "" {
@@ -140,7 +140,7 @@ func (e exposure) openToEveryone(everyone acl.Access, settings acl.Settings) ver
 		var entries []string
 		for _, entry := range everyone.Entries {
 			if entry.Permission == acl.Allow && slices.ContainsFunc(e.operations, entry.Decides) {
-				entries = append(entries, entry.String())
+				entries = append(entries, entry.Legible().String())
 			}
 		}
 		v.message += strings.Join(entries, "; ") + "."

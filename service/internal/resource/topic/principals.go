@@ -3,6 +3,7 @@ package topic
 import (
 	"fmt"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 )
@@ -12,7 +13,11 @@ const mostPrincipals = 50
 
 // addPrincipals names in a stake who can use its topic. A right is no use, so no guard or recheck goes by them.
 func addPrincipals(stake *change.Stake, usage cluster.Usage) {
-	stake.Principals = usage.Principals[:min(len(usage.Principals), mostPrincipals)]
+	for _, user := range usage.Principals[:min(len(usage.Principals), mostPrincipals)] {
+		user.Principal = acl.Legible(user.Principal)
+		user.Host = acl.Legible(user.Host)
+		stake.Principals = append(stake.Principals, user)
+	}
 	if rest := len(usage.Principals) - mostPrincipals; rest > 0 {
 		stake.PrincipalsUnknown = fmt.Sprintf("%d more are left out; the topic's /usage names them all", rest)
 	}
