@@ -128,6 +128,18 @@ func TestOwnStepsAreNotOutsideChanges(t *testing.T) {
 		h.want(principal)
 	}
 
+	// The history shows this principal with an escape, and a change names it as it is.
+	pasted := apitest.Allow(principal+"\u00a0", acl.Read, acl.Topic, topic)
+	r.CreateACLs(pasted)
+	h.look()
+	trap := proxy.HoldReply(kmsg.DeleteACLs)
+	c := s.SecondAdmin.ApproveOnly(s.Admin.Request(onEntry("delete_acl", pasted)).Change(202)).Change(202)
+	trap.Wait()
+	h.look()
+	trap.Release()
+	s.SecondAdmin.Wait(c).Change(200)
+	h.want(acl.Legible(pasted.Principal), "created: "+pasted.Legible().String())
+
 	// An entry that somebody deletes and makes again is theirs.
 	s.Apply(asProducer("grant"))
 	entries := r.ACLs(principal)

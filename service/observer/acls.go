@@ -105,8 +105,10 @@ func recordACLs(ctx context.Context, tx *store.Tx, c store.Cluster, snapshot *in
 	}
 	var created, deleted []acl.Entry
 	for _, entry := range entries {
+		// A change names a principal as it is, and an observer's event makes it legible.
+		touched := inFlux[entry.Principal] || inFlux[acl.Legible(entry.Principal)]
 		switch {
-		case len(created)+len(deleted) == entriesPerLook || inFlux[acl.Legible(entry.Principal)]:
+		case len(created)+len(deleted) == entriesPerLook || touched:
 		case snapshot.ACLs.Has(entry):
 			created = append(created, entry)
 		default:
