@@ -39,8 +39,9 @@ kinds:
 `
 
 // soundCluster gives each of those systems its least entries, and Topicgate those of the manual.
-func soundCluster(t *testing.T) *apitest.Kafka {
-	kafka := apitest.Simulated(t)
+// The broker is the test's own, since entries on every topic would show in the other tests.
+func soundCluster(t *testing.T) rig {
+	kafka := rigOf(t, testenv.StartAuthorizing(t, nil))
 	storage := []string{"etl-configs", "etl-offsets", "etl-status"}
 	for _, name := range append(storage, "app-counts-changelog", "app-by-key-repartition", "_schemas", "heartbeats",
 		"east.checkpoints.internal", "mm2-offset-syncs.west.internal", "shop-history", "__debezium-heartbeat.shop", "in", "out") {
@@ -83,13 +84,15 @@ func TestASoundClusterHasNoErrorOrWarningAndAnOldConfigNoNewError(t *testing.T) 
 	t.Parallel()
 	kafka := soundCluster(t)
 	start := func(settings string) *apitest.Service {
-		return apitest.Start(t, apitest.Options{Brokers: kafka.Brokers, Cluster: soundSystems + settings})
+		return kafka.serveAs(testenv.ServiceUser, apitest.Options{Cluster: soundSystems + settings})
 	}
 	old := start("")
-	declaring := start(`acls: {principal: "User:topicgate", broker_principals: ["User:kafka"], allow_everyone_if_no_acl_found: false}`)
+	declaring := start(`acls: {principal: "User:topicgate", super_users: ["User:ANONYMOUS"], broker_principals: ["User:ANONYMOUS"],
+  allow_everyone_if_no_acl_found: false}`)
 	const grave = "fresh&severity=warning&severity=error&severity=critical"
 	apitest.Equal(t, "with nothing declared", auditOf(old.Viewer, grave), nil)
 	apitest.Equal(t, "with all declared", auditOf(declaring.Viewer, grave), nil)
+	apitest.Lacks(t, declaring.Viewer.Get(apitest.Main+"/findings").Want(200).Body, "acl-without-topic", "config-topic-readable")
 	apitest.Equal(t, "on the config topic, with all declared", auditOf(declaring.Viewer, "topic=etl-configs"), nil)
 
 	kafka.CreateACLs(
@@ -104,6 +107,15 @@ func TestASoundClusterHasNoErrorOrWarningAndAnOldConfigNoNewError(t *testing.T) 
 	apitest.Equal(t, "errors, with nothing declared", auditOf(old.Viewer, "fresh&severity=error&severity=critical"), nil)
 	apitest.Equal(t, "warnings, with nothing declared", len(auditOf(old.Viewer, grave)), 5)
 	apitest.Contains(t, old.Viewer.Get(apitest.Topics+"/out").Body, "everyone-can-write")
+
+	// The guards would refuse the last two fixes: one takes a right from Topicgate, and the other might.
+	kafka.CreateACLs(apitest.Allow("User:a", acl.Read, acl.Topic, "gone"), apitest.Allow("User:*", acl.Write, acl.Topic, "open"))
+	fixOf := func(s *apitest.Service, topic string) []wire.Operation {
+		return s.Viewer.Findings("fresh&code=acl-without-topic&topic=" + topic)[0].Fix
+	}
+	declaring.Admin.Post(apitest.Main+"/changes", object{"operations": fixOf(declaring, "gone")}).Change(202)
+	apitest.Equal(t, "operations for an entry of everyone's", len(fixOf(declaring, "open")), 0)
+	apitest.Equal(t, "operations, with nothing declared", len(fixOf(old, "gone")), 0)
 }
 
 func TestUnknownACLsLeaveFindingsOpenInTheHistory(t *testing.T) {

@@ -135,19 +135,31 @@ func mayAwaitTopic(entry acl.Entry) bool {
 }
 
 // removalOf returns the operations that delete some of a topic's entries.
-// There are none if that could open the topic to everyone, or would touch Topicgate's rights or the brokers'.
+// There are none if that could open the topic to everyone, or could touch Topicgate's rights or the brokers',
+// which the guards refuse.
 func removalOf(entries []acl.Entry, topic acl.Resource, reading acl.Reading) (operations []change.Operation) {
 	settings := reading.Settings
 	if settings.MayBeOpen() && len(reading.Set.Covering(topic)) == len(entries) {
 		return nil
 	}
 	for _, entry := range entries {
-		if entry.Principal == settings.Principal || slices.Contains(settings.Brokers, entry.Principal) || !canBeNamed(entry) {
+		if mayBeVital(entry, settings) || !canBeNamed(entry) {
 			return nil
 		}
 		operations = append(operations, change.EntryOperation(change.OpDeleteACL, entry))
 	}
 	return operations
+}
+
+// mayBeVital reports whether Topicgate or a broker may have a right by the entry. A principal that is undeclared could be anyone.
+func mayBeVital(entry acl.Entry, settings acl.Settings) bool {
+	if settings.Principal == "" || len(settings.Brokers) == 0 {
+		return true
+	}
+	goesBy := func(principal string) bool {
+		return entry.Principal == principal || entry.Principal == acl.Everyone && !settings.IsSuper(principal)
+	}
+	return goesBy(settings.Principal) || slices.ContainsFunc(settings.Brokers, goesBy)
 }
 
 // canBeNamed reports whether a delete_acl can say exactly this entry, and the history can hold that operation.
