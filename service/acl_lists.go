@@ -86,22 +86,13 @@ func (s *Service) ACLs(ctx context.Context, caller access.Caller, clusterName st
 
 // TopicAccess lists who may do what on a topic. Whoever sees the topic sees them all.
 func (s *Service) TopicAccess(ctx context.Context, caller access.Caller, clusterName, name string, fresh bool) ([]acl.Access, Freshness, error) {
-	var settings acl.Settings
 	found, err := onTopic(s, caller, clusterName, name, func(inv *inventory.Inventory) (*inventory.TopicAccess, error) {
-		settings = inv.Config.ACLs
 		return inv.TopicAccess(ctx, name, fresh)
 	})
 	if err != nil {
 		return nil, Freshness{}, err
 	}
 	unknown := gapOf("items", found.Unknown)
-	unenforced := slices.ContainsFunc(found.Clients, func(a acl.Access) bool { return a.Basis == acl.ByNoAuthorizer })
-	if !unenforced && len(settings.SuperUsers) == 0 && settings.Principal == "" {
-		unknown = append(unknown, cluster.Unknown{
-			Field:  "items",
-			Reason: "super users may do everything, and Kafka does not reveal them; declare acls.super_users in the cluster's config",
-		})
-	}
 	return found.Clients, aclFreshness(found.AsOf, found.Failure, len(found.Clients), unknown), nil
 }
 

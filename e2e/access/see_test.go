@@ -173,6 +173,27 @@ func TestUsageAndADeletesPlanNameThePrincipals(t *testing.T) {
 	apitest.Equal(t, "after a new entry", s.Approver.Approve(both).Change(200).State, "applied")
 }
 
+func TestUndeclaredSuperUsersAreUnknownAndNotNone(t *testing.T) {
+	t.Parallel()
+	kafka := apitest.Simulated(t)
+	kafka.Create("old", 1, 1, nil)
+	answers := func(more string) []string {
+		settings := `acls: {allow_everyone_if_no_acl_found: false, principal: "User:topicgate"` + more + "}"
+		s := apitest.Start(t, apitest.Options{Brokers: kafka.Brokers, Cluster: settings})
+		return []string{
+			s.Viewer.Get(apitest.Topics + "/old/access").Want(200).Body,
+			s.Viewer.Get(apitest.Topics + "/old/usage").Want(200).Body,
+			s.Requester.Delete(apitest.Topics + "/old?dry_run").Want(200).Body,
+		}
+	}
+	for _, answer := range answers("") {
+		apitest.Contains(t, answer, "declare acls.super_users")
+	}
+	for _, answer := range answers(", super_users: []") {
+		apitest.Lacks(t, answer, "declare acls.super_users")
+	}
+}
+
 func TestWithoutTheRightToDescribeACLsAccessIsUnknownAndNothingElseSuffers(t *testing.T) {
 	r := onShared(t)
 	user, principal := r.newUser()

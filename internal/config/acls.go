@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/text/quote"
+	"github.com/topicgate/topicgate/internal/text/yamldoc"
 )
 
 // Inside brackets, YAML splits a certificate's name at its commas.
@@ -26,7 +27,7 @@ var principal = scalar[string]{"a principal with its type, such as User:topicgat
 
 func readACLs(v value) (settings acl.Settings) {
 	v.mapping(keys{
-		"super_users":       func(v value) { settings.SuperUsers = principal.list(v) },
+		"super_users":       func(v value) { settings.SuperUsers = readSuperUsers(v) },
 		"principal":         principal.into(&settings.Principal),
 		"broker_principals": func(v value) { settings.Brokers = principal.list(v) },
 		"allow_everyone_if_no_acl_found": func(v value) {
@@ -36,4 +37,12 @@ func readACLs(v value) (settings acl.Settings) {
 		},
 	})
 	return settings
+}
+
+// readSuperUsers tells [], which declares that there are none, from a key with no value.
+func readSuperUsers(v value) []string {
+	if v.node.Kind == yamldoc.List && v.isEmpty() {
+		return []string{}
+	}
+	return principal.list(v)
 }

@@ -12,7 +12,8 @@ import (
 func TestACLsAreDeclared(t *testing.T) {
 	for text, want := range map[string]acl.Settings{
 		"":                      {},
-		"{super_users: []}":     {},
+		"{super_users: }":       {},
+		"{super_users: []}":     {SuperUsers: []string{}},
 		"{principal: User:app}": {Principal: "User:app"},
 		"{allow_everyone_if_no_acl_found: false}":          {AllowEveryone: new(false)},
 		`{allow_everyone_if_no_acl_found: "${YES}"}`:       {AllowEveryone: new(true)},

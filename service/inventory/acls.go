@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -64,6 +65,18 @@ func (inv *Inventory) liveACLs(ctx context.Context, topics []string) acl.Reading
 	return reading
 }
 
+var errSuperUsersUndeclared = errors.New("super users may do everything, and Kafka does not reveal them; " +
+	"declare acls.super_users in the cluster's config")
+
+// clientsOf lists who may do what on a topic. Its error says why others may have access too.
+func clientsOf(topic string, reading acl.Reading) ([]acl.Access, error) {
+	clients, err := reading.Who(acl.Named(acl.Topic, topic))
+	if err == nil && !reading.Unenforced() && reading.Settings.SuperUsers == nil {
+		return clients, errSuperUsersUndeclared
+	}
+	return clients, err
+}
+
 // TopicAccess is who may do what on one topic.
 type TopicAccess struct {
 	Clients []acl.Access
@@ -76,14 +89,13 @@ type TopicAccess struct {
 
 // TopicAccess answers from the snapshot, or live if fresh is set or the snapshot lacks the topic. It is nil if the topic does not exist.
 func (inv *Inventory) TopicAccess(ctx context.Context, name string, fresh bool) (*TopicAccess, error) {
-	topic := acl.Named(acl.Topic, name)
 	if !fresh {
 		snapshot, err := inv.Current(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if snapshot.Topic(name) != nil {
-			clients, unknown := snapshot.Access().Who(topic)
+			clients, unknown := clientsOf(name, snapshot.Access())
 			return &TopicAccess{Clients: clients, Unknown: unknown, AsOf: snapshot.AsOf, Failure: snapshot.Failure}, nil
 		}
 	}
@@ -92,7 +104,7 @@ func (inv *Inventory) TopicAccess(ctx context.Context, name string, fresh bool) 
 	if err != nil || len(view.Topics) == 0 {
 		return nil, err
 	}
-	clients, unknown := inv.liveACLs(ctx, []string{name}).Who(topic)
+	clients, unknown := clientsOf(name, inv.liveACLs(ctx, []string{name}))
 	return &TopicAccess{Clients: clients, Unknown: unknown, AsOf: began}, nil
 }
 

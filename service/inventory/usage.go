@@ -95,7 +95,7 @@ func (u *use) of(topic cluster.Topic) cluster.Usage {
 	note("last_write", !dated, whyUndated(usage.Writes))
 	note("size_bytes", !usage.Size.Known, reason(u.sizesErr))
 	note("records", !usage.Records.Known, reason(u.logs.offsetsErr))
-	clients, err := u.acls.Who(acl.Named(acl.Topic, topic.Name))
+	clients, err := clientsOf(topic.Name, u.acls)
 	usage.Principals = acl.Users(clients)
 	note("principals", err != nil, reason(err))
 	return usage

@@ -30,7 +30,7 @@ func (s *Section) checkAuthorizer(ctx context.Context, client *kafka.Client, set
 	s.checkDefault(declared, answers)
 	s.checkOwnPrincipal(declared, answers)
 	s.checkBrokerPrincipals(declared, entries)
-	if len(declared.SuperUsers) == 0 {
+	if declared.SuperUsers == nil {
 		s.add(Note, "acls.super_users is undeclared, so a topic's access leaves the super users out")
 	}
 	if settings.ReadOnly {

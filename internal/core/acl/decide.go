@@ -10,6 +10,7 @@ var ErrNoAuthorizer = errors.New("the brokers have no authorizer, so every clien
 
 // Settings is what an operator declares of a cluster's authorizer, because Kafka reveals none of it.
 type Settings struct {
+	// SuperUsers is nil if they are undeclared, and empty if there are none.
 	SuperUsers []string
 	// AllowEveryone is allow.everyone.if.no.acl.found; nil if it is undeclared.
 	AllowEveryone *bool
