@@ -72,6 +72,11 @@ func TestTheDemosLinesWorkWhenPasted(t *testing.T) {
 	apitest.Contains(t, run(list), "invoices", "billing")
 	apitest.Contains(t, run(history), "change.requested", "change.approved", "topic.created", "change.applied")
 
+	apitest.Lacks(t, run(findings), "Unknown")
+	start, _, _ := strings.Cut(request, " -d ")
+	apply(start + ` -d '{"name": "receipts", "access": [{"principal": "User:till", "as": "producer"}]}'`)
+	apitest.Contains(t, run(strings.Replace(list, "/topics?", "/topics/receipts/access?", 1)), "User:till")
+
 	demo.Terminate()
 	left, err := filepath.Glob(filepath.Join(scratch, "*"))
 	if err != nil || len(left) > 0 {

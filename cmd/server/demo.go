@@ -31,6 +31,7 @@ func runDemo(ctx context.Context, args []string) error {
 		return err
 	}
 	c.Clusters[0].Name, c.Listen = "demo", cmp.Or(s.listen, c.Listen)
+	c.Clusters[0].ACLs = demo.ACLSettings()
 
 	// The database gets a folder of its own, so that a data folder in real use is never touched.
 	if s.dataDir != "" {
