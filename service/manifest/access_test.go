@@ -117,6 +117,8 @@ func TestFaultsInAccessPointAtTheirLines(t *testing.T) {
 		"an unset host":         {grant + "  host:", 5, "is empty"},
 		"an unset host, quoted": {grant + `  host: ""`, 5, "is empty"},
 		"a host name":           {grant + "  host: db.example.com", 5, "not an IP address"},
+		"several topics":        {"access:\n- principal: User:a\n  topics: [a, b]", 3, "a grant for each"},
+		"a list as the topic":   {"access:\n- principal: User:a\n  topic: [a, b]", 3, "a grant for each"},
 		"a revoke":              {grant + "  op: revoke", 5, "only grants"},
 		"a placeholder":         {strings.Replace(grant, "User:a", "User:${APP}", 1), 2, "not been rendered"},
 		"no type":               {"access:\n- as: producer\n  topic: t\n  principal: a", 4, `"User:a"`},

@@ -46,6 +46,13 @@ func (r *reader) grants(document value) {
 
 func (r *reader) grant(v value) {
 	a := r.beginAccess(v)
+	for _, field := range []value{v.get("topics"), v.get("topic"), v.get("group")} {
+		// The usual hints would have these moved to the top, or their indentation checked.
+		if field.kind() == yamldoc.List || field.present() && field.key == "topics" {
+			r.fault(problem.Invalid, field, "a grant takes one topic and one group; write a grant for each, or a prefix such as orders.*")
+			return
+		}
+	}
 	r.check(grantLayout, 0, v, "")
 	if op := a.word("/op", v.get("op")); op != "" && op != string(change.OpGrant) {
 		r.fault(problem.Invalid, v.get("op"), "a manifest only grants; post %s to the cluster's /changes", problem.Quote(op))
