@@ -30,6 +30,7 @@ type ACLsQuery struct {
 
 // AccessGrantsQuery asks for recorded grants.
 type AccessGrantsQuery struct {
+	FormatQuery
 	PageQuery
 	ACLFilterQuery
 }
