@@ -23,7 +23,8 @@ func wantEverythingKnown(t *testing.T, s *apitest.Service) {
 	apitest.Equal(t, "the quorum and the disk are known", summary.Quorum != nil && summary.Brokers[0].Disk.TotalBytes != nil, true)
 	apitest.Equal(t, "unknown of the topic", s.Viewer.Topic(orders+"?fresh=true").Unknown, nil)
 	usage := apitest.Decode[wire.Usage](s.Viewer.Get(apitest.Topics+"/"+orders+"/usage"), http.StatusOK)
-	apitest.Equal(t, "unknown of its use", usage.Unknown, nil)
+	apitest.Equal(t, "unknown of its use", len(usage.Unknown), 1)
+	apitest.Contains(t, reasons(usage.Unknown), "declare acls.super_users") // no right reveals those
 	apitest.Equal(t, "its readers", wire.Each(usage.ConsumerGroups, func(g wire.GroupUse) string { return fmt.Sprint(g.Name, " ", *g.Lag) }), []string{billing + " 3"})
 	for _, path := range []string{"/findings", "/consumer-groups?fresh=true", "/consumer-groups/" + billing} {
 		apitest.Lacks(t, s.Viewer.Get(apitest.Main+path).Want(http.StatusOK).Body, "AUTHORIZATION")

@@ -2,6 +2,7 @@ package topic
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -18,12 +19,14 @@ func addPrincipals(stake *change.Stake, usage cluster.Usage) {
 		user.Host = acl.Legible(user.Host)
 		stake.Principals = append(stake.Principals, user)
 	}
+	var gaps []string
 	if rest := len(usage.Principals) - mostPrincipals; rest > 0 {
-		stake.PrincipalsUnknown = fmt.Sprintf("%d more are left out; the topic's /usage names them all", rest)
+		gaps = append(gaps, fmt.Sprintf("%d more are left out; the topic's /usage names them all", rest))
 	}
 	for _, gap := range usage.Unknown {
 		if gap.Field == "principals" {
-			stake.PrincipalsUnknown = gap.Reason
+			gaps = append(gaps, gap.Reason)
 		}
 	}
+	stake.PrincipalsUnknown = strings.Join(gaps, "; ")
 }
