@@ -10,7 +10,7 @@ import { count, formatMoment, unknown } from '../format/figures.ts';
 
 function Consumers({ usage }: { usage: Usage }) {
   const groups = [...usage.consumer_groups].sort((a, b) => (b.lag ?? -1) - (a.lag ?? -1));
-  const gaps = usage.unknown.filter(gap => !['size_bytes', 'records', 'last_write'].includes(gap.field));
+  const gaps = usage.unknown.filter(gap => !['size_bytes', 'records', 'last_write', 'principals'].includes(gap.field));
   const others = Object.entries({
     Connectors: usage.connectors.map(({ name, state }) => `${name} (${state.toLowerCase()})`),
     'Streams applications': usage.applications,

@@ -119,7 +119,10 @@ test('figures that could not be read are unknown, not zero', async t => {
       });
       await amend<Usage>(page, `${path}/usage`, shown => {
         shown.consumer_groups = [{ name: 'billing', state: 'Stable', live: true, lag: null }];
-        shown.unknown = [{ field: 'consumer_groups', reason: 'broker 2 did not answer' }];
+        shown.unknown = [
+          { field: 'consumer_groups', reason: 'broker 2 did not answer' },
+          { field: 'principals', reason: 'the ACLs cannot be read' },
+        ];
       });
     },
   });
@@ -129,4 +132,5 @@ test('figures that could not be read are unknown, not zero', async t => {
   assert.equal((await rows(panel(page, 'Partitions')))[1], 'Partition 1 unknown Offline');
   assert.deepEqual(await rows(panel(page, 'Consumer lag')), ['billing unknown Reading']);
   await sees(panel(page, 'Consumer lag'), 'Not fully known: consumer groups', 'broker 2 did not answer');
+  assert.equal(await panel(page, 'Consumer lag').getByText('the ACLs cannot be read').count(), 0);
 });
