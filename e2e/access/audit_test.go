@@ -108,8 +108,13 @@ func TestASoundClusterHasNoErrorOrWarningAndAnOldConfigNoNewError(t *testing.T) 
 	apitest.Equal(t, "warnings, with nothing declared", len(auditOf(old.Viewer, grave)), 5)
 	apitest.Contains(t, old.Viewer.Get(apitest.Topics+"/out").Body, "everyone-can-write")
 
-	// The guards would refuse the last two fixes: one takes a right from Topicgate, and the other might.
-	kafka.CreateACLs(apitest.Allow("User:a", acl.Read, acl.Topic, "gone"), apitest.Allow("User:*", acl.Write, acl.Topic, "open"))
+	// Topicgate may write there too, as one of everyone. That must not bar the remedy.
+	removal := object{"op": "delete_acl", "acl": apitest.Allow("User:*", acl.Write, acl.Topic, "_sch*")}
+	declaring.SecondAdmin.Approve(declaring.Admin.Request(removal).Change(202)).Want(200)
+	apitest.Equal(t, "after the remedy", auditOf(declaring.Viewer, grave+"&topic=_schemas"), nil)
+
+	// The last two fixes could take a right from Topicgate.
+	kafka.CreateACLs(apitest.Allow("User:a", acl.Read, acl.Topic, "gone"), apitest.Allow("User:*", acl.Read, acl.Topic, "open"))
 	fixOf := func(s *apitest.Service, topic string) []wire.Operation {
 		return s.Viewer.Findings("fresh&code=acl-without-topic&topic=" + topic)[0].Fix
 	}

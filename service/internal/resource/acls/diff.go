@@ -76,16 +76,20 @@ func accessOn(on acl.Resource, settings acl.Settings, entries *acl.Set, update a
 	}
 }
 
-func (v accessView) field() string { return accessPrefix + string(v.on.Type) + "." + v.on.Glob() }
+func (v accessView) field() string {
+	shown := v.on
+	shown.Name = acl.Legible(shown.Name)
+	return accessPrefix + string(shown.Type) + "." + shown.Glob()
+}
 
 // row shows one client's access. The values for any client but the update's own begin with that one's name.
 func (v accessView) row(client acl.Client) change.Diff {
 	var label string
 	switch {
 	case client.Host != v.own.Host:
-		label = client.Principal + " from " + client.Host + ": "
+		label = acl.Legible(client.Principal) + " from " + acl.Legible(client.Host) + ": "
 	case client != v.own:
-		label = client.Principal + ": "
+		label = acl.Legible(client.Principal) + ": "
 	}
 	return change.Diff{
 		Field:  v.field(),

@@ -1,12 +1,15 @@
 package acls_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
 func deny(principal string, operation acl.Operation, kind acl.ResourceType, name string) acl.Entry {
@@ -62,5 +65,19 @@ func TestAPlanShowsOnlySoMuchOfAWideDeny(t *testing.T) {
 	diff := build(t, closed(), entries, change.EntryOperation(change.OpCreateACL, deny("User:billing", acl.All, acl.Topic, "*"))).Plan.Actions[0].Diff
 	if len(diff) != 53 || *diff[51].After != "and more, which is not shown" {
 		t.Errorf("got %d rows", len(diff))
+	}
+}
+
+// PostgreSQL takes no NUL, so a plan that held one could be written to Kafka and never recorded.
+func TestOddTextOfForeignEntriesDoesNotReachAPlan(t *testing.T) {
+	odd := allow("User:a\x00", acl.Read, acl.Topic, "ord\x00")
+	odd.Host = "\x00"
+	entries := []acl.Entry{odd, allow("User:b\x00", acl.Read, acl.Topic, "*")}
+	for _, facts := range []resource.ACLFacts{closed(), {Settings: acl.Settings{AllowEveryone: new(false)}}} {
+		result := build(t, facts, entries, change.EntryOperation(change.OpCreateACL, deny(acl.Everyone, acl.Read, acl.Topic, "ord*")))
+		stored, err := json.Marshal([]any{result.Plan, result.Blocks})
+		if err != nil || bytes.Contains(stored, []byte(`\u0000`)) || !bytes.Contains(stored, []byte(`User:a\\x00`)) {
+			t.Errorf("got %s, %v", stored, err)
+		}
 	}
 }

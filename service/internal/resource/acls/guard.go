@@ -100,7 +100,7 @@ func isOwnTopic(grant acl.Grant, on acl.Resource, class cluster.Class) bool {
 
 // lost lists what the client may do on a resource with the first entries, and not with the second.
 // If the brokers' default is undeclared, it lists what either value would take.
-func lost(settings acl.Settings, client acl.Client, on acl.Resource, before, after *acl.Set) []acl.Operation {
+func lost(settings acl.Settings, client acl.Client, on acl.Resource, before, after *acl.Set) (gone []acl.Operation) {
 	defaults := []*bool{settings.AllowEveryone}
 	if settings.AllowEveryone == nil {
 		defaults = []*bool{new(true), new(false)}
@@ -108,9 +108,11 @@ func lost(settings acl.Settings, client acl.Client, on acl.Resource, before, aft
 	for _, settings.AllowEveryone = range defaults {
 		had, _ := settings.Allowed(client, on.Type, before.Covering(on))
 		has, _ := settings.Allowed(client, on.Type, after.Covering(on))
-		if gone := slices.DeleteFunc(had, func(operation acl.Operation) bool { return slices.Contains(has, operation) }); len(gone) > 0 {
-			return gone
+		for _, operation := range had {
+			if !slices.Contains(has, operation) && !slices.Contains(gone, operation) {
+				gone = append(gone, operation)
+			}
 		}
 	}
-	return nil
+	return gone
 }

@@ -45,7 +45,7 @@ func blocks(result plan.Result) (keys []string) {
 func pick[T any](r *rand.Rand, values ...T) T { return values[r.IntN(len(values))] }
 
 func randomEntry(r *rand.Rand) acl.Entry {
-	entry := allow(pick(r, own, broker, "User:shop", acl.Everyone), pick(r, acl.All, acl.Read, acl.Describe), acl.Topic, pick(r, "*", "a*", "ab*", "a", "ab", "b"))
+	entry := allow(pick(r, own, broker, "User:shop", acl.Everyone), pick(r, acl.All, acl.Read, acl.Write, acl.Describe), acl.Topic, pick(r, "*", "a*", "ab*", "a", "ab", "b"))
 	if r.IntN(3) == 0 {
 		entry = allow(entry.Principal, pick(r, acl.All, acl.Alter, acl.ClusterAction), acl.Cluster, acl.ClusterName)
 	}
@@ -91,13 +91,15 @@ func TestNoPlanThatPassesTakesARightFromTopicgateOrTheBrokers(t *testing.T) {
 		}
 		for _, on := range resources {
 			for _, client := range []acl.Client{{Principal: own, Host: "10.0.0.1"}, {Principal: own, Host: "10.0.0.2"}, {Principal: broker, Host: "10.0.0.1"}} {
-				settings := truth
-				if client.Principal == broker && on.Type == acl.Topic {
-					settings.AllowEveryone = new(false)
+				had, _ := truth.Allowed(client, on.Type, before.Covering(on))
+				has, _ := truth.Allowed(client, on.Type, after.Covering(on))
+				inOwnName := slices.DeleteFunc(before.Covering(on), func(e acl.Entry) bool { return e.Principal != client.Principal })
+				given, _ := closed().Settings.Allowed(client, on.Type, inOwnName)
+				isMissed := func(operation acl.Operation) bool {
+					needed := on.Type == acl.Cluster || client.Principal == own && operation != acl.Write
+					return !slices.Contains(has, operation) && (needed || slices.Contains(given, operation))
 				}
-				had, _ := settings.Allowed(client, on.Type, before.Covering(on))
-				has, _ := settings.Allowed(client, on.Type, after.Covering(on))
-				if slices.ContainsFunc(had, func(operation acl.Operation) bool { return !slices.Contains(has, operation) }) {
+				if slices.ContainsFunc(had, isMissed) {
 					t.Fatalf("%v had %v on %s, and has %v: %+v, from %v by %s", client, had, on, has, facts.Settings, entries, result.Summary)
 				}
 			}
@@ -120,6 +122,17 @@ func TestOwnRightsCanMoveToAWiderEntry(t *testing.T) {
 	}
 	if got := blocks(build(t, closed(), []acl.Entry{narrow}, removal, change.EntryOperation(change.OpCreateACL, wide))); len(got) > 0 {
 		t.Errorf("with the wider one: %v", got)
+	}
+}
+
+func TestEveryonesRightToWriteCanBeRemovedButNotOneThatTopicgateReliesOn(t *testing.T) {
+	describes := allow(own, acl.Describe, acl.Topic, "*")
+	for operation, want := range map[acl.Operation][]string{acl.Write: nil, acl.Read: {"own-rights-lost:orders"}} {
+		entry := allow(acl.Everyone, operation, acl.Topic, "orders")
+		got := blocks(build(t, closed(), []acl.Entry{describes, entry}, change.EntryOperation(change.OpDeleteACL, entry)))
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v", operation, got)
+		}
 	}
 }
 
