@@ -47,7 +47,13 @@ func TestEveryListComesAsCSV(t *testing.T) {
 	s.Admin.Post("/tokens", nil).Want(201)
 	s.Admin.Get(topics + "?fresh").Want(200)
 
-	fill := strings.NewReplacer(apitest.Prefix, "", "{cluster}", "main", "{connect_cluster}", "workers", "entities?", "entities?cluster=main&")
+	fill := strings.NewReplacer(
+		apitest.Prefix, "",
+		"{cluster}", "main",
+		"{connect_cluster}", "workers",
+		"{topic}", "w-configs",
+		"entities?", "entities?cluster=main&",
+	)
 	var lists int
 	for pattern, item := range apitest.Document(t).Paths.Map() {
 		if item.Get == nil || item.Get.Responses.Value("200") == nil {
@@ -72,7 +78,7 @@ func TestEveryListComesAsCSV(t *testing.T) {
 		}
 		apitest.Equal(t, pattern+" documents csv", slices.Contains(item.Get.Parameters.GetByInAndName("query", "format").Schema.Value.Enum, "csv"), true)
 	}
-	apitest.Equal(t, "lists were found", lists >= 14, true)
+	apitest.Equal(t, "lists were found", lists >= 17, true)
 }
 
 func TestACSVHasAllPagesWithinTheCallersRightsAndFilters(t *testing.T) {

@@ -65,7 +65,15 @@ func TestADeleteSaysWhatIsAtStake(t *testing.T) {
 	c := s.Requester.Delete(topics + "/" + topic).Change(202)
 	size := usageOf(s.Viewer, topic).SizeBytes
 	apitest.Equal(t, "stake", c.Steps[0].Stake, &wire.Stake{
-		Bytes: size, Records: new(int64(3)), LastWrite: &written, Groups: []string{batch}, FreedBytes: size, DiskBytes: size, FreedPrecision: "exact",
+		Bytes:          size,
+		Records:        new(int64(3)),
+		LastWrite:      &written,
+		Groups:         []string{batch},
+		FreedBytes:     size,
+		DiskBytes:      size,
+		FreedPrecision: "exact",
+		// These brokers have no authorizer.
+		Principals: []wire.PrincipalUse{{Principal: "User:*", Host: "*", Operations: []string{"read", "write", "delete"}}},
 	})
 	apitest.Equal(t, "findings", findingsInBrief(c.Findings), []string{"recent-writes:warning", "unread-records:warning"})
 	apitest.Contains(t, s.Viewer.Get(apitest.Path(c)+"?format=text").Body, "At stake: ", "up to 3 records", "groups "+batch, "(2 records)")
