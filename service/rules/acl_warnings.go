@@ -14,6 +14,7 @@ const (
 	prefixCoversOthers = "prefix-covers-others"
 	accessRemains      = "access-remains"
 	nothingToRemove    = "nothing-to-remove"
+	principalNotUser   = "principal-not-user"
 )
 
 // aclWarningRules lists the codes for a change of access that will not do what it seems to.
@@ -30,6 +31,8 @@ var aclWarningRules = []rule{
 		"Another grant or a foreign entry gives it too, or the principal is a super user."),
 	listedGuard(nothingToRemove, change.Warning, "The request revokes a grant or deletes an entry that is not there.",
 		"That is no error, so that a request can be repeated. But a slip in one field would leave the access in place."),
+	listedGuard(principalNotUser, change.Warning, "The plan creates an entry for a principal whose type is not User.",
+		"Kafka's own logins all have the type User. Any other takes a plugin on the brokers, and is more often a slip."),
 }
 
 func warning(message, remedy string) verdict {
@@ -86,4 +89,14 @@ func NoSuchEntry(entry acl.Entry) change.Finding {
 		fmt.Sprintf(`there is no entry "%s".`, entry),
 		"All seven fields must match; copy them from the list of ACLs.",
 	).on(nothingToRemove, entry.Resource)
+}
+
+// PrincipalNotUser is for a new entry that no client may ever match.
+func PrincipalNotUser(principal string) change.Finding {
+	finding := warning(
+		fmt.Sprintf("%s matches no client, unless a plugin on the brokers gives principals that type.", principal),
+		"Check the type. Kafka's own logins are all written like User:billing.",
+	).finding(principalNotUser, "")
+	finding.Resource = new(change.PrincipalRef(principal))
+	return finding
 }

@@ -26,6 +26,9 @@ var secondPrincipal = regexp.MustCompile(`[;,\s]User:|;$`)
 // IsSeveral reports whether the text is a list of principals, as the brokers' super.users has one.
 func IsSeveral(text string) bool { return secondPrincipal.MatchString(text) }
 
+// IsUser reports whether a principal has the type that Kafka gives every login.
+func IsUser(principal string) bool { return strings.HasPrefix(principal, userType+":") }
+
 // CheckPrincipal fails for a principal that no client can have.
 func CheckPrincipal(principal string) error {
 	kind, name, typed := strings.Cut(principal, ":")

@@ -75,6 +75,16 @@ func TestAnEntryThatMatchesNobodyCanBeDeleted(t *testing.T) {
 	}
 }
 
+func TestAPrincipalOfAnotherTypeIsPlannedWithAWarning(t *testing.T) {
+	for principal, want := range map[string]int{"Usr:billing": 1, "Group:billing": 1, "User:billing": 0} {
+		result := build(t, closed(), nil, change.EntryOperation(change.OpCreateACL, allow(principal, acl.Read, acl.Group, "billing")))
+		findings := result.Findings
+		if len(result.Plan.Actions) != 1 || len(findings) != want || want > 0 && findings[0].Code != "principal-not-user" {
+			t.Errorf("%s: got %+v", principal, result)
+		}
+	}
+}
+
 func TestARequestThatContradictsItselfIsRefused(t *testing.T) {
 	grant := acl.Grant{Principal: "User:shop", Host: acl.Any, As: acl.Producer, Topic: "orders"}
 	entries := grant.Entries(acl.Worker{})

@@ -14,6 +14,9 @@ func review(p *resource.Planner, all []change.Action) {
 	refuseUndoneCreates(p)
 	var findings []change.Finding
 	for _, action := range onACLs(all) {
+		if created := action.ACLs.Create; len(created) > 0 && !acl.IsUser(created[0].Principal) {
+			findings = append(findings, rules.PrincipalNotUser(created[0].Principal))
+		}
 		switch update := *action.ACLs; {
 		case update.Record != nil:
 			findings = append(findings, reviewGrant(p, *update.Record)...)
