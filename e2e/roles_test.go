@@ -113,7 +113,8 @@ var roleRules = map[string]struct{ statuses, query, body string }{
 const roleConfig = `
 teams:
   - {name: owners, members: [member], approvers: [lead], self_approve: low,
-     topics: [unused, asked, new, "w-*", "orders.*", etl-status], consumer_groups: [billing], connectors: [cdc, logs]}
+     topics: [unused, asked, new, "w-*", "orders.*", etl-status], consumer_groups: [billing], connectors: [cdc, logs],
+     principals: ["User:shop"]}
   - {name: others, approvers: [other-lead], self_approve: high, topics: ["idle.*"]}
 auth:
   tokens:
@@ -162,7 +163,9 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 	kafka.Write(&kgo.Record{Topic: "etl-configs", Key: []byte("connector-cdc"), Value: []byte(`{"properties":{"connector.class":"x.MirrorSourceConnector"}}`)})
 	s := apitest.Start(t, apitest.Options{Brokers: kafka.Brokers, Scope: "other.*", Config: roleConfig, Cluster: `
 approvals: {low: 3}
+acls: {allow_everyone_if_no_acl_found: false}
 connect: [{name: etl, config_topic: etl-configs, offset_topic: etl-offsets, status_topic: etl-status}]`})
+	s.Apply(object{"op": "grant", "principal": "User:shop", "as": "producer", "topic": "unused"})
 	mint := func() wire.Token { return apitest.Decode[wire.Token](s.Admin.Post("/tokens", nil), 201) }
 	ask := func() wire.Change { return s.SecondAdmin.Request(create("asked")).Change(202) }
 	callers := []apitest.Client{
