@@ -11,6 +11,10 @@ import (
 	"github.com/topicgate/topicgate/internal/core/acl"
 )
 
+// The controller compares each entry to delete with every entry of the cluster, and meanwhile answers nothing else.
+// A request for thousands would keep the brokers' heartbeats waiting until their sessions run out.
+const deletesPerRequest = 100
+
 // codes holds names in the order of Kafka's codes for them.
 type codes[T ~string] struct {
 	first int8
@@ -106,7 +110,7 @@ func (c *Client) ValidateACLs(ctx context.Context) error {
 // CreateACLs returns one answer for each list. The entries of a list go in one request, which the controller
 // commits as a whole. An entry that exists is no error.
 func (w *Writer) CreateACLs(ctx context.Context, lists [][]acl.Entry) []error {
-	return w.writeACLs(ctx, lists, creationRequest, func(response kmsg.Response) (answers []error) {
+	return w.writeACLs(ctx, lists, recordsPerRequest, creationRequest, func(response kmsg.Response) (answers []error) {
 		for _, result := range response.(*kmsg.CreateACLsResponse).Results {
 			answers = append(answers, needsAlter.errorFor(result.ErrorCode, result.ErrorMessage))
 		}
@@ -116,7 +120,7 @@ func (w *Writer) CreateACLs(ctx context.Context, lists [][]acl.Entry) []error {
 
 // DeleteACLs is CreateACLs for removing. An entry that is gone is no error.
 func (w *Writer) DeleteACLs(ctx context.Context, lists [][]acl.Entry) []error {
-	return w.writeACLs(ctx, lists, deletionRequest, func(response kmsg.Response) (answers []error) {
+	return w.writeACLs(ctx, lists, deletesPerRequest, deletionRequest, func(response kmsg.Response) (answers []error) {
 		for _, result := range response.(*kmsg.DeleteACLsResponse).Results {
 			answer := needsAlter.errorFor(result.ErrorCode, result.ErrorMessage)
 			for _, matched := range result.MatchingACLs {
@@ -130,8 +134,9 @@ func (w *Writer) DeleteACLs(ctx context.Context, lists [][]acl.Entry) []error {
 	})
 }
 
-// writeACLs sends the lists in their order. answersIn gives one answer for each entry of a request.
-func (w *Writer) writeACLs(ctx context.Context, lists [][]acl.Entry, request func([]acl.Entry) kmsg.Request, answersIn func(kmsg.Response) []error) []error {
+// writeACLs sends the lists in their order, with at most so many entries in a request, but for a longer list.
+// answersIn gives one answer for each entry of a request.
+func (w *Writer) writeACLs(ctx context.Context, lists [][]acl.Entry, most int, request func([]acl.Entry) kmsg.Request, answersIn func(kmsg.Response) []error) []error {
 	var places []int
 	for i, list := range lists {
 		if len(list) > 0 {
@@ -141,6 +146,7 @@ func (w *Writer) writeACLs(ctx context.Context, lists [][]acl.Entry, request fun
 	failed := mutation[int]{
 		topic:   strconv.Itoa,
 		records: func(place int) int { return len(lists[place]) },
+		most:    most,
 		check:   func(place int) error { return checkEntries(lists[place]) },
 		request: func(places []int, _ bool) kmsg.Request {
 			var entries []acl.Entry

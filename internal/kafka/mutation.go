@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -31,6 +32,7 @@ const (
 type mutation[T any] struct {
 	topic   func(T) string
 	records func(T) int   // the metadata records that the item takes, or an estimate
+	most    int           // optional: the records in a request, in place of recordsPerRequest; a larger item goes alone
 	check   func(T) error // optional: refuses what cannot be put on the wire
 	request func(items []T, validateOnly bool) kmsg.Request
 	// results maps each topic that the response mentions to its error, or to nil.
@@ -65,7 +67,7 @@ func (m mutation[T]) chunks(items []T) [][]T {
 	start, records := 0, 0
 	for i, item := range items {
 		cost := max(1, m.records(item))
-		if i > start && (records+cost > recordsPerRequest || i-start == topicsPerRequest) {
+		if i > start && (records+cost > cmp.Or(m.most, recordsPerRequest) || i-start == topicsPerRequest) {
 			chunks = append(chunks, items[start:i])
 			start, records = i, 0
 		}

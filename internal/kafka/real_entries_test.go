@@ -226,3 +226,26 @@ func TestEntriesThatMayNotBeWrittenAreNotSent(t *testing.T) {
 	}
 	equal(t, "requests", creates.Load()+deletes.Load(), 0)
 }
+
+func TestDeletesReachTheControllerInSmallRequestsOfWholeLists(t *testing.T) {
+	f := startFake(t)
+	sizes := make(chan int, 10)
+	f.ControlKey(kmsg.DeleteACLs.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		sizes <- len(request.(*kmsg.DeleteACLsRequest).Filters)
+		return nil, nil, false
+	})
+	var lists [][]acl.Entry
+	for _, length := range []int{60, 40, 1, 150, 2} {
+		var list []acl.Entry
+		for i := range length {
+			list = append(list, readOn(fmt.Sprint("orders-", i), fmt.Sprint("User:", length)))
+		}
+		lists = append(lists, list)
+	}
+	live{Client: f.connect(t)}.deleteEntries(t, lists...)
+	var sent []int
+	for range len(sizes) {
+		sent = append(sent, <-sizes)
+	}
+	equal(t, "the entries of each request", sent, []int{100, 1, 150, 2})
+}

@@ -27,6 +27,7 @@ func TestWhichStepsShareABatch(t *testing.T) {
 		"another phase":        {[]change.Action{configure, later}, 0, 1},
 		"many edits":           {many(configure, 501), 0, 500},
 		"many creates":         {many(create, 1001), 0, 1000},
+		"many revokes":         {many(change.Action{Kind: change.Revoke}, 51), 0, 50},
 		"connectors":           {many(reset, 2), 0, 1},
 	} {
 		p := change.Plan{Actions: c.actions}

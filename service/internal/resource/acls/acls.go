@@ -48,6 +48,9 @@ var Type = resource.Type{
 // deletesLock lets one change at a time delete entries. Two that each leave the other's could otherwise remove the last together.
 const deletesLock = "acl-deletes"
 
+// deletesAtOnce keeps a batch's write inside the lease: a delete takes the controller longer the more entries there are.
+const deletesAtOnce = 50
+
 // creating returns a step that creates entries, with what all such steps share.
 func creating(step resource.Step) resource.Step {
 	step.Since = 2
@@ -66,6 +69,7 @@ func deleting(step resource.Step) resource.Step {
 	step = creating(step)
 	step.SharedLock = deletesLock
 	step.Write.Send = sendDeletes
+	step.Write.Batch = deletesAtOnce
 	return step
 }
 
