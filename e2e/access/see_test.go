@@ -242,36 +242,9 @@ func TestWithoutAnAuthorizerEveryoneMayDoEverything(t *testing.T) {
 	apitest.Lacks(t, s.Viewer.Get(apitest.Main+"/findings").Want(200).Body, "special-topic-writable", "everyone-can-write")
 }
 
-func TestARefreshAddsOneRequestAndATopicsAccessNone(t *testing.T) {
-	t.Parallel()
-	count := 50_000
-	if testing.Short() {
-		count = 500
-	}
-	kafka := apitest.Simulated(t)
-	kafka.Create("orders", 1, 1, nil)
-	proxy := apitest.NewProxy(t, kafka.Brokers)
-	s := apitest.Start(t, apitest.Options{Brokers: proxy.Brokers})
-	requestsOf := func(work func()) (metadata, acls int) {
-		metadata, acls = proxy.Requests(kmsg.Metadata), proxy.Requests(kmsg.DescribeACLs)
-		work()
-		return proxy.Requests(kmsg.Metadata) - metadata, proxy.Requests(kmsg.DescribeACLs) - acls
-	}
-	refresh := func() { s.Viewer.Topics("fresh&limit=1") }
-	// The service's other readers ask for metadata too, now and then, so the least of a few refreshes counts.
-	leastOf := func() (metadata, acls int) {
-		metadata, acls = requestsOf(refresh)
-		for range 3 {
-			m, a := requestsOf(refresh)
-			metadata, acls = min(metadata, m), min(acls, a)
-		}
-		return metadata, acls
-	}
-	refresh()
-	without, _ := leastOf()
-
-	// The simulated cluster takes long to store many entries, so they join its reply on the way.
-	proxy.Rewrite(kmsg.DescribeACLs, func(response kmsg.Response) {
+// manyEntries puts entries into a reply, since the simulated cluster takes long to store them. A hundred are on "orders".
+func manyEntries(count int) func(kmsg.Response) {
+	return func(response kmsg.Response) {
 		described := response.(*kmsg.DescribeACLsResponse)
 		for i := range count / 100 {
 			resource := kmsg.DescribeACLsResponseResource{
@@ -289,13 +262,43 @@ func TestARefreshAddsOneRequestAndATopicsAccessNone(t *testing.T) {
 			}
 			described.Resources = append(described.Resources, resource)
 		}
-	})
-	refresh()
-	metadata, acls := leastOf()
-	apitest.Equal(t, "a refresh's requests for metadata and for ACLs", []int{metadata, acls}, []int{without, 1})
-	_, acls = requestsOf(func() {
-		apitest.Equal(t, "principals", accessTo(s.Viewer, "orders", "").Total, 100)
-		apitest.Contains(t, s.Viewer.Get(apitest.Main+"/acls?limit=1").Body, fmt.Sprintf(`"total":%d,`, count))
-	})
-	apitest.Equal(t, "requests for ACLs of a topic's access and of the list", acls, 0)
+	}
+}
+
+func TestARefreshAddsOneRequestAndATopicsAccessNone(t *testing.T) {
+	t.Parallel()
+	many := 50_000
+	if testing.Short() {
+		many = 500
+	}
+	kafka := apitest.Simulated(t)
+	kafka.Create("orders", 1, 1, nil)
+	var metadataOfARefresh []int
+	for _, count := range []int{100, many} {
+		// The entries are there from the start. Later ones would be an outside change, which is confirmed with requests of its own.
+		proxy := apitest.NewProxy(t, kafka.Brokers)
+		proxy.Rewrite(kmsg.DescribeACLs, manyEntries(count))
+		s := apitest.Start(t, apitest.Options{Brokers: proxy.Brokers})
+		requestsOf := func(key kmsg.Key, work func()) int {
+			before := proxy.Requests(key)
+			work()
+			return proxy.Requests(key) - before
+		}
+		refresh := func() { s.Viewer.Topics("fresh&limit=1") }
+		refresh()
+		apitest.Equal(t, "a refresh's requests for ACLs", requestsOf(kmsg.DescribeACLs, refresh), 1)
+		apitest.Equal(t, "those of a topic's access and of the list", requestsOf(kmsg.DescribeACLs, func() {
+			apitest.Equal(t, "principals", accessTo(s.Viewer, "orders", "").Total, 100)
+			apitest.Contains(t, s.Viewer.Get(apitest.Main+"/acls?limit=1").Body, fmt.Sprintf(`"total":%d,`, count))
+		}), 0)
+
+		// The service's other readers ask for metadata too, now and then, so the least of a few refreshes counts.
+		least := requestsOf(kmsg.Metadata, refresh)
+		for range 3 {
+			least = min(least, requestsOf(kmsg.Metadata, refresh))
+		}
+		metadataOfARefresh = append(metadataOfARefresh, least)
+		s.Stop()
+	}
+	apitest.Equal(t, "a refresh's requests for metadata with many entries", metadataOfARefresh[1], metadataOfARefresh[0])
 }
