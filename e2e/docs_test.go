@@ -159,8 +159,11 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 func hasHeading(page, anchor string) bool {
 	punctuation := regexp.MustCompile(`[^\w -]`)
 	for line := range strings.Lines(page) {
+		if !strings.HasPrefix(line, "#") {
+			continue
+		}
 		title := strings.TrimSpace(punctuation.ReplaceAllString(strings.ToLower(line), ""))
-		if strings.HasPrefix(line, "#") && strings.ReplaceAll(title, " ", "-") == anchor {
+		if strings.ReplaceAll(title, " ", "-") == anchor {
 			return true
 		}
 	}
