@@ -71,7 +71,8 @@ func (c *realClient) refusalIn(err error) error {
 	return err
 }
 
-var javaRefusal = regexp.MustCompile(`\w+AuthorizationException.*`)
+// With Streams' own group protocol the broker creates the internal topics, and its refusal is a status with no exception.
+var javaRefusal = regexp.MustCompile(`(\w+AuthorizationException|Unauthorized to CREATE).*`)
 
 // awaitJava waits until a Java client has done its job or has logged a refusal. Some go on running after one.
 func (c *realClient) awaitJava(log func() string, done func() bool) (refusal error) {
