@@ -67,7 +67,8 @@ func testUpgrade(t *testing.T, dir string) {
 	other.Stop()
 
 	// It also gains a team, which would have a say in every pending change if that were filed now.
-	r.teams = strings.NewReplacer(`"pending-*"`, `"pending.*"`).Replace(teamsConfig("", "pending high"))
+	owningAll := strings.NewReplacer(`"pending-*"`, `"pending.*"`, "topics:", `principals: ["User:pending.*"], topics:`)
+	r.teams = owningAll.Replace(teamsConfig("", "pending high"))
 	r.startService(restoreRelease(t, dir))
 
 	for path, before := range notes.Answers {

@@ -122,6 +122,20 @@ func TestATopicsTeamDecidesWhoReadsIt(t *testing.T) {
 	apitest.Equal(t, "a revoke", terms(revoke), "high pay shop")
 }
 
+func TestAPendingGrantGoesStaleOnceItsTopicIsAnotherTeams(t *testing.T) {
+	r := onShared(t)
+	before := r.serve(apitest.Options{})
+	shop := "User:" + r.Prefix + "shop-api"
+	asked := before.Requester.Request(asProducer("grant", shop, r.Prefix+"pay.in")).Change(202)
+	apitest.Equal(t, "terms without teams", terms(asked), "medium platform")
+	before.Stop()
+
+	options := withTeams(r.Prefix)
+	options.Database = before.Options.Database
+	r.serve(options).Approver.Approve(asked).Problem(409, "change-stale", "is now high")
+	apitest.Equal(t, "entries without pay's word", r.ACLs(shop), nil)
+}
+
 func TestBreakGlassOnOneTopicDoesNotReachAnotherTeamsGroup(t *testing.T) {
 	r := onShared(t)
 	p := r.Prefix
