@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/cors"
+
+	"github.com/topicgate/topicgate/api/internal/console"
 )
 
 var methods = []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete}
@@ -16,13 +18,22 @@ var methods = []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.M
 type Addresses struct {
 	PublicURL  string // empty: links use the address that the caller used
 	ChangeLink string // where people see a change, with {id} for its id; may be empty
+	Console    bool   // the console is served, so a change has a page without ChangeLink too
 }
 
 // Change is a change's address in the API.
 func (a Addresses) Change(id string) string { return a.PublicURL + prefix + "/changes/" + id }
 
 // ChangePage is where people see a change, or empty.
-func (a Addresses) ChangePage(id string) string { return strings.ReplaceAll(a.ChangeLink, "{id}", id) }
+func (a Addresses) ChangePage(id string) string {
+	if a.ChangeLink == "" && a.Console {
+		return a.PublicURL + console.ChangePath(id)
+	}
+	return strings.ReplaceAll(a.ChangeLink, "{id}", id)
+}
+
+// SignInLink is where a browser signs in with a code from auth.SignIns.NewLink.
+func (a Addresses) SignInLink(code string) string { return a.PublicURL + console.LinkPath(code) }
 
 func (a Addresses) seenBy(r *http.Request) Addresses {
 	switch {

@@ -19,6 +19,7 @@ import (
 	"github.com/topicgate/topicgate/internal/text/strictjson"
 	"github.com/topicgate/topicgate/internal/text/textfile"
 	"github.com/topicgate/topicgate/internal/wire"
+	"github.com/topicgate/topicgate/service"
 )
 
 // call is one request with its reply.
@@ -31,7 +32,8 @@ type call struct {
 	caller access.Caller
 	asText bool
 	asCSV  bool
-	keep   func(answer any) // for CSV: takes a page in place of the client
+	keep   func(answer any) // for CSV and the console: takes the answer in place of the client
+	shown  *service.Shown   // for the console: the plan that its form has shown
 
 	addresses Addresses
 	limits    *limits

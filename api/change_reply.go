@@ -51,6 +51,13 @@ func replyAbout[T any](c *call, status int, jsonType string, in change.Change, b
 	if c.asText {
 		contentType = plainText
 	}
+	isLarge := len(in.Steps)+len(in.Plan.Operations)+len(in.Findings) > largeChange
+	if c.keep != nil {
+		return c.inTurn(isLarge, func() error {
+			c.keep(bodyOf(c.wireChange(in)))
+			return nil
+		})
+	}
 	write := func(to io.Writer) error {
 		body := bodyOf(c.wireChange(in))
 		if !c.asText {
@@ -59,7 +66,7 @@ func replyAbout[T any](c *call, status int, jsonType string, in change.Change, b
 		_, err := io.WriteString(to, view(body))
 		return err
 	}
-	if len(in.Steps)+len(in.Plan.Operations)+len(in.Findings) <= largeChange {
+	if !isLarge {
 		return withBuffer(func(body *bytes.Buffer) error {
 			if err := write(body); err != nil {
 				return err
@@ -67,8 +74,8 @@ func replyAbout[T any](c *call, status int, jsonType string, in change.Change, b
 			return c.send(status, contentType, body.Bytes())
 		})
 	}
-	packed, err := c.packInTurn(write)
-	if err != nil {
+	packed := new(bytes.Buffer)
+	if err := c.inTurn(isLarge, func() error { return pack(packed, write) }); err != nil {
 		return err
 	}
 	return c.stream(status, contentType, func(to io.Writer) error {
@@ -77,22 +84,29 @@ func replyAbout[T any](c *call, status int, jsonType string, in change.Change, b
 	})
 }
 
-func (c *call) packInTurn(write func(io.Writer) error) (*bytes.Buffer, error) {
+// inTurn does the work for a large change when that has its turn, and for any other at once.
+func (c *call) inTurn(isLarge bool, work func() error) error {
+	if !isLarge {
+		return work()
+	}
 	select {
 	case c.limits.largeReplies <- struct{}{}:
 		defer func() { <-c.limits.largeReplies }()
+		return work()
 	case <-c.ctx.Done():
-		return nil, c.ctx.Err()
+		return c.ctx.Err()
 	}
-	packed := new(bytes.Buffer)
-	packer, err := flate.NewWriter(packed, flate.BestSpeed)
+}
+
+func pack(into io.Writer, write func(io.Writer) error) error {
+	packer, err := flate.NewWriter(into, flate.BestSpeed)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := write(packer); err != nil {
-		return nil, err
+		return err
 	}
-	return packed, packer.Close()
+	return packer.Close()
 }
 
 // pageOfChange cuts each of a change's four lists to the limit items that follow the first skip.

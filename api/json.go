@@ -44,7 +44,7 @@ func (c *call) sendJSON(status int, contentType string, value any) error {
 // replyListed answers with a list whose items come from a snapshot, which keeps their JSON. That is
 // spliced in: as json.RawMessage it would be parsed again, which costs as much as encoding it.
 func replyListed[S, T any](c *call, list wire.List[T], items []S, publish func(S) T, kept func(S) *inventory.Encoding, view func(wire.List[T]) string) error {
-	if c.asText || c.asCSV {
+	if c.asText || c.keep != nil {
 		list.Items = wire.Each(items, publish)
 		return reply(c, http.StatusOK, list, view)
 	}

@@ -71,7 +71,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 			attrs = append(attrs, slog.Bool("broken_off", true), slog.Any("error", t.err))
 		case p != nil:
 			attrs = append(attrs, slog.String("code", p.Code))
-		case !strings.Contains(r.URL.Path, prefix):
+		case !strings.Contains(r.URL.Path, prefix) && t.subject == "":
 			level = slog.LevelDebug
 		}
 		s.Log.LogAttrs(r.Context(), level, "request", attrs...)
@@ -110,6 +110,9 @@ func (s *Server) open(h handler) http.HandlerFunc {
 func (s *Server) authenticated(h handler) http.HandlerFunc {
 	return s.open(func(c *call) error {
 		c.w.Header().Set("Cache-Control", "no-store")
+		if c.redirectToChangePage() {
+			return nil
+		}
 		caller, err := s.admit(c.r)
 		if err != nil {
 			return c.limitRefusal(err)

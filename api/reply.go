@@ -51,7 +51,7 @@ func weightOf(accept, ending string) float64 {
 
 // reply answers with the value as JSON, or with its view for people.
 func reply[T any](c *call, status int, value T, view func(T) string) error {
-	if c.asCSV {
+	if c.keep != nil {
 		c.keep(value)
 		return nil
 	}
@@ -71,18 +71,25 @@ func (c *call) send(status int, contentType string, body []byte) error {
 	return nil
 }
 
-// fail is the one place where an error becomes a reply. One that is no problem is shown only in the log.
-func (c *call) fail(err error) {
+// explain notes an error for the log, and returns what the caller is told. One that is no problem is shown only in the log.
+func (c *call) explain(err error) *problem.Problem {
 	c.trace.err = err
-	p := problem.As(err)
-	if p == nil && errors.Is(c.ctx.Err(), context.Canceled) {
+	if p := problem.As(err); p != nil {
+		return p
+	}
+	if errors.Is(c.ctx.Err(), context.Canceled) {
+		return problem.Kind{Status: statusClientClosed}.New("the request was broken off")
+	}
+	return problem.Internal.New("something went wrong in the service; its log has the cause under this request_id")
+}
+
+// fail is the one place where an error becomes a reply of the API.
+func (c *call) fail(err error) {
+	p := c.explain(err)
+	switch p.Status {
+	case statusClientClosed:
 		c.w.WriteHeader(statusClientClosed)
 		return
-	}
-	if p == nil {
-		p = problem.Internal.New("something went wrong in the service; its log has the cause under this request_id")
-	}
-	switch p.Status {
 	case http.StatusUnauthorized:
 		c.w.Header().Set("WWW-Authenticate", `Bearer realm="topicgate"`)
 	case http.StatusServiceUnavailable:

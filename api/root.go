@@ -9,12 +9,18 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
+// redirectFromRoot sends a browser to the console, and anyone else to the API's docs.
 // With no path in public_url the location is relative, so that it holds behind any proxy.
-func redirectToDocs(c *call) error {
-	c.w.Header().Set("Location", "docs")
-	if base := c.addresses.basePath(); base != "" {
-		c.w.Header().Set("Location", base+"/docs")
+func redirectFromRoot(c *call) error {
+	location := "docs"
+	if c.wantsPage() {
+		location = "ui/"
 	}
+	if base := c.addresses.basePath(); base != "" {
+		location = base + "/" + location
+	}
+	c.w.Header().Add("Vary", "Accept")
+	c.w.Header().Set("Location", location)
 	return c.send(http.StatusFound, plainText, nil)
 }
 

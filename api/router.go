@@ -37,12 +37,14 @@ type Server struct {
 	Service      *service.Service
 	Gate         Gate
 	Grants       []access.Grant // those that Gate resolves callers against
+	SignIns      *auth.SignIns  // for the console, which Addresses.Console turns on
 	Addresses    Addresses
 	CORSOrigins  []string
 	RateLimit    int     // requests a second for each subject; 0 for no limit
 	Metrics      Metrics // nil for none
 	Log          *slog.Logger
 
+	handlers  map[string]handler // by method and path, for the console
 	limits    *limits
 	readiness singleflight.Group
 }
@@ -56,7 +58,7 @@ func (s *Server) Handler() http.Handler {
 	r.NotFound(s.limitOpen(s.open(notFound)))
 	r.MethodNotAllowed(s.limitOpen(s.open(methodNotAllowed(r))))
 
-	r.Get("/", s.limitOpen(s.open(redirectToDocs)))
+	r.Get("/", s.limitOpen(s.open(redirectFromRoot)))
 	r.Get("/healthz", s.open(healthz))
 	r.Get("/readyz", s.open(s.readyz))
 	r.Get("/openapi.json", s.limitOpen(s.open(openAPI)))
@@ -67,7 +69,15 @@ func (s *Server) Handler() http.Handler {
 	r.Get("/docs", s.limitOpen(docs.ServeHTTP))
 	r.Get("/docs/*", s.limitOpen(docs.ServeHTTP))
 
-	route := func(method, path string, h handler) { r.Method(method, prefix+path, s.authenticated(h)) }
+	if s.Addresses.Console {
+		s.routeConsole(r)
+	}
+
+	s.handlers = map[string]handler{}
+	route := func(method, path string, h handler) {
+		s.handlers[method+" "+path] = h
+		r.Method(method, prefix+path, s.authenticated(h))
+	}
 	route(http.MethodGet, "/me", me)
 	route(http.MethodGet, "/clusters", s.listClusters)
 	route(http.MethodGet, "/clusters/{cluster}", s.getCluster)

@@ -44,7 +44,11 @@ func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOpti
 	}
 	request.Cluster, request.Reason, request.DryRun = c.path("cluster"), options.Reason, options.DryRun
 	request.Overrides, request.Source, request.BreakGlass = options.Override, options.Source, options.BreakGlass
-	if request.Key != "" {
+	request.Shown = c.shown
+	if c.shown != nil {
+		// A form's key is made from its operations. It stays the same request from its dry run on, whatever reason is typed.
+		request.Fingerprint = request.Key
+	} else if request.Key != "" {
 		hash := sha256.New()
 		if err := json.NewEncoder(hash).Encode([]any{c.r.Method, c.r.URL.Path, options, content}); err != nil {
 			return err

@@ -36,6 +36,27 @@ func (s *Service) allowed(caller access.Caller, c change.Change) []change.Decisi
 	return allowed
 }
 
+// approving says what the caller's approval would do. It is nil unless the change is pending.
+func (s *Service) approving(caller access.Caller, c change.Change) *change.Approving {
+	if c.State != change.Pending {
+		return nil
+	}
+	approving := &change.Approving{Grace: s.graceOf(c)}
+	refusal := problem.As(s.mayApprove(caller, c, c.Digest))
+	switch {
+	case !time.Now().Before(c.ExpiresAt):
+		approving.Refusal = change.ExpiryDetail
+	case refusal != nil:
+		approving.Refusal = refusal.Detail
+	case slices.ContainsFunc(c.ApprovedBy(), caller.Is):
+		approving.Refusal = "you have approved this change already, and the approvals that it still needs must come from others"
+	default:
+		c.Approvals = append(slices.Clone(c.Approvals), approvalBy(caller, c))
+		approving.Applies = c.HasApprovals()
+	}
+	return approving
+}
+
 // mayApprove says why the caller cannot approve the plan with this digest, as far as that takes no read of Kafka.
 func (s *Service) mayApprove(caller access.Caller, c change.Change, digest string) error {
 	switch {

@@ -27,10 +27,7 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 	if err != nil {
 		return c, err
 	}
-	var grace time.Duration
-	if destroys(c.Plan) {
-		grace = inv.Config.DeleteGrace
-	}
+	grace := s.graceOf(c)
 	staleness, _, err := inv.Live.Recheck(ctx, c, plan.Binding(c.Plan.Actions))
 	if err != nil {
 		return c, err
@@ -56,10 +53,9 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		if err := checkAwaited(caller, c); err != nil {
 			return "", err // another approver was quicker
 		}
-		approval := change.Approval{By: caller.Subject, At: now.UTC(), Comment: comment}
-		if len(c.Needs) > 0 {
-			approval.For = speaksFor(caller, c)
-		}
+		approval := approvalBy(caller, c)
+		approval.At = now.UTC()
+		approval.Comment = comment
 		c.Approvals = append(c.Approvals, approval)
 		if c.HasApprovals() {
 			c.State = change.Approved
@@ -71,6 +67,25 @@ func (s *Service) Approve(ctx context.Context, caller access.Caller, id, digest,
 		tx.Record(c.Event(change.ChangeApproved, caller.Subject, comment))
 		return "", tx.SaveApprovals(ctx, c)
 	})
+}
+
+// approvalBy names the caller, and whom they speak for.
+func approvalBy(caller access.Caller, c change.Change) change.Approval {
+	approval := change.Approval{By: caller.Subject}
+	if len(c.Needs) > 0 {
+		approval.For = speaksFor(caller, c)
+	}
+	return approval
+}
+
+// graceOf is how long the change waits after its last approval.
+func (s *Service) graceOf(c change.Change) time.Duration {
+	for _, inv := range s.clusters {
+		if inv.Config.Name == c.Cluster && destroys(c.Plan) {
+			return inv.Config.DeleteGrace
+		}
+	}
+	return 0
 }
 
 // Reject ends a pending change.

@@ -35,6 +35,7 @@ func (s *Service) changeFor(ctx context.Context, caller access.Caller, id string
 	}
 	c = renamed.explain(caller, within(caller.Scope(access.Viewer, c.Cluster), c))
 	c.Allowed = s.allowed(caller, c)
+	c.Approving = s.approving(caller, c)
 	return caller, c, nil
 }
 

@@ -38,6 +38,11 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 		if twin, err = supersede(ctx, tx, caller, c, inv.Config, r.Findings); err != nil {
 			return err
 		}
+		if r.Shown != nil && twin == "" && c.ID != "" {
+			if twin, err = tx.LockOwnPlan(ctx, c.Cluster, c.RequestedBy, c.Digest); err != nil {
+				return err
+			}
+		}
 		if err := keepListing(ctx, tx, caller, c, cmp.Or(twin, c.ID)); err != nil || c.ID == "" {
 			return err
 		}
@@ -58,6 +63,7 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 	})
 	if err == nil && twin == "" {
 		c.Allowed = s.allowed(caller, c)
+		c.Approving = s.approving(caller, c)
 	}
 	if err == nil && twin != "" {
 		notes := c.Notes

@@ -32,6 +32,8 @@ type Request struct {
 	Exact, FailOnDrift bool
 	// Key makes the request idempotent, and Fingerprint tells a repeat from another request with that key.
 	Key, Fingerprint string
+	// Shown is set if the requester has read a plan, and asks for that one.
+	Shown *Shown
 }
 
 // refusal reports the request's own faults with the planner's: for a manifest, at their places and in its order.
@@ -66,6 +68,9 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 		}
 	}
 	c, err := s.plan(ctx, caller, inv, r)
+	if err == nil {
+		err = r.Shown.check(c)
+	}
 	var double string
 	if err == nil {
 		double, err = s.noteDouble(ctx, caller, &c)
@@ -181,5 +186,5 @@ func blocked(result plan.Result) error {
 		detail += fmt.Sprintf(" (And %d more: see findings.)", more)
 	}
 	detail += " " + plan.WayOut(result.Blocks)
-	return &problem.Problem{Kind: problem.Blocked, Detail: detail, Findings: result.Findings}
+	return &problem.Problem{Kind: problem.Blocked, Detail: detail, Findings: result.Findings, Blocks: result.Blocks}
 }

@@ -59,6 +59,7 @@ func Approved(c wire.Change) string {
 
 func (p *page) change(c wire.Change) {
 	p.field("Change", or(c.ID, "(not filed)")+" on "+c.Cluster)
+	p.field("Link", or(c.Link, ""))
 	p.field("Summary", c.Summary)
 	p.field("State", c.State)
 	p.field("Detail", or(c.Detail, ""))

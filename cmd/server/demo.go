@@ -52,6 +52,10 @@ func runDemo(ctx context.Context, args []string) error {
 	options := app.Options{Config: c, DataDir: tokensDir, ThrowawayDir: scratch, Log: logger(slog.LevelWarn)}
 	return runApp(ctx, options, func(a *app.App) error {
 		fmt.Print(tour(a.URL, token, approverToken))
+		if err := printSignInLinks(ctx, a); err != nil {
+			return err
+		}
+		fmt.Println("Ctrl-C stops the demo.")
 		return nil
 	})
 }
@@ -80,7 +84,6 @@ func tour(url, token, approverToken string) string {
 		"See who did what:",
 		get("/history?format=text"),
 		"",
-		"Ctrl-C stops the demo.",
 		"",
 	}, "\n")
 }

@@ -62,7 +62,7 @@ func serve(ctx context.Context, args []string) error {
 		if a.TokensFile != "" {
 			fmt.Printf("Topicgate is at %s (API docs: %s/docs). In another terminal:\n\n%s", a.URL, a.URL, firstSteps(a, c.Clusters[0].Name))
 		}
-		return nil
+		return printSignInLinks(ctx, a)
 	})
 }
 

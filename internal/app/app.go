@@ -2,12 +2,14 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
 
 	"github.com/topicgate/topicgate/api"
 	"github.com/topicgate/topicgate/internal/app/metrics"
+	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/kafka"
 	"github.com/topicgate/topicgate/service"
@@ -33,6 +35,10 @@ type App struct {
 	URL string
 	// TokensFile holds the local admins' tokens; empty when the config has an auth section.
 	TokensFile string
+
+	addresses   api.Addresses
+	signIns     *auth.SignIns
+	localPeople []localPerson // empty when the config has an auth section
 
 	failed  chan error
 	closers []func()
@@ -65,6 +71,7 @@ func Start(ctx context.Context, o Options) (_ *App, err error) {
 	if err != nil {
 		return nil, err
 	}
+	a.addresses = addressesOf(o.Config, a.URL)
 	if err := a.startWebhooks(ctx, o, db); err != nil {
 		return nil, err
 	}
@@ -74,13 +81,26 @@ func Start(ctx context.Context, o Options) (_ *App, err error) {
 		return nil, err
 	}
 	figures.Watch(svc, o.Config.Timing.Poll)
+	a.signIns = auth.NewSignIns(gate, db, o.Config.SignInLifetime)
 	server.Handler = (&api.Server{
-		Service: svc, Gate: gate, DefaultOwner: o.Config.DefaultOwner(), Addresses: api.Addresses{PublicURL: o.Config.PublicURL, ChangeLink: o.Config.ChangeLink},
-		CORSOrigins: o.Config.CORSOrigins, RateLimit: o.Config.RateLimit, Metrics: figures, Log: o.Log,
-		Grants: gate.Grants(),
+		Service:      svc,
+		Gate:         gate,
+		Grants:       gate.Grants(),
+		SignIns:      a.signIns,
+		DefaultOwner: o.Config.DefaultOwner(),
+		Addresses:    addressesOf(o.Config, ""),
+		CORSOrigins:  o.Config.CORSOrigins,
+		RateLimit:    o.Config.RateLimit,
+		Metrics:      figures,
+		Log:          o.Log,
 	}).Handler()
 	a.serve(server, listener, svc.Drain)
 	return a, nil
+}
+
+// addressesOf takes ownURL where the config has no public one.
+func addressesOf(c config.Config, ownURL string) api.Addresses {
+	return api.Addresses{PublicURL: cmp.Or(c.PublicURL, ownURL), ChangeLink: c.ChangeLink, Console: c.Console}
 }
 
 // Failed reports the end of the HTTP server by any cause but Stop.

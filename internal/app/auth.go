@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"path/filepath"
@@ -44,10 +45,31 @@ func (a *App) loadAuth(o *Options) (config.Auth, error) {
 	if err := o.settleDataDir(); err != nil {
 		return config.Auth{}, err
 	}
-	admins, _, _, err := auth.LocalAdmins(o.DataDir)
+	admins, token, approverToken, err := auth.LocalAdmins(o.DataDir)
 	if err != nil {
 		return admins, err
 	}
+	a.localPeople = []localPerson{{admins.Tokens[0].Subject, token}, {admins.Tokens[1].Subject, approverToken}}
 	a.TokensFile, err = filepath.Abs(filepath.Join(o.DataDir, auth.TokensFile))
 	return admins, err
+}
+
+type localPerson struct{ subject, token string }
+
+// SignInLink signs one person in to the console, once.
+type SignInLink struct{ Subject, URL string }
+
+// SignInLinks makes a link for each local admin. There are none with an auth section, or with the console off.
+func (a *App) SignInLinks(ctx context.Context) (links []SignInLink, _ error) {
+	if !a.addresses.Console {
+		return nil, nil
+	}
+	for _, person := range a.localPeople {
+		code, err := a.signIns.NewLink(ctx, person.token)
+		if err != nil {
+			return nil, err
+		}
+		links = append(links, SignInLink{Subject: person.subject, URL: a.addresses.SignInLink(code)})
+	}
+	return links, nil
 }

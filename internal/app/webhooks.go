@@ -1,17 +1,14 @@
 package app
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/topicgate/topicgate/api"
 	"github.com/topicgate/topicgate/service/notify"
 	"github.com/topicgate/topicgate/store"
 )
 
 func (a *App) startWebhooks(ctx context.Context, o Options, db *store.Store) error {
-	addresses := api.Addresses{PublicURL: cmp.Or(o.Config.PublicURL, a.URL), ChangeLink: o.Config.ChangeLink}
-	links := notify.Links{API: addresses.Change, Page: addresses.ChangePage}
+	links := notify.Links{API: a.addresses.Change, Page: a.addresses.ChangePage}
 	var names []string
 	var senders []func(context.Context)
 	for _, hook := range o.Config.Webhooks {

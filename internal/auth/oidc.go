@@ -19,7 +19,8 @@ type OIDC struct{ providers []provider }
 
 type provider struct {
 	config.OIDC
-	keys *keySet
+	keys   *keySet
+	client *http.Client
 }
 
 // NewOIDC calls no provider, so one that is down stops nothing else.
@@ -31,7 +32,7 @@ func NewOIDC(settings []config.OIDC) (*OIDC, error) {
 			return nil, fmt.Errorf("auth.oidc %s: %w", s.Issuer, err)
 		}
 		locate := func(ctx context.Context) (string, error) { return discoverKeys(ctx, client, s.Issuer) }
-		source.providers = append(source.providers, provider{s, newKeySet(s.Issuer, client, locate)})
+		source.providers = append(source.providers, provider{s, newKeySet(s.Issuer, client, locate), client})
 	}
 	return source, nil
 }

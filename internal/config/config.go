@@ -24,6 +24,9 @@ type Config struct {
 	RateLimit   int // requests a second for each subject; 0 for no limit
 	Webhooks    []Webhook
 	Timing      Timing
+
+	Console        bool          // the pages under /ui are served
+	SignInLifetime time.Duration // of a sign-in to the console
 }
 
 // Cluster is a Kafka cluster and the terms on which it is changed.
@@ -53,7 +56,13 @@ type Approvals struct{ Low, Medium, High int }
 type Timing struct{ Lease, Poll time.Duration }
 
 func defaults() Config {
-	return Config{Listen: "127.0.0.1:8080", RateLimit: 500, Timing: Timing{Lease: 30 * time.Second, Poll: time.Second}}
+	return Config{
+		Listen:         "127.0.0.1:8080",
+		RateLimit:      500,
+		Timing:         Timing{Lease: 30 * time.Second, Poll: time.Second},
+		Console:        true,
+		SignInLifetime: 8 * time.Hour,
+	}
 }
 
 // DefaultCluster returns a cluster with every default.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/access"
@@ -15,6 +16,11 @@ type OIDC struct {
 	CAFile       string
 	// ServicePrefix, if set, says that the provider's subjects are programs. It goes before each of their names.
 	ServicePrefix string
+
+	// ClientID, if set, offers sign-in to the console through the provider.
+	ClientID     string
+	ClientSecret Secret   // empty for a public client
+	Scopes       []string // to ask for besides openid; nil for the usual ones
 }
 
 // issuerURL is an address that paths are added to, and that messages may show.
@@ -33,6 +39,7 @@ func readOIDC(list value) []OIDC {
 	var providers []OIDC
 	for _, entry := range list.entries("provider") {
 		provider := OIDC{SubjectClaim: "sub", GroupsClaim: "groups"}
+		entry.secrets = entry.node.Get("client_secret") != nil
 		entry.mapping(keys{
 			"issuer":         issuerURL.into(&provider.Issuer),
 			"audience":       anyName.into(&provider.Audience),
@@ -40,10 +47,34 @@ func readOIDC(list value) []OIDC {
 			"groups_claim":   anyName.into(&provider.GroupsClaim),
 			"service_prefix": servicePrefix.into(&provider.ServicePrefix),
 			"ca_file":        entry.path().into(&provider.CAFile),
+
+			"client_id":          anyName.into(&provider.ClientID),
+			"client_secret":      secretText.into(&provider.ClientSecret),
+			"client_secret_file": secretText.fromFile("client_secret", entry, &provider.ClientSecret),
+			"scopes":             func(v value) { provider.Scopes = append([]string{}, slices.Concat(scopeNames.list(v)...)...) },
 		}, "issuer", "audience")
+		checkSignIn(entry, provider)
 		providers = append(providers, provider)
 	}
 	return providers
+}
+
+// scopeNames takes several in one text, as OAuth writes them or with commas.
+var scopeNames = scalar[[]string]{"scopes, such as [profile, email, groups]", func(text string) ([]string, error) {
+	return accept(strings.Fields(strings.ReplaceAll(text, ",", " ")), isName(text))
+}}
+
+func checkSignIn(entry value, provider OIDC) {
+	switch {
+	case entry.node.Get("client_id") == nil && (provider.ClientSecret != "" || provider.Scopes != nil):
+		entry.fail(`has a client_secret or scopes, but no "client_id"; add that to offer sign-in, or remove them`)
+	case provider.ClientID == "" || provider.Audience == "":
+	case provider.ServicePrefix != "":
+		entry.fail(`has both "client_id" and "service_prefix", but programs do not sign in; give people an entry of their own`)
+	case provider.ClientID != provider.Audience && provider.SubjectClaim == "sub":
+		entry.fail(`has a client_id that is not its audience, and goes by "sub". Some providers give a person another sub for each application, ` +
+			`and with two names they could approve their own change; set a subject_claim that is the same everywhere, such as email or oid`)
+	}
 }
 
 func readPeople(section value) access.People {

@@ -27,6 +27,8 @@ func readConfig(file value) Config {
 		"database_url_file": databaseURL.fromFile("database_url", file, &config.DatabaseURL),
 		"listen":            listenAddress.into(&config.Listen),
 		"change_link":       changeLink.into(&config.ChangeLink),
+		"console":           boolean.into(&config.Console),
+		"sign_in_lifetime":  duration(time.Second).into(&config.SignInLifetime),
 		"public_url":        publicURL.into(&config.PublicURL),
 		"database_url":      databaseURL.into(&config.DatabaseURL),
 		"clusters":          func(v value) { config.Clusters = readClusters(v) },

@@ -7,7 +7,7 @@ type ChangeSummary struct {
 	// Null for a dry run and for a request that changes nothing: neither is stored.
 	ID  *string `json:"id"`
 	URL *string `json:"url"`
-	// Where people see the change: the config's change_link, if it has one.
+	// Where people see the change: the config's change_link, or else its page in the console. Null with neither.
 	Link    *string `json:"link"`
 	Cluster string  `json:"cluster"`
 	// planned, unchanged, pending, approved, applying, applied, rejected, cancelled, superseded, expired, stale or failed.
@@ -49,8 +49,20 @@ type Change struct {
 	// For a drain, a rebalance or move_replicas: what it does to the brokers, and how far it has come in all.
 	Forecast *Forecast `json:"forecast,omitempty"`
 	Progress *Progress `json:"progress,omitempty"`
+	// What an approval of yours would do. Left out unless the change is pending.
+	YourApproval *YourApproval `json:"your_approval,omitempty"`
 	// Pass it as cursor for more steps, operations, undo and findings; null on the last page, and when the change is whole.
 	NextCursor *string `json:"next_cursor"`
+}
+
+// YourApproval is what the caller's approval would do to a pending change.
+type YourApproval struct {
+	// Why you cannot approve; null if you can.
+	Refusal *string `json:"refusal"`
+	// Yours is the last approval that the change needs.
+	Applies bool `json:"applies"`
+	// How long the change waits after its last approval, by the cluster's delete_grace.
+	GraceSeconds int64 `json:"grace_seconds"`
 }
 
 // Approval is one person's consent.
@@ -85,6 +97,8 @@ type Step struct {
 	Error    *string   `json:"error"`
 	Diff     []Diff    `json:"diff"`
 	Stake    *Stake    `json:"stake,omitempty"`
+	// It costs records that nothing can bring back: a delete, a purge, an abort, compaction, or a cut in retention that drops some.
+	LosesData bool `json:"loses_data,omitempty"`
 }
 
 // Resource names one thing that a change can write.

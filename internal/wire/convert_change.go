@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -97,6 +98,13 @@ func Needs(awaiting []Awaited) []change.Need {
 	})
 }
 
+func fromApproving(a *change.Approving) *YourApproval {
+	if a == nil {
+		return nil
+	}
+	return &YourApproval{Refusal: Optional(a.Refusal), Applies: a.Applies, GraceSeconds: int64(math.Ceil(a.Grace.Seconds()))}
+}
+
 func fromApproval(a change.Approval) Approval {
 	return Approval{By: a.By, At: a.At.UTC(), Comment: a.Comment}
 }
@@ -109,6 +117,7 @@ func FromChange(c change.Change, url string, undo []change.Operation, summary fu
 		Undo:          Each(undo, FromOperation),
 		Forecast:      fromForecast(c.Plan.Forecast),
 		Progress:      totalProgress(c),
+		YourApproval:  fromApproving(c.Approving),
 		Steps: Each(c.Steps, func(step change.Step) Step {
 			action := c.Plan.Actions[step.Index]
 			return fromStep(step, action, summary(action))

@@ -81,6 +81,8 @@ type Change struct {
 
 	// Allowed is what the caller for whom the change was read may do with it now. It is not stored.
 	Allowed []Decision
+	// Approving is what that caller's approval would do to a pending change. Lists leave it out, and it is not stored.
+	Approving *Approving
 
 	// Listing is set on a change that has just been planned from a manifest with a source. It is stored apart.
 	Listing *Listing
@@ -102,6 +104,14 @@ const (
 	Cancel  Decision = "cancel"
 	Abandon Decision = "abandon"
 )
+
+// Approving is what one caller's approval would do.
+type Approving struct {
+	Refusal string // why they cannot approve; empty if they can
+	Applies bool   // it is the last approval that the change needs
+	// Grace is how long the change waits after its last approval.
+	Grace time.Duration
+}
 
 // Approval is one person's consent to a plan.
 type Approval struct {

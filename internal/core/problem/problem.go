@@ -70,6 +70,7 @@ type Problem struct {
 	Detail   string
 	Faults   []Fault
 	Findings []change.Finding
+	Blocks   []change.Finding // those of the findings that refuse the request
 	Change   *change.Change
 	Cause    error // for the log only
 }

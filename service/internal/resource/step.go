@@ -75,6 +75,8 @@ type Step struct {
 	// Destroys says that it removes a topic's records at once. It then waits out the delete grace, and the guards get the topic's usage.
 	// The topic's Judge must know the step.
 	Destroys bool
+	// Loses reports whether the action costs records for good, although its step does not destroy them at once.
+	Loses func(change.Action) bool
 	// MovesKeys says that it sends keys to other partitions. The guards then get every group and Streams application.
 	MovesKeys bool
 	// Compacts reports whether the action starts to compact its topic. The guards then get its keys.

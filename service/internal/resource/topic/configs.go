@@ -24,11 +24,19 @@ var configsStep = resource.Step{
 	Describe:       describeDiff,
 	Apply:          withinReach(applyConfigs),
 	Compacts:       startsCompaction,
+	Loses:          losesRecords,
 	NeedsToRecheck: needsDefaults,
 	Observe:        observeConfigs,
 	Undo:           undoConfigs,
 	Baseline:       configsBaseline,
 	Write:          resource.Write{Send: sendConfigs, Validate: validateConfigs, ByController: true},
+}
+
+// losesRecords is true of a cut in retention unless it was measured to drop nothing,
+// and of compaction, which drops all but each key's latest record.
+func losesRecords(action change.Action) bool {
+	stake := action.Stake
+	return stake != nil && (stake.Records == nil || *stake.Records > 0) || startsCompaction(action)
 }
 
 // meaningDependsOn names what decides the effect of a config besides its own value.

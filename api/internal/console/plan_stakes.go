@@ -1,0 +1,186 @@
+package console
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/topicgate/topicgate/internal/core/acl"
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+const namesInLine = 8
+
+// stakeLine is one thing that steps cost.
+type stakeLine struct {
+	Label, Text string
+	Grave       bool
+}
+
+// sum adds up figures of which some may be unknown. An unknown one never passes for zero.
+type sum struct {
+	total          int64
+	known, unknown int
+}
+
+func (s *sum) add(n *int64) {
+	if n == nil {
+		s.unknown++
+		return
+	}
+	s.known++
+	s.total += *n
+}
+
+func (s sum) used() bool { return s.known+s.unknown > 0 }
+
+// words gives the known part in the words of say.
+func (s sum) words(say func(int64) string) string {
+	switch {
+	case s.known == 0:
+		return "an unknown amount"
+	case s.unknown > 0:
+		return say(s.total) + ", and an unknown amount in " + plural(s.unknown, "more step")
+	}
+	return say(s.total)
+}
+
+func records(n int64) string { return plural(n, "record") }
+
+// stakes is the stakes of any number of steps together.
+type stakes struct {
+	lostRecords, lostBytes, freed sum
+	lossIsEstimate                bool
+	freedPrecisions               []string
+	replayed, skipped, copied     sum
+	compacted                     []string
+	lastWrite                     time.Time
+	readers, principals           []string
+	principalsUnknown             string
+}
+
+func (all *stakes) add(step *wire.Step) {
+	s, action := step.Stake, change.ActionKind(step.Action)
+	if step.LosesData && slices.ContainsFunc(step.Diff, addsCompaction) {
+		all.compacted = append(all.compacted, step.Resource.Name)
+	}
+	switch {
+	case s == nil:
+		return
+	case action == change.Reassign || action == change.MoveReplicas:
+		all.copied.add(s.Bytes)
+	case s.Replayed != nil:
+		all.replayed.add(s.Replayed)
+		all.skipped.add(s.Skipped)
+	default:
+		all.lostRecords.add(s.Records)
+		all.lostBytes.add(s.Bytes)
+		all.lossIsEstimate = all.lossIsEstimate || action == change.SetConfigs // a cut in size takes records to be alike
+		if action != change.AbortTransaction {
+			all.freed.add(s.FreedBytes)
+			all.freedPrecisions = append(all.freedPrecisions, s.FreedPrecision)
+		}
+	}
+	all.addUsers(s)
+}
+
+func addsCompaction(d wire.Diff) bool {
+	after := d.After
+	if after == nil {
+		after = d.Inherited
+	}
+	return d.Field == change.ConfigPrefix+cleanupPolicy && !strings.Contains(orEmpty(d.Before), "compact") && strings.Contains(orEmpty(after), "compact")
+}
+
+func (all *stakes) addUsers(s *wire.Stake) {
+	if s.LastWrite != nil && s.LastWrite.After(all.lastWrite) {
+		all.lastWrite = *s.LastWrite
+	}
+	for kind, names := range map[string][]string{"group ": s.Groups, "connector ": s.Connectors, "Streams application ": s.Applications} {
+		for _, name := range names {
+			all.readers = append(all.readers, kind+name)
+		}
+	}
+	for _, use := range s.Principals {
+		who := use.Principal
+		if use.Host != acl.Any {
+			who += " from " + use.Host
+		}
+		all.principals = append(all.principals, who+" ("+strings.Join(use.Operations, ", ")+")")
+	}
+	if s.PrincipalsUnknown != "" {
+		all.principalsUnknown = s.PrincipalsUnknown
+	}
+}
+
+// stakeLines words what the steps cost, the gravest first.
+func stakeLines(steps []wire.Step) (lines []stakeLine) {
+	var all stakes
+	for i := range steps {
+		all.add(&steps[i])
+	}
+	add := func(shown bool, label, text string, grave bool) {
+		if shown {
+			lines = append(lines, stakeLine{Label: label, Text: text, Grave: grave})
+		}
+	}
+	add(all.lostRecords.used(), "Lost for good", all.lost(), all.lostRecords.total > 0 || all.lostRecords.unknown > 0)
+	add(len(all.compacted) > 0, "Compacted away", "all but each key's latest record in "+some(all.compacted, namesInLine), true)
+	add(all.skipped.used(), "Never delivered", all.skipped.words(records), all.skipped.total > 0)
+	add(all.replayed.used(), "Delivered again", all.replayed.words(records), false)
+	add(len(all.readers) > 0, "Used by", some(distinct(all.readers), namesInLine), false)
+	add(!all.lastWrite.IsZero(), "Last write before the plan", ago(all.lastWrite), false)
+	add(len(all.principals) > 0, "Has access", some(distinct(all.principals), namesInLine), false)
+	add(all.principalsUnknown != "", "May have access", "others, since "+all.principalsUnknown, false)
+	add(all.copied.used(), "To copy", all.copied.words(units.FormatBytes), false)
+	add(all.freed.used(), "Frees on disk", all.frees(), false)
+	return lines
+}
+
+func (all *stakes) lost() string {
+	return all.lostRecords.words(func(n int64) string {
+		text := "up to " + records(n)
+		if n == 0 {
+			return "no record, when this was planned"
+		} else if all.lossIsEstimate {
+			text = "about " + records(n)
+		}
+		if all.lostBytes.unknown == 0 {
+			text += " (" + units.FormatBytes(all.lostBytes.total) + ")"
+		}
+		return text
+	})
+}
+
+func (all *stakes) frees() string {
+	var bound string
+	if slices.Contains(all.freedPrecisions, change.FreedAbout) {
+		bound = "about "
+	} else if slices.Contains(all.freedPrecisions, change.FreedAtLeast) {
+		bound = "at least "
+	}
+	return all.freed.words(func(n int64) string {
+		if n == 0 && bound != "" {
+			return "possibly nothing"
+		}
+		return bound + units.FormatBytes(n)
+	})
+}
+
+// lossPhrase is what an approver types to confirm a loss of data: the topic's name, and how many others lose some.
+// It is empty if no step loses any.
+func lossPhrase(steps []wire.Step) string {
+	var topics []string
+	for i := range steps {
+		if step := &steps[i]; step.LosesData && step.Topic != nil {
+			topics = append(topics, *step.Topic)
+		} else if step.LosesData {
+			topics = append(topics, step.Resource.Name)
+		}
+	}
+	return some(distinct(topics), 1)
+}
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
