@@ -106,6 +106,23 @@ func TestTheDocumentSuitsGeneratedClients(t *testing.T) {
 	}
 }
 
+func TestAnExampleThatFitsNoOperationIsRefused(t *testing.T) {
+	needsSwag(t)
+	for name, want := range map[string]string{
+		"createTopik.json": "is for no operation that takes a body",
+		"listTopics.json":  "is for no operation that takes a body",
+		"createTopic.json": "invalid example",
+	} {
+		root := t.TempDir()
+		must(t, os.CopyFS(root, os.DirFS(sample)))
+		must(t, os.MkdirAll(filepath.Join(root, examplesDir), 0o700))
+		must(t, os.WriteFile(filepath.Join(root, examplesDir, name), []byte(`{"partitions": "six"}`), 0o600))
+		if _, err := generate(t.Context(), root); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: want %q, got %v", name, want, err)
+		}
+	}
+}
+
 func TestFaultyAnnotationsAreRefused(t *testing.T) {
 	needsSwag(t)
 	for annotations, want := range map[string]string{

@@ -41,10 +41,17 @@ func generate(ctx context.Context, root string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return convert(ctx, swagger, source)
+	doc, err := convert(swagger, source)
+	if err != nil {
+		return nil, err
+	}
+	if err := addExamples(doc, root); err != nil {
+		return nil, err
+	}
+	return encode(ctx, doc)
 }
 
-func convert(ctx context.Context, swagger *openapi2.T, source *source) ([]byte, error) {
+func convert(swagger *openapi2.T, source *source) (*openapi3.T, error) {
 	for _, item := range swagger.Paths {
 		for _, op := range item.Operations() {
 			if len(op.Consumes) == 0 && len(swagger.Consumes) == 0 {
@@ -67,7 +74,7 @@ func convert(ctx context.Context, swagger *openapi2.T, source *source) ([]byte, 
 	}
 	doc.Components.Schemas = schemas.published
 	offerCSV(doc)
-	return encode(ctx, doc)
+	return doc, nil
 }
 
 // encode validates the very bytes that it returns. Keys come out sorted, so equal sources give equal bytes.
