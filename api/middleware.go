@@ -69,6 +69,8 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		case t.brokenOff:
 			level = slog.LevelWarn // it may only be that the caller has left
 			attrs = append(attrs, slog.Bool("broken_off", true), slog.Any("error", t.err))
+		case p == nil && t.err != nil && recorder.Status() == http.StatusOK: // a page has done without one of its parts
+			level, attrs = slog.LevelError, append(attrs, slog.Any("error", t.err))
 		case p != nil:
 			attrs = append(attrs, slog.String("code", p.Code))
 		case !strings.Contains(r.URL.Path, prefix) && t.subject == "":

@@ -55,7 +55,7 @@ func showChange(v *visit) error {
 }
 
 func (v *visit) showChange(content *changePage, status int) error {
-	return v.show("change", frame{Title: content.Summary, Section: "changes", Status: status}, content)
+	return v.show("change", frame{Title: arrows(content.Summary), Section: "changes", Status: status}, content)
 }
 
 func (v *visit) changePage(c wire.Change) *changePage {

@@ -91,7 +91,7 @@ func (f *form) showRefusal(p *problem.Problem) {
 	}
 	for _, fault := range p.Faults {
 		if input := f.fieldAt(fault.Pointer); input != nil {
-			input.fail(fault.Detail)
+			input.fail(inWordsOf(input, fault))
 		} else {
 			f.Faults = append(f.Faults, fault.Detail)
 		}
@@ -104,4 +104,19 @@ func (f *form) fieldAt(pointer string) *field {
 		pointer = pointer[:max(strings.LastIndexByte(pointer, '/'), 0)]
 	}
 	return f.blamed[pointer]
+}
+
+// apiNames are the members that the API's messages speak of, as the forms call them.
+var apiNames = strings.NewReplacer("replication_factor", "replication factor", "only_partitions", "partitions", "leave it out", "leave it empty")
+
+// inWordsOf leaves out the name of the member at fault, since the message stands beside its field. The lines of a larger field keep their own names.
+func inWordsOf(input *field, fault problem.Fault) string {
+	if input.Lines {
+		return fault.Detail
+	}
+	member := fault.Pointer[strings.LastIndexByte(fault.Pointer, '/')+1:]
+	if rest, begins := strings.CutPrefix(fault.Detail, member+" "); begins && (strings.HasPrefix(rest, "cannot") || strings.HasPrefix(rest, "is ")) {
+		return apiNames.Replace("This " + rest)
+	}
+	return apiNames.Replace(fault.Detail)
 }

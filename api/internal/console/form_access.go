@@ -43,7 +43,10 @@ func (a accessFields) ask(f *form, topic string) {
 
 func grantForm(v *visit) (*form, error) {
 	name := v.call.Param("topic")
-	f := v.topicForm("Grant access to "+name, name)
+	f, err := v.topicForm("Grant access to "+name, name)
+	if err != nil {
+		return nil, err
+	}
 	clients := addAccessFields(f)
 	clients.producer.Heading = ""
 	f.read = func() {

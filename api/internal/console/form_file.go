@@ -55,6 +55,8 @@ func showForm(build formBuilder) page {
 		}
 		f.fill(v.query)
 		switch {
+		case !v.mayRequest(f.Cluster): // the API would say so only once the fields are filled in
+			return problem.Forbidden.New("you may look at %s, but not ask for changes there; ask an admin for the requester role", f.Cluster)
 		case len(f.Fields) > 0 && !v.query.Has(previewParameter):
 			return v.showFields(f, http.StatusOK)
 		case v.query.Get(onceParameter) == "":

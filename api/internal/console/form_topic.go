@@ -67,7 +67,11 @@ func (t topicFields) startFrom(topic wire.Topic) {
 	start(t.replicas, strconv.Itoa(int(topic.ReplicationFactor)))
 	others := maps.Clone(topic.Configs)
 	for key, f := range t.configs {
-		start(f, configValue(key, topic.Configs[key]).Text)
+		shown := configValue(key, topic.Configs[key])
+		if strings.HasPrefix(shown.Text, "about ") {
+			shown.Text = shown.Raw + " B"
+		}
+		start(f, shown.Text)
 		delete(others, key)
 	}
 	maps.DeleteFunc(others, func(key, _ string) bool { return topicconfig.IsThrottle(key) }) // a move sets and lifts those
@@ -159,7 +163,10 @@ func editTopicForm(v *visit) (*form, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := v.topicForm("Edit "+name, name)
+	f, err := v.topicForm("Edit "+name, name)
+	if err != nil {
+		return nil, err
+	}
 	f.Intro = "Only what you change here is asked for."
 	settings := addTopicFields(f)
 	settings.startFrom(topic)
@@ -169,12 +176,16 @@ func editTopicForm(v *visit) (*form, error) {
 
 func deleteTopicForm(v *visit) (*form, error) {
 	name := v.call.Param("topic")
-	f := v.topicForm("Delete "+name, name)
+	f, err := v.topicForm("Delete "+name, name)
+	if err != nil {
+		return nil, err
+	}
 	f.read = func() { f.ask(wire.Operation{Op: string(change.OpDelete), Topic: name}) }
 	return f, nil
 }
 
-func (v *visit) topicForm(title, topic string) *form {
-	back := link{Text: "Back to " + topic, To: v.path("clusters", v.cluster(), "topics", topic)}
-	return &form{Title: title, Cluster: v.cluster(), Tab: "topics", Leave: back}
+func (v *visit) topicForm(title, topic string) (*form, error) {
+	f, err := v.newForm(title, "topics")
+	f.Leave = link{Text: "Back to " + topic, To: v.path("clusters", v.cluster(), "topics", topic)}
+	return f, err
 }

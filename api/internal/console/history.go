@@ -39,8 +39,8 @@ func historyFilters() filterBar {
 		{Name: "type", Label: "Event", Choices: choicesOf("Any", change.EventTypes)},
 		{Name: "origin", Label: "Made", Choices: []choice{{"", "Anywhere"}, {change.OriginChange, "By a change"}, {change.OriginOutside, "Outside"}}},
 		{Name: "break_glass", Label: "Break-glass", Choices: []choice{{"", "Either"}, {"true", "Only"}, {"false", "Without"}}},
-		{Name: "since", Label: "Since", Hint: "2026-01-31, or 24h"},
-		{Name: "until", Label: "Until", Hint: "2026-01-31, or 24h"},
+		{Name: "since", Label: "Since", Hint: "Date, or 24h"},
+		{Name: "until", Label: "Until", Hint: "Date, or 24h"},
 		{Name: "field", Label: "Field", Rare: true},
 		{Name: "change_id", Label: "Change", Rare: true},
 	}

@@ -33,6 +33,7 @@ type planView struct {
 	WorstFirst bool
 	AllSteps   string // leads back from the page of one step
 
+	FindingCount int
 	Findings     []findingRow
 	FindingPager pager
 }
@@ -86,6 +87,7 @@ func (v *visit) planView(c wire.Change) planView {
 	for _, i := range order {
 		view.Steps = append(view.Steps, v.stepView(c, i, alone))
 	}
+	view.FindingCount = len(c.Findings)
 	var findings []wire.Finding
 	findings, view.FindingPager = cut(v, "findings", c.Findings, findingsPerPage)
 	view.Findings = v.findingRowsOf(c.Cluster, findings, false)

@@ -1,11 +1,13 @@
 package console
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/text/units"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
@@ -78,15 +80,22 @@ func valueOf(field string, text *string) value {
 	return value{Text: *text}
 }
 
-// configValue never rounds: "7 days", "1 GiB", "unlimited".
+// configValue words a config: "7 days", "1 GiB", "unlimited". Where it has to round, it says so.
 func configValue(key, raw string) value {
 	shown := topicconfig.Display(key, raw)
-	millis, _ := topicconfig.Int(raw)
+	amount, _ := topicconfig.Int(raw)
 	switch digits := strings.TrimRight(shown, "KMGTPEiB"); {
+	case shown == raw && amount == math.MaxInt64:
+		shown = "unlimited"
+	case shown == raw && amount > 0 && strings.HasSuffix(key, ".bytes"):
+		shown = units.FormatBytes(amount)
+		if amount >= 1024 {
+			shown = "about " + shown
+		}
 	case shown == raw:
 		return value{Text: raw}
 	case shown != "unlimited" && strings.HasSuffix(key, ".ms"):
-		shown = exactSpan(millis)
+		shown = exactSpan(amount)
 	case digits != shown:
 		shown = digits + " " + shown[len(digits):]
 	}

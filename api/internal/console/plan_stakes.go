@@ -131,7 +131,7 @@ func stakeLines(steps []wire.Step) (lines []stakeLine) {
 	add(all.skipped.used(), "Never delivered", all.skipped.words(records), all.skipped.total > 0)
 	add(all.replayed.used(), "Delivered again", all.replayed.words(records), false)
 	add(len(all.readers) > 0, "Used by", some(distinct(all.readers), namesInLine), false)
-	add(!all.lastWrite.IsZero(), "Last write before the plan", ago(all.lastWrite), false)
+	add(!all.lastWrite.IsZero(), "Last write seen", ago(all.lastWrite), false)
 	add(len(all.principals) > 0, "Has access", some(distinct(all.principals), namesInLine), false)
 	add(all.principalsUnknown != "", "May have access", "others, since "+all.principalsUnknown, false)
 	add(all.copied.used(), "To copy", all.copied.words(units.FormatBytes), false)
@@ -148,7 +148,7 @@ func (all *stakes) lost() string {
 			text = "about " + records(n)
 		}
 		if all.lostBytes.unknown == 0 {
-			text += " (" + units.FormatBytes(all.lostBytes.total) + ")"
+			text += " (" + strings.ReplaceAll(units.FormatBytes(all.lostBytes.total), " ", "\u00a0") + ")"
 		}
 		return text
 	})

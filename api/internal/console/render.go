@@ -33,6 +33,7 @@ func (c *Console) parseTemplates() templates {
 		"ago":      ago,
 		"stamp":    stamp,
 		"sentence": sentence,
+		"arrows":   arrows,
 		"spaced":   spaced,
 		"join":     joinAny,
 		"percent":  percent,

@@ -118,6 +118,9 @@ func sentence(text string) string {
 	return text + "."
 }
 
+// arrows sets a summary, which is plain text for terminals too, in type.
+func arrows(summary string) string { return strings.ReplaceAll(summary, " -> ", " → ") }
+
 var spaces = strings.NewReplacer("_", " ", ".", " ")
 
 // spaced turns one of the API's names into words: "set configs", "topic created".
