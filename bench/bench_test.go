@@ -37,6 +37,7 @@ func TestBench(t *testing.T) {
 	t.Run("scale", func(t *testing.T) { scale(t, &rows) })
 	t.Run("teams", func(t *testing.T) { teams(t, &rows) })
 	t.Run("acls", func(t *testing.T) { acls(t, &rows) })
+	t.Run("console", func(t *testing.T) { console(t, &rows) })
 	rows.Print()
 }
 

@@ -105,7 +105,7 @@ func stamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }
 
 // openers are the words that the API's messages begin with, where they do not begin with a name.
 var openers = strings.Fields(`a an another approving cancelled give it its kafka no not nothing only rejected replaced
-	something that the there this waiting: you`)
+	something that the there this waiting: without you`)
 
 // sentence makes one of a message of the API. A name at its start keeps its case.
 func sentence(text string) string {
