@@ -183,7 +183,9 @@ func (s *Server) endChange(c *call, end func(ctx context.Context, caller access.
 func (c *call) changeURL(id string) string { return c.addresses.Change(id) }
 
 func (c *call) changeLink(id string) *string {
-	if id == "" {
+	// Backstage's action leads to its own page for a change that has no link, and its people may have no way into the console.
+	fromBackstage := c.caller.Via != "" && c.r.Header.Get("On-Behalf-Of") == ""
+	if id == "" || fromBackstage && c.addresses.ChangeLink == "" {
 		return nil
 	}
 	return change.Optional(c.addresses.ChangePage(id))

@@ -39,7 +39,7 @@ func unseenTopics(r *rig, size string) {
 	load, team := r.pageLoader(), 0
 	path := func() string { return fmt.Sprintf("%s?q=team-%02d", apitest.Topics, team) }
 	took := medians(40, func() { load("/ui"+path(), "team-") }, func() {
-		r.get(apitest.Admin, path(), `"as_of"`)()
+		r.get(apitest.Admin, path()+"&limit=50", `"as_of"`)()
 		team++
 	})
 	r.rows.Compare("The page of topics that nobody has listed yet, at "+size, took[0], "its JSON", took[1], benchtable.Within(2), "")
@@ -52,11 +52,11 @@ func pages(r *rig, size string) {
 		name, path, phrase string
 		json               []string
 	}{
-		{"topics", "/topics", "team-00.", []string{"/topics"}},
-		{"topics, searched and by size", "/topics?q=events&sort=-size", ".events-", []string{"/topics?q=events&sort=-size"}},
-		{"groups", "/groups", "team-", []string{"/consumer-groups"}},
+		{"topics", "/topics", "team-00.", []string{"/topics?limit=50"}},
+		{"topics, searched and by size", "/topics?q=events&sort=-size", ".events-", []string{"/topics?q=events&sort=-size&limit=50"}},
+		{"groups", "/groups", "team-", []string{"/consumer-groups?limit=50"}},
 		{"findings", "/findings", `class="finding"`, []string{"/findings?limit=50"}},
-		{"a cluster", "", "Broker 0", []string{"", "/findings?limit=10", "/brokers", "/connect-clusters"}},
+		{"a cluster", "", "Broker 0", []string{"", "/findings?limit=5", "/brokers", "/connect-clusters"}},
 	} {
 		var length int
 		took := medians(1000, func() { length = load("/ui"+main+page.path, page.phrase) }, func() {

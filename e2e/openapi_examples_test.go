@@ -127,7 +127,6 @@ func TestEveryExampleWorksAsItStands(t *testing.T) {
 	skipSlowIfShort(t)
 	t.Parallel()
 	requester, approver := startDemo(t)
-	provisionTheDemosConnect(requester, approver)
 	names := map[string]string{
 		"cluster":         "demo",
 		"topic":           "orders.cancelled",
@@ -192,18 +191,4 @@ func startDemo(t *testing.T) (requester, approver apitest.Client) {
 		return apitest.NewClient(t, program.URL(), token[1])
 	}
 	return holderOf("TOPICGATE_TOKEN"), holderOf("TOPICGATE_APPROVER_TOKEN")
-}
-
-// provisionTheDemosConnect gives the routes under a Connect cluster one to read.
-func provisionTheDemosConnect(requester, approver apitest.Client) {
-	worker := strings.Join([]string{
-		"bootstrap.servers=kafka:9092",
-		"key.converter=org.apache.kafka.connect.json.JsonConverter",
-		"value.converter=org.apache.kafka.connect.json.JsonConverter",
-		"group.id=" + demo.ConnectGroup,
-		"config.storage.topic=" + demo.ConnectConfigs,
-		"offset.storage.topic=" + demo.ConnectOffsets,
-		"status.storage.topic=" + demo.ConnectStatus,
-	}, "\n")
-	approver.Approve(requester.Post("/clusters/demo/worker-configs/provision", worker).Change(202)).Want(200)
 }

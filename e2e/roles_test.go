@@ -134,7 +134,7 @@ auth:
 // servedRoutes maps each route, less the API's prefix, to its full path.
 func servedRoutes(t *testing.T) map[string]string {
 	routes := map[string]string{}
-	router := (&api.Server{Metrics: metrics.New()}).Handler().(chi.Routes)
+	router := (&api.Server{Metrics: metrics.New(), Addresses: api.Addresses{Console: true}}).Handler().(chi.Routes)
 	err := chi.Walk(router, func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		routes[method+" "+strings.TrimPrefix(path, apitest.Prefix)] = path
 		return nil
@@ -148,8 +148,9 @@ func servedRoutes(t *testing.T) map[string]string {
 func TestEveryRouteAgainstEveryRole(t *testing.T) {
 	t.Parallel()
 	routes := servedRoutes(t)
-	order := slices.Sorted(maps.Keys(routes)) // GET /tokens comes before anyone has minted one
-	apitest.Equal(t, "routes that have a rule", slices.Sorted(maps.Keys(roleRules)), order)
+	order := slices.Sorted(maps.Keys(roleRules)) // GET /tokens comes before anyone has minted one
+	ruled := slices.Concat(order, slices.Collect(maps.Keys(pageRules)))
+	apitest.Equal(t, "routes that have a rule", slices.Sorted(slices.Values(ruled)), slices.Sorted(maps.Keys(routes)))
 
 	kafka := apitest.Simulated(t)
 	for _, name := range []string{"unused", "etl-configs", "etl-offsets", "etl-status"} {
@@ -198,4 +199,5 @@ connect: [{name: etl, config_topic: etl-configs, offset_topic: etl-offsets, stat
 			t.Errorf("%s\n for: %s\n got: %s\nwant: %s\nlast: %.500s", route, roleCallers, got, strings.Fields(rule.statuses), last)
 		}
 	}
+	checkPageRules(t, s, mint().Token, ask)
 }

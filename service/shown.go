@@ -1,6 +1,9 @@
 package service
 
 import (
+	"context"
+
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
 )
@@ -19,4 +22,14 @@ func (s *Shown) check(c change.Change) error {
 		return nil
 	}
 	return problem.DigestMismatch.New("the cluster has changed since the plan was shown, so nothing was filed; read the new plan, and file it if you agree")
+}
+
+// openWithPlan finds the change that filing this plan would be answered with.
+func (s *Service) openWithPlan(ctx context.Context, caller access.Caller, planned change.Change) (_ change.Change, found bool, _ error) {
+	id, err := s.store.OwnPlan(ctx, planned.Cluster, caller.Subject, planned.Digest)
+	if err != nil || id == "" {
+		return change.Change{}, false, err
+	}
+	own, err := s.Change(ctx, caller, id)
+	return own, true, err
 }

@@ -71,6 +71,11 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 	if err == nil {
 		err = r.Shown.check(c)
 	}
+	if err == nil && r.Shown != nil && r.DryRun {
+		if own, found, err := s.openWithPlan(ctx, caller, c); found || err != nil {
+			return own, err
+		}
+	}
 	var double string
 	if err == nil {
 		double, err = s.noteDouble(ctx, caller, &c)

@@ -40,14 +40,18 @@ func (q Queries) OpenWithDigest(ctx context.Context, cluster, digest string) ([]
 		SELECT `+changeColumns+` FROM changes WHERE id IN (SELECT id FROM same ORDER BY id LIMIT $3) ORDER BY id`, cluster, digest, mostDoubles)
 }
 
-// LockOwnPlan returns the id of a subject's open change with this digest, or "".
-// Such requests take turns until the transaction ends, so that each sees the one before.
+// OwnPlan returns the id of a subject's open change with this digest, or "".
+func (q Queries) OwnPlan(ctx context.Context, cluster, subject, digest string) (string, error) {
+	id, _, err := first(ctx, q, pgx.RowTo[string], `SELECT id FROM changes
+		WHERE state IN ('pending', 'approved', 'applying') AND cluster = $1 AND requested_by = $2 AND digest = $3 AND NOT (`+pastExpiry+`)`,
+		cluster, subject, digest)
+	return id, err
+}
+
+// LockOwnPlan is OwnPlan for a request that may file the plan. Those take turns until the transaction ends, so that each sees the one before.
 func (tx *Tx) LockOwnPlan(ctx context.Context, cluster, subject, digest string) (string, error) {
 	if _, err := tx.exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'plan', $1::text, $2::text), 0))`, subject, digest); err != nil {
 		return "", err
 	}
-	id, _, err := first(ctx, tx.Queries, pgx.RowTo[string], `SELECT id FROM changes
-		WHERE state IN ('pending', 'approved', 'applying') AND cluster = $1 AND requested_by = $2 AND digest = $3 AND NOT (`+pastExpiry+`)`,
-		cluster, subject, digest)
-	return id, err
+	return tx.OwnPlan(ctx, cluster, subject, digest)
 }

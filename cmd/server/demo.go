@@ -32,6 +32,13 @@ func runDemo(ctx context.Context, args []string) error {
 	}
 	c.Clusters[0].Name, c.Listen = "demo", cmp.Or(s.listen, c.Listen)
 	c.Clusters[0].ACLs = demo.ACLSettings()
+	c.Clusters[0].Connect = []config.Connect{{
+		Name:        demo.ConnectGroup,
+		GroupID:     demo.ConnectGroup,
+		ConfigTopic: demo.ConnectConfigs,
+		OffsetTopic: demo.ConnectOffsets,
+		StatusTopic: demo.ConnectStatus,
+	}}
 
 	// The database gets a folder of its own, so that a data folder in real use is never touched.
 	if s.dataDir != "" {
@@ -75,8 +82,8 @@ func tour(url, token, approverToken string) string {
 		"Some are set up to lose data. Each finding comes with the command that asks for its fix:",
 		get("/clusters/demo/findings?severity=critical,error&format=text"),
 		"",
-		"Try to delete the topic that holds Connect's configs, which nothing in its name gives away:",
-		get("/clusters/demo/topics/"+demo.ConnectConfigs+"?format=text") + " -X DELETE || true",
+		"Try to delete the topic that holds Debezium's schema history, which nothing in its name gives away:",
+		get("/clusters/demo/topics/"+demo.SchemaHistory+"?format=text") + " -X DELETE || true",
 		"",
 		"Ask for a topic. The answer ends with the command that approves it, as the second person:",
 		get("/clusters/demo/topics?format=text") + ` -d '{"name": "invoices", "partitions": 6, "configs": {"retention.ms": "30d"}, "owner": "billing", "reason": "first try"}'`,

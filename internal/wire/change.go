@@ -97,7 +97,7 @@ type Step struct {
 	Error    *string   `json:"error"`
 	Diff     []Diff    `json:"diff"`
 	Stake    *Stake    `json:"stake,omitempty"`
-	// It costs records that nothing can bring back: a delete, a purge, an abort, compaction, or a cut in retention that drops some.
+	// It costs records that nothing can bring back: a delete, a purge, an abort, compaction, or a cut in retention.
 	LosesData bool `json:"loses_data,omitempty"`
 }
 

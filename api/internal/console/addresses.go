@@ -58,11 +58,12 @@ func withQuery(address string, query url.Values) string {
 // It is put together again from its parts, so nothing that a browser reads in another way than Go can pass.
 func (c *Console) ownAddress(address string) string {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "" || parsed.Host != "" || path.Clean(parsed.Path) != strings.TrimSuffix(parsed.Path, "/") {
+	if err != nil || parsed.Scheme != "" || parsed.Host != "" {
 		return c.path()
 	}
 	own := parsed.EscapedPath()
-	if !strings.HasPrefix(own, c.path()) || strings.HasPrefix(own, c.path("login")) {
+	dotted := strings.ReplaceAll(strings.ToLower(own), "%2e", ".") // a browser takes that for a dot too
+	if path.Clean(dotted) != strings.TrimSuffix(dotted, "/") || !strings.HasPrefix(own, c.path()) || strings.HasPrefix(own, c.path("login")) {
 		return c.path()
 	}
 	return withQuery(own, parsed.Query())

@@ -18,10 +18,11 @@ type changePage struct {
 	Notice  string // what has just happened, or has not
 	Trouble string
 
-	Approve *approveForm
-	Endings []endingForm
-	UndoAt  string
-	History string
+	Approve  *approveForm
+	Endings  []endingForm
+	Refusal  string // why this person cannot approve
+	FollowUp link
+	History  string
 }
 
 // approveForm says what its button does. That is sent back with it, and checked.
@@ -49,7 +50,7 @@ func showChange(v *visit) error {
 	}
 	content := v.changePage(c)
 	if v.query.Has(filedBeforeParameter) {
-		content.Notice = "You have filed this before, so it was not filed again."
+		content.Notice = "You have filed this before, so it was not filed again, and keeps its first reason."
 	}
 	return v.showChange(content, 0)
 }
@@ -70,14 +71,15 @@ func (v *visit) changePage(c wire.Change) *changePage {
 		content.Approve = newApproveForm(c)
 	}
 	content.Endings = endingForms(c, v.caller.Is(c.RequestedBy))
-	if len(c.Undo) > 0 && !content.Open && v.mayRequest(c.Cluster) && hasWritten(c) {
-		content.UndoAt = v.path("changes", *c.ID, "undo")
+	if canBeUndone(c) && v.mayRequest(c.Cluster) {
+		content.FollowUp = link{Text: "Undo…", To: v.path("changes", *c.ID, "undo")}
+	} else if canBeAskedAgain(c) && v.mayRequest(c.Cluster) {
+		content.FollowUp = link{Text: "Ask again…", To: v.path("changes", *c.ID, "again")}
+	}
+	if yours := c.YourApproval; yours != nil {
+		content.Refusal = strings.Replace(orZero(yours.Refusal), v.caller.Subject+" asked for", "you asked for", 1)
 	}
 	return content
-}
-
-func hasWritten(c wire.Change) bool {
-	return slices.ContainsFunc(c.Steps, func(step wire.Step) bool { return step.State != string(change.StepPending) })
 }
 
 // awaited words each missing approval, such as "1 approval from team payments".

@@ -72,7 +72,7 @@ func checkApproval(c wire.Change, sent url.Values) error {
 		return nil
 	}
 	if phrase := lossPhrase(c.Steps); phrase != "" && tidy(sent.Get("confirm")) != phrase {
-		return fieldFault("confirm", "That is not the same, so nothing was approved. Type "+phrase)
+		return fieldFault("confirm", "That is not the same as the name above, so nothing was approved")
 	}
 	if c.YourApproval.Applies && sent.Get("applies") == strconv.FormatBool(false) {
 		return problem.DigestMismatch.New("someone else has approved meanwhile, so your approval would now apply the change; " +
@@ -89,7 +89,7 @@ func fieldFault(name, detail string) error {
 func (v *visit) hasDecided(decision change.Decision, c wire.Change) bool {
 	endedBy := func(state change.State) bool {
 		by := change.ByWhom(string(state), v.caller.Subject, "")
-		return c.State == string(state) && (orEmpty(c.Detail) == by || strings.HasPrefix(orEmpty(c.Detail), by+": "))
+		return c.State == string(state) && (orZero(c.Detail) == by || strings.HasPrefix(orZero(c.Detail), by+": "))
 	}
 	switch decision {
 	case change.Approve:

@@ -12,7 +12,7 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
-const findingsInOverview = 10
+const findingsInOverview = 5
 
 func showClusters(v *visit) error {
 	clusters, err := listClusters.whole(v)
@@ -98,7 +98,7 @@ func newBrokerRows(cluster string, brokers []wire.BrokerState) []brokerRow {
 			Cluster:   cluster,
 			ID:        b.ID,
 			State:     b.State,
-			Where:     orEmpty(b.Host),
+			Where:     orZero(b.Host),
 			Disk:      unknown,
 			Leaders:   b.Leaders,
 			Replicas:  b.Replicas,
@@ -133,7 +133,7 @@ type storageBox struct {
 }
 
 func (v *visit) connectPicture(c wire.ConnectClusterSummary) connectPicture {
-	picture := connectPicture{Name: c.Name, Group: orEmpty(c.GroupID), Connectors: v.path("clusters", v.cluster(), "connectors")}
+	picture := connectPicture{Name: c.Name, Group: orZero(c.GroupID), Connectors: v.path("clusters", v.cluster(), "connectors")}
 	for place, kind := range []cluster.Kind{cluster.ConnectConfigs, cluster.ConnectOffsets, cluster.ConnectStatus} {
 		box := storageBox{Role: strings.TrimPrefix(string(kind), "connect-"), Tone: unknown, State: "not known"}
 		if i := slices.IndexFunc(c.StorageTopics, func(t wire.ConnectTopic) bool { return t.Kind == string(kind) }); i >= 0 {
@@ -156,7 +156,7 @@ func (v *visit) fillBox(box *storageBox, topic wire.ConnectTopic, findings []wir
 	box.Tone = "sound"
 	box.State = "no findings"
 	// They come worst first.
-	if i := slices.IndexFunc(findings, func(f wire.Finding) bool { return orEmpty(f.Topic) == topic.Name }); i >= 0 {
+	if i := slices.IndexFunc(findings, func(f wire.Finding) bool { return orZero(f.Topic) == topic.Name }); i >= 0 {
 		box.Tone = findings[i].Severity
 		box.State = findings[i].Severity + ": " + findings[i].Code
 	}

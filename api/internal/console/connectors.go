@@ -63,10 +63,10 @@ func showConnectors(v *visit) error {
 }
 
 func newConnectorRow(in wire.ConnectClusterSummary, c wire.Connector) *connectorRow {
-	row := &connectorRow{Connector: c, ConnectCluster: in.Name, Overall: cmp.Or(orEmpty(c.State), unknown), controllable: in.HasURL}
+	row := &connectorRow{Connector: c, ConnectCluster: in.Name, Overall: cmp.Or(orZero(c.State), unknown), controllable: in.HasURL}
 	failed := func(what string, errorClass *string) {
 		row.Overall = cluster.ConnectorFailed
-		row.Failures = append(row.Failures, what+" has failed with "+cmp.Or(orEmpty(errorClass), "an unknown error"))
+		row.Failures = append(row.Failures, what+" has failed with "+cmp.Or(orZero(errorClass), "an unknown error"))
 	}
 	if row.Overall == cluster.ConnectorFailed {
 		failed("The connector", c.ErrorClass)
@@ -74,7 +74,7 @@ func newConnectorRow(in wire.ConnectClusterSummary, c wire.Connector) *connector
 	for _, task := range c.Tasks {
 		switch task.State {
 		case cluster.ConnectorFailed:
-			failed("Task "+strconv.Itoa(task.ID), task.ErrorClass)
+			failed("Task "+strconv.Itoa(task.ID)+" on "+task.Worker, task.ErrorClass)
 		case cluster.ConnectorRunning:
 			row.Running++
 		}
@@ -95,7 +95,7 @@ func (row *connectorRow) rank() int {
 func (v *visit) connectorActions(row *connectorRow) []link {
 	action := func(text string, op change.Op, onlyFailed *bool) link {
 		operation := wire.Operation{Op: string(op), ConnectCluster: row.ConnectCluster, Connector: row.Name, OnlyFailed: onlyFailed}
-		return link{Text: text, To: v.requestAddress(v.cluster(), "", operation)}
+		return link{Text: text, To: v.requestAddress(v.cluster(), "", operation) + "&from=connectors"}
 	}
 	switch row.Overall {
 	case cluster.ConnectorFailed:

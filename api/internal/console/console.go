@@ -110,6 +110,7 @@ func (c *Console) Routes() (routes []Route) {
 	route(get, "/changes/{id}", showChange)
 	route(post, "/changes/{id}", decide)
 	form("/changes/{id}/undo", undoForm)
+	form("/changes/{id}/again", againForm)
 	route(get, "/history", showHistory)
 	route(get, "/history.csv", downloadHistory)
 	route(get, "/teams", showTeams)

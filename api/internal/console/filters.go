@@ -12,6 +12,8 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
+const freshParameter = "fresh"
+
 // filterBar is the form above a list. Its fields are the API's own parameters, so a page's address says what it shows.
 type filterBar []*field
 
@@ -34,7 +36,8 @@ func (bar filterBar) names() (names []string) {
 
 // filtered reads a page of a list. A filter that the API refuses gets the fault, and the list is then empty.
 func filtered[T any](v *visit, list endpoint[T], bar filterBar, perPage int, params ...string) (_ T, status int, _ error) {
-	query := v.filters(append(bar.names(), "cursor")...)
+	query := v.filters(append(bar.names(), "cursor", freshParameter)...)
+	v.query.Del(freshParameter) // it costs a read of the whole cluster, so the page's other links do not take it along
 	for _, f := range bar {
 		f.setValue(strings.Join(query[f.Name], ","))
 	}
@@ -62,6 +65,7 @@ type listPage struct {
 	FilterForm template.HTML
 	Rows       template.HTML
 	Freshness  wire.Freshness
+	Afresh     string // leads to the same list, read from Kafka now
 	Pager      pager
 }
 
@@ -72,5 +76,12 @@ func (v *visit) listPage(of string, bar filterBar, rows template.HTML, freshness
 		key += fmt.Sprint(wire.Each(bar, func(f *field) []string { return f.Faults }))
 	}
 	form, err := v.filterForms.renderAs(v, "filters", key, bar)
-	return &listPage{Filters: bar, FilterForm: template.HTML(form), Rows: rows, Freshness: freshness, Pager: v.cursorPager(of, next)}, err
+	return &listPage{
+		Filters:    bar,
+		FilterForm: template.HTML(form),
+		Rows:       rows,
+		Freshness:  freshness,
+		Afresh:     v.hereWith(freshParameter, "true"),
+		Pager:      v.cursorPager(of, next),
+	}, err
 }

@@ -17,6 +17,7 @@ const wasPrefix = "was."
 type form struct {
 	Title   string
 	Intro   string
+	Reason  string // to begin with, unless the address gives one
 	Cluster string
 	Tab     string
 	Leave   link     // back to where it was opened
@@ -25,7 +26,7 @@ type form struct {
 
 	// read adds the operations that the fields ask for, and the faults of any that it cannot read.
 	read       func()
-	operations []wire.Operation
+	operations []any             // each is sent as JSON
 	blamed     map[string]*field // by JSON Pointer into the API's request
 }
 
@@ -82,6 +83,11 @@ func (f *form) check() bool {
 // Faulty reports whether anything is wrong with the form.
 func (f *form) Faulty() bool {
 	return len(f.Faults) > 0 || slices.ContainsFunc(f.Fields, func(input *field) bool { return len(input.Faults) > 0 })
+}
+
+// IsEdit reports whether the fields began from present values.
+func (f *form) IsEdit() bool {
+	return slices.ContainsFunc(f.Fields, func(input *field) bool { return input.Was != nil })
 }
 
 // showRefusal puts each of the API's faults beside the field that it comes from.

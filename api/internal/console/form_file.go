@@ -1,13 +1,13 @@
 package console
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -23,9 +23,6 @@ const (
 	overrideParameter    = "override"
 	filedBeforeParameter = "filed_before"
 )
-
-// A change that is older than this was not made by the request at hand, nor by the other half of its double click.
-const justFiled = 10 * time.Second
 
 type previewPage struct {
 	Form   *form
@@ -64,7 +61,7 @@ func showForm(build formBuilder) page {
 		case !f.check():
 			return v.showFields(f, http.StatusUnprocessableEntity)
 		}
-		return v.preview(f, v.query.Get("reason"), nil)
+		return v.preview(f, cmp.Or(v.query.Get("reason"), f.Reason), nil)
 	}
 }
 
@@ -79,7 +76,7 @@ func (v *visit) showFields(f *form, status int) error {
 	}{f, v.here(nil), once, v.query.Get("reason")})
 }
 
-// submit sends the form's operations. If this address has filed them before, the answer is that change.
+// submit sends the form's operations. If this address has filed them before, or their plan is open already, the answer is that change.
 func (v *visit) submit(f *form, options wire.ChangeOptions, shown service.Shown) (wire.Change, error) {
 	options.Override = v.query[overrideParameter]
 	asked, err := json.Marshal([]any{v.query.Get(onceParameter), f.Cluster, f.operations, options.Override})
@@ -88,9 +85,12 @@ func (v *visit) submit(f *form, options wire.ChangeOptions, shown service.Shown)
 	}
 	return createChange.ask(v, Request{
 		Params: []string{f.Cluster},
-		Body:   wire.ChangeRequest{Operations: wire.Array(f.operations), ChangeOptions: options},
-		Key:    fmt.Sprintf("console-%x", sha256.Sum256(asked)),
-		Shown:  &shown,
+		Body: struct {
+			Operations []any `json:"operations"`
+			wire.ChangeOptions
+		}{wire.Array(f.operations), options},
+		Key:   fmt.Sprintf("console-%x", sha256.Sum256(asked)),
+		Shown: &shown,
 	})
 }
 
@@ -115,7 +115,9 @@ func (v *visit) preview(f *form, reason string, refused *problem.Problem) error 
 		return err
 	case planned.ID != nil:
 		content.Filed = v.path("changes", *planned.ID)
-		content.Again = v.hereWith(onceParameter, "")
+		if !change.State(planned.State).Open() {
+			content.Again = v.hereWith(onceParameter, "")
+		}
 	default:
 		v.addPlan(content)
 	}
@@ -191,7 +193,7 @@ func fileForm(build formBuilder) page {
 		if !f.check() {
 			return v.showFields(f, http.StatusUnprocessableEntity)
 		}
-		reason, began := tidy(sent.Get("reason")), time.Now()
+		reason := tidy(sent.Get("reason"))
 		filed, err := v.submit(f, wire.ChangeOptions{Reason: reason}, service.Shown{Digest: sent.Get("digest"), MayDiffer: sent.Has("may_differ")})
 		if p := problem.As(err); p != nil && p.Status < http.StatusInternalServerError {
 			return v.preview(f, reason, p)
@@ -201,7 +203,7 @@ func fileForm(build formBuilder) page {
 		switch {
 		case filed.ID == nil: // there is nothing left to change
 			return v.preview(f, reason, nil)
-		case began.Sub(filed.CreatedAt) > justFiled:
+		case filed.Reason != reason:
 			return v.redirect(v.path("changes", *filed.ID) + "?" + filedBeforeParameter)
 		}
 		return v.redirect(v.path("changes", *filed.ID))

@@ -15,6 +15,8 @@ const (
 	retentionMs    = "retention.ms"
 	retentionBytes = "retention.bytes"
 	minInSync      = "min.insync.replicas"
+
+	uncleanElection = "unclean.leader.election.enable"
 )
 
 // topicFields is what both a new topic and an edit can set.
@@ -76,7 +78,7 @@ func (t topicFields) startFrom(topic wire.Topic) {
 	}
 	maps.DeleteFunc(others, func(key, _ string) bool { return topicconfig.IsThrottle(key) }) // a move sets and lifts those
 	start(t.otherConfigs, pairLines(others))
-	start(t.owner, orEmpty(topic.Owner))
+	start(t.owner, orZero(topic.Owner))
 	start(t.description, topic.Description)
 	start(t.labels, pairLines(topic.Labels))
 }

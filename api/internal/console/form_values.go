@@ -79,6 +79,8 @@ func (f *field) retention() string {
 	}
 	length, ok := span(f.Value)
 	switch {
+	case !ok && length != "" && strings.HasSuffix(strings.ToLower(f.Value), "m"):
+		f.fail(`An "m" could be minutes or months. Write it out, such as "6 minutes" or "180 days"`)
 	case !ok:
 		f.fail(`Give a number with minutes, hours, days or weeks, such as "30 days", or write "unlimited"`)
 	case !strings.ContainsAny(length, "123456789"):
@@ -133,7 +135,7 @@ func pairLines(all map[string]string) string {
 func (f *field) editedPairs() (set map[string]string, removed []string) {
 	set, faults := pairs(f.Value)
 	f.Faults = append(f.Faults, faults...)
-	before, _ := pairs(orEmpty(f.Was))
+	before, _ := pairs(orZero(f.Was))
 	for _, key := range slices.Sorted(maps.Keys(before)) {
 		if value, kept := set[key]; !kept {
 			removed = append(removed, key)

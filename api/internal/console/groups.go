@@ -14,13 +14,29 @@ const (
 )
 
 type groupRow struct {
-	Cluster, Name string
-	State         string
-	Members       int
-	Topics        string
-	Lag           figure
-	HasOffsets    bool
-	Bar           int64
+	Name    string
+	Path    string // the name as part of an address
+	State   string
+	Members int
+	Topics  string
+	Lag     string
+	Bar     int64
+}
+
+func newGroupRow(g wire.Group, largestLag int64) groupRow {
+	row := groupRow{
+		Name:    g.Name,
+		Path:    url.PathEscape(g.Name),
+		State:   g.State,
+		Members: len(g.Members),
+		Topics:  some(topicsOf(g), 2),
+		Lag:     number(g.Lag),
+		Bar:     percent(g.Lag, largestLag),
+	}
+	if len(g.Offsets) == 0 && len(g.Unknown) == 0 {
+		row.Lag = "no offsets"
+	}
+	return row
 }
 
 func showGroups(v *visit) error {
@@ -36,20 +52,9 @@ func showGroups(v *visit) error {
 	}
 	var largestLag int64
 	for i := range found.Items {
-		largestLag = max(largestLag, figureOf(found.Items[i].Lag).Value)
+		largestLag = max(largestLag, orZero(found.Items[i].Lag))
 	}
-	rows, err := v.groupRows.render(v, "group-row", wire.Each(found.Items, func(g wire.Group) groupRow {
-		return groupRow{
-			Cluster:    name,
-			Name:       g.Name,
-			State:      g.State,
-			Members:    len(g.Members),
-			Topics:     some(topicsOf(g), 2),
-			Lag:        figureOf(g.Lag),
-			HasOffsets: len(g.Offsets) > 0,
-			Bar:        percent(g.Lag, largestLag),
-		}
-	})...)
+	rows, err := v.groupRows.render(v, "group-row", wire.Each(found.Items, func(g wire.Group) groupRow { return newGroupRow(g, largestLag) })...)
 	if err != nil {
 		return err
 	}
@@ -86,7 +91,7 @@ func showGroup(v *visit) error {
 	if content.FindingRows, err = v.liveFindings(group.Findings); err != nil {
 		return err
 	}
-	if lag := figureOf(group.Lag); lag.Known && lag.Value == 0 || len(group.Offsets) == 0 {
+	if group.Lag != nil && *group.Lag == 0 || len(group.Offsets) == 0 {
 		content.Behind = "none"
 	} else if seconds := group.LagSeconds; seconds != nil {
 		content.Behind = roughSpan(time.Duration(*seconds) * time.Second)
@@ -99,7 +104,7 @@ func showGroup(v *visit) error {
 		content.Reset = withQuery(v.path("clusters", cluster, "reset"), query)
 	}
 	for _, offset := range group.Offsets {
-		content.LargestLag = max(content.LargestLag, figureOf(offset.Lag).Value)
+		content.LargestLag = max(content.LargestLag, orZero(offset.Lag))
 	}
 	content.Offsets, content.OffsetPager = cut(v, "offsets", group.Offsets, offsetsPerPage)
 	content.Members, content.MemberPager = cut(v, "members", group.Members, membersPerPage)

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"strings"
+
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/wire"
 )
@@ -9,6 +11,7 @@ const eventsPerPage = 50
 
 type eventRow struct {
 	wire.Event
+	What    string // its type, in words
 	Subject link
 	Change  string
 	Remark  string
@@ -17,12 +20,13 @@ type eventRow struct {
 }
 
 func (v *visit) eventRow(e wire.Event) eventRow {
-	row := eventRow{Event: e, Remark: orEmpty(e.Detail), Outside: e.Origin == change.OriginOutside && e.Finding == nil}
+	row := eventRow{Event: e, Remark: orZero(e.Detail), Outside: e.Origin == change.OriginOutside && e.Finding == nil}
+	row.What = strings.Replace(strings.ToUpper(e.Type[:1])+spaced(e.Type[1:]), "Acl ", "ACL ", 1)
 	if e.Cluster != nil {
 		row.Subject = v.resourceLink(*e.Cluster, e.Resource)
 	}
 	if e.Cause != nil {
-		row.Change = v.path("changes", orEmpty(e.ChangeID))
+		row.Change = v.path("changes", orZero(e.ChangeID))
 		row.Glass = e.BreakGlass
 		if e.Type == string(change.ChangeRequested) {
 			row.Remark = e.Reason

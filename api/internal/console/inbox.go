@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/wire"
 )
@@ -32,8 +33,11 @@ func showInbox(v *visit) error {
 	}
 	mine := &inboxSection{
 		Title:  "Your requests",
-		Empty:  "You have asked for nothing yet. A request begins at a cluster, a topic or a group.",
+		Empty:  "You have asked for nothing yet.",
 		filter: url.Values{"requested_by": {v.caller.Subject}},
+	}
+	if v.caller.Holds(access.Requester) {
+		mine.Empty += " A request begins at a cluster, a topic or a group."
 	}
 	running := &inboxSection{
 		Title:  "Running",

@@ -109,7 +109,7 @@ func compareSteps(a, b *wire.Step) int {
 		if step.Stake == nil {
 			return 0
 		}
-		return figureOf(cmp.Or(step.Stake.Bytes, step.Stake.Records, step.Stake.Skipped)).Value
+		return orZero(cmp.Or(step.Stake.Bytes, step.Stake.Records, step.Stake.Skipped))
 	}
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(weight(a), weight(b)))
 }
@@ -131,6 +131,10 @@ func totalsOf(steps []wire.Step) (totals []total) {
 func (v *visit) stepView(c wire.Change, i int, alone bool) stepView {
 	step := c.Steps[i]
 	view := stepView{Step: step, Number: i + 1, Links: v.stepLinks(c.Cluster, step)}
+	if step.LosesData && len(view.Links) > 0 {
+		last := view.Links[len(view.Links)-1]
+		view.Links = append(view.Links, link{Text: "its readers", To: last.To + "#readers"})
+	}
 	if len(c.Steps) > 1 { // otherwise they are those of the change, which stand above
 		view.Stakes = stakeLines(c.Steps[i : i+1])
 	}
@@ -175,7 +179,7 @@ func newForecastView(f *wire.Forecast) *forecastView {
 	}
 	view := &forecastView{Forecast: *f}
 	for _, b := range f.Brokers {
-		view.Largest = max(view.Largest, figureOf(b.Before.SizeBytes).Value, figureOf(b.After.SizeBytes).Value)
+		view.Largest = max(view.Largest, orZero(b.Before.SizeBytes), orZero(b.After.SizeBytes))
 	}
 	return view
 }

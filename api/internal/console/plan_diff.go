@@ -59,6 +59,8 @@ func fieldLabel(field string) string {
 		return "label " + rest
 	case partitionLabels[prefix] != "":
 		return "partition " + rest + ", " + partitionLabels[prefix]
+	case prefix == "tasks.":
+		return "task " + rest
 	case prefix == "access.":
 		return "access to " + strings.Replace(rest, ".", " ", 1)
 	}

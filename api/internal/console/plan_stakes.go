@@ -55,7 +55,8 @@ type stakes struct {
 	lossIsEstimate                bool
 	freedPrecisions               []string
 	replayed, skipped, copied     sum
-	compacted                     []string
+	compacted, fewerCopies, risks []string
+	unmeasured                    int // steps of high risk that no other line tells of
 	lastWrite                     time.Time
 	readers, principals           []string
 	principalsUnknown             string
@@ -63,13 +64,14 @@ type stakes struct {
 
 func (all *stakes) add(step *wire.Step) {
 	s, action := step.Stake, change.ActionKind(step.Action)
-	if step.LosesData && slices.ContainsFunc(step.Diff, addsCompaction) {
-		all.compacted = append(all.compacted, step.Resource.Name)
+	moves := action == change.Reassign || action == change.MoveReplicas
+	if step.Risk == string(change.High) {
+		all.addRisks(step, s != nil && !moves)
 	}
 	switch {
 	case s == nil:
 		return
-	case action == change.Reassign || action == change.MoveReplicas:
+	case moves:
 		all.copied.add(s.Bytes)
 	case s.Replayed != nil:
 		all.replayed.add(s.Replayed)
@@ -86,12 +88,20 @@ func (all *stakes) add(step *wire.Step) {
 	all.addUsers(s)
 }
 
-func addsCompaction(d wire.Diff) bool {
-	after := d.After
-	if after == nil {
-		after = d.Inherited
+// addRisks tells of a step of high risk in words, or else counts it. So the figures of other steps never hide it.
+func (all *stakes) addRisks(step *wire.Step, hasFigure bool) {
+	risks := risksOf(step)
+	all.risks = append(all.risks, risks...)
+	fewer := slices.IndexFunc(step.Diff, lowersReplication)
+	switch {
+	case slices.ContainsFunc(step.Diff, addsCompaction) && step.LosesData:
+		all.compacted = append(all.compacted, step.Resource.Name)
+	case fewer >= 0:
+		d := step.Diff[fewer]
+		all.fewerCopies = append(all.fewerCopies, step.Resource.Name+" from "+*d.Before+" to "+*d.After)
+	case !hasFigure && len(risks) == 0:
+		all.unmeasured++
 	}
-	return d.Field == change.ConfigPrefix+cleanupPolicy && !strings.Contains(orEmpty(d.Before), "compact") && strings.Contains(orEmpty(after), "compact")
 }
 
 func (all *stakes) addUsers(s *wire.Stake) {
@@ -126,15 +136,18 @@ func stakeLines(steps []wire.Step) (lines []stakeLine) {
 			lines = append(lines, stakeLine{Label: label, Text: text, Grave: grave})
 		}
 	}
-	add(all.lostRecords.used(), "Lost for good", all.lost(), all.lostRecords.total > 0 || all.lostRecords.unknown > 0)
+	add(all.lostRecords.used(), "Lost for good", all.lost(), true)
 	add(len(all.compacted) > 0, "Compacted away", "all but each key's latest record in "+some(all.compacted, namesInLine), true)
+	add(len(all.fewerCopies) > 0, "Fewer copies", some(all.fewerCopies, namesInLine), true)
+	add(len(all.risks) > 0, "The risk", strings.Join(distinct(all.risks), "; "), false)
+	add(all.unmeasured > 0, "Not measured", "the high risk of "+plural(all.unmeasured, "step")+", for which Kafka has no figure", true)
 	add(all.skipped.used(), "Never delivered", all.skipped.words(records), all.skipped.total > 0)
 	add(all.replayed.used(), "Delivered again", all.replayed.words(records), false)
 	add(len(all.readers) > 0, "Used by", some(distinct(all.readers), namesInLine), false)
 	add(!all.lastWrite.IsZero(), "Last write seen", ago(all.lastWrite), false)
 	add(len(all.principals) > 0, "Has access", some(distinct(all.principals), namesInLine), false)
 	add(all.principalsUnknown != "", "May have access", "others, since "+all.principalsUnknown, false)
-	add(all.copied.used(), "To copy", all.copied.words(units.FormatBytes), false)
+	add(all.copied.total > 0 || all.copied.unknown > 0, "To copy", all.copied.words(units.FormatBytes), false)
 	add(all.freed.used(), "Frees on disk", all.frees(), false)
 	return lines
 }
@@ -143,7 +156,7 @@ func (all *stakes) lost() string {
 	return all.lostRecords.words(func(n int64) string {
 		text := "up to " + records(n)
 		if n == 0 {
-			return "no record, when this was planned"
+			return "no record when this was planned, but any that it reaches by the time it is applied"
 		} else if all.lossIsEstimate {
 			text = "about " + records(n)
 		}

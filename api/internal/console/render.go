@@ -107,11 +107,14 @@ type problemPage struct {
 	Title, Detail string
 	RequestID     string // for a fault of the service's
 	Retry         string
+	Outage        bool // the detail is for whoever runs the service
 }
 
 func (v *visit) showProblem(err error) error {
 	p, requestID := v.call.Explain(err)
 	content := problemPage{Title: problemTitle(p), Detail: p.Detail}
+	// After a POST the detail can say what became of it.
+	content.Outage = v.r.Method != http.MethodPost && (p.Kind == problem.KafkaUnavailable || p.Kind == problem.DatabaseUnavailable)
 	if p.Status >= http.StatusInternalServerError {
 		content.RequestID = requestID
 	}

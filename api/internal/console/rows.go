@@ -52,16 +52,3 @@ func (c *rowCache[Key]) renderAs(v *visit, name string, key Key, value any) (str
 	c.bytes += html.Len()
 	return html.String(), nil
 }
-
-// figure is a number that may be unknown, in a form that can be a key.
-type figure struct {
-	Value int64
-	Known bool
-}
-
-func figureOf(n *int64) figure {
-	if n == nil {
-		return figure{}
-	}
-	return figure{Value: *n, Known: true}
-}

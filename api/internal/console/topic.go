@@ -18,7 +18,7 @@ const (
 )
 
 // mainSettings decide what a topic keeps, so they show even where they are Kafka's defaults.
-var mainSettings = []string{cleanupPolicy, retentionMs, retentionBytes, minInSync, "max.message.bytes", "unclean.leader.election.enable"}
+var mainSettings = []string{cleanupPolicy, retentionMs, retentionBytes, minInSync, "max.message.bytes", uncleanElection}
 
 var evidenceWords = map[string]string{
 	"broker":     "the brokers say so",
@@ -106,10 +106,10 @@ func showTopic(v *visit) error {
 	content.addSettings()
 	content.LastWrite = lastWrite(content.Usage.Value)
 	for _, p := range topic.PartitionDetails {
-		content.LargestSize = max(content.LargestSize, figureOf(p.SizeBytes).Value)
+		content.LargestSize = max(content.LargestSize, orZero(p.SizeBytes))
 	}
 	for _, group := range content.Usage.Value.ConsumerGroups {
-		content.LargestLag = max(content.LargestLag, figureOf(group.Lag).Value)
+		content.LargestLag = max(content.LargestLag, orZero(group.Lag))
 	}
 	content.PartitionRows, content.PartitionPager = cut(v, "partitions", topic.PartitionDetails, partitionsPerPage)
 	content.Readers, content.ReaderPager = cut(v, "readers", content.Usage.Value.ConsumerGroups, readersPerPage)
@@ -137,7 +137,7 @@ func lastWrite(usage wire.Usage) string {
 	if at := cmp.Or(usage.EndMovedAt, usage.LastWrite); at != nil {
 		return ago(*at)
 	}
-	if held := figureOf(usage.Records); held.Known && held.Value == 0 {
+	if usage.Records != nil && *usage.Records == 0 {
 		return "no records"
 	}
 	return unknown

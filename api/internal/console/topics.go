@@ -9,16 +9,16 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
-const rowsInList = 100
+const rowsInList = 50
 
 type topicRow struct {
-	Cluster, Name string
-	Kind          string // empty for an application's
-	Owner         string
-	Severity      string
-	Partitions    int32
-	Replicas      int32
-	Size          figure
+	Name       string
+	Kind       string // empty for an application's
+	Owner      string
+	Severity   string
+	Partitions string
+	Replicas   string
+	Size       string
 
 	UnderReplicated, Offline int
 }
@@ -60,7 +60,7 @@ func showTopics(v *visit) error {
 	if err != nil {
 		return err
 	}
-	rows, err := v.topicRows.render(v, "topic-row", wire.Each(found.Items, func(t wire.TopicSummary) topicRow { return newTopicRow(name, &t) })...)
+	rows, err := v.topicRows.render(v, "topic-row", wire.Each(found.Items, newTopicRow)...)
 	if err != nil {
 		return err
 	}
@@ -111,15 +111,14 @@ func (v *visit) sortHeader(text, first string) sortHeader {
 	return header
 }
 
-func newTopicRow(cluster string, t *wire.TopicSummary) topicRow {
+func newTopicRow(t wire.TopicSummary) topicRow {
 	row := topicRow{
-		Cluster:         cluster,
 		Name:            t.Name,
-		Owner:           orEmpty(t.Owner),
-		Severity:        orEmpty(t.WorstSeverity),
-		Partitions:      t.Partitions,
-		Replicas:        t.ReplicationFactor,
-		Size:            figureOf(t.SizeBytes),
+		Owner:           orZero(t.Owner),
+		Severity:        orZero(t.WorstSeverity),
+		Partitions:      count(int64(t.Partitions)),
+		Replicas:        count(int64(t.ReplicationFactor)),
+		Size:            size(t.SizeBytes),
 		UnderReplicated: t.UnderReplicated,
 		Offline:         t.Offline,
 	}

@@ -96,7 +96,7 @@ func ago(at time.Time) string {
 	case since.Abs() < 2*time.Second:
 		return "just now"
 	case since < 0:
-		return "in " + roughSpan(-since)
+		return "in " + roughSpan(-since+min(-since/100, time.Hour)) // so that a week, a moment later, is not six days
 	}
 	return roughSpan(since) + " ago"
 }
@@ -143,10 +143,10 @@ func some(names []string, shown int) string {
 	return strings.Join(names, ", ")
 }
 
-// orEmpty reads a text that the API leaves null.
-func orEmpty(text *string) string {
-	if text == nil {
-		return ""
+// orZero reads what the API may leave null, where null and zero show alike.
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
 	}
-	return *text
+	return value
 }

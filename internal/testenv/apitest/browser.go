@@ -88,9 +88,12 @@ func (b *Browser) exchange(method, address string, form url.Values, page *Page) 
 		return err
 	}
 	page.Status, page.Header, page.URL, page.HTML = response.StatusCode, response.Header, request.URL, string(body)
-	page.Document, err = goquery.NewDocumentFromReader(strings.NewReader(page.HTML))
+	page.Document, err = goquery.NewDocumentFromReader(strings.NewReader(cellsApart.Replace(page.HTML)))
 	return err
 }
+
+// cellsApart keeps the texts of neighbouring cells from running together.
+var cellsApart = strings.NewReplacer("</dt>", " </dt>", "</dd>", " </dd>", "</th>", " </th>", "</td>", " </td>")
 
 // Open loads a page.
 func (b *Browser) Open(address string) *Page {

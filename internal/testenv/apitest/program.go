@@ -69,7 +69,11 @@ func Run(t testing.TB, env []string, args ...string) *Program {
 	t.Helper()
 	path, err := build()
 	must(t, err)
-	cmd := exec.Command(path, args...)
+	return run(t, env, exec.Command(path, args...))
+}
+
+func run(t testing.TB, env []string, cmd *exec.Cmd) *Program {
+	t.Helper()
 	cmd.Env = append(append(os.Environ(), "DATABASE_URL="), env...)
 	p := &Program{Process: testenv.StartProcess(t, cmd), t: t, cmd: cmd}
 	showOnFailure(t, p.Log)

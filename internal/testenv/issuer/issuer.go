@@ -42,6 +42,7 @@ type Issuer struct {
 	groups   map[string][]string          // by Backstage user
 	failing  map[string]int
 	requests map[string]int
+	flow     codeFlow
 }
 
 // Start returns an issuer that stops when the test ends.
@@ -67,7 +68,16 @@ func (i *Issuer) serve(w http.ResponseWriter, r *http.Request) {
 	var answer any
 	switch plugin, isPlugin := strings.CutSuffix(strings.TrimPrefix(path, "/api/"), "/.backstage/auth/v1/jwks.json"); {
 	case path == "/.well-known/openid-configuration":
-		answer = Claims{"issuer": i.URL, "jwks_uri": i.URL + "/keys"}
+		answer = Claims{
+			"issuer":                 i.URL,
+			"jwks_uri":               i.URL + "/keys",
+			"authorization_endpoint": i.URL + "/authorize",
+			"token_endpoint":         i.URL + "/token",
+			"userinfo_endpoint":      i.URL + "/userinfo",
+		}
+	case path == "/authorize" || path == "/token" || path == "/userinfo":
+		i.flow.serve(i, w, r)
+		return
 	case path == "/keys":
 		answer = i.published(OIDC)
 	case path == "/api/auth/.well-known/jwks.json":

@@ -1,5 +1,5 @@
 // @ts-check
-// Every page works without this. It follows an open change, and keeps a form from being sent twice.
+// Every page works without this. It follows an open change, keeps a form from being sent twice, and keeps its values for Back.
 "use strict";
 
 const pollMillis = 2000;
@@ -16,6 +16,17 @@ document.addEventListener("submit", (event) => {
   form.ariaBusy = "true";
   // The person may stop the browser, and then wants to send it again.
   setTimeout(() => form.removeAttribute("aria-busy"), 5000);
+});
+
+/** Puts what was typed into the address of the form itself, so that Back from its plan shows it. */
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || !form.hasAttribute("data-request")) {
+    return;
+  }
+  const typed = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+  typed.delete("preview");
+  history.replaceState(null, "", `?${typed}`);
 });
 
 /** A page that Back has kept whole shows forms for a state that may be gone. */

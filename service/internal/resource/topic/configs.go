@@ -32,12 +32,9 @@ var configsStep = resource.Step{
 	Write:          resource.Write{Send: sendConfigs, Validate: validateConfigs, ByController: true},
 }
 
-// losesRecords is true of a cut in retention unless it was measured to drop nothing,
-// and of compaction, which drops all but each key's latest record.
-func losesRecords(action change.Action) bool {
-	stake := action.Stake
-	return stake != nil && (stake.Records == nil || *stake.Records > 0) || startsCompaction(action)
-}
+// losesRecords is true of compaction, and of every cut in retention, which is what has a stake here.
+// A cut that drops nothing when it is planned can drop everything by the time it is approved.
+func losesRecords(action change.Action) bool { return action.Stake != nil || startsCompaction(action) }
 
 // meaningDependsOn names what decides the effect of a config besides its own value.
 var meaningDependsOn = map[string][]string{

@@ -1,0 +1,88 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/wire"
+)
+
+const (
+	startsOver      = "readers lose their place, and start where their own settings say"
+	movesConnectors = "the connector goes on from another place, so it can repeat or skip data"
+	rewritesStorage = "records in Connect's own topics are written anew, and its workers go on from those"
+	changesAccess   = "clients can gain or lose access"
+)
+
+// actionRisks words what can go wrong with a step that has no figure. The planner has judged the risk; this only explains it.
+var actionRisks = map[change.ActionKind]string{
+	change.AddPartitions:       "a key's new records can go to another partition than its old ones",
+	change.DeleteGroup:         startsOver,
+	change.DeleteOffsets:       startsOver,
+	change.ResetConnector:      movesConnectors,
+	change.ImportOffsets:       movesConnectors,
+	change.RemoveSourceOffsets: movesConnectors,
+	change.RebuildOffsets:      rewritesStorage,
+	change.CopyConfigs:         rewritesStorage,
+	change.RestoreStorage:      rewritesStorage,
+	change.EmptyStatuses:       "Connect's recorded states are deleted, and its workers write them again when they start",
+	change.Grant:               changesAccess,
+	change.Revoke:              changesAccess,
+	change.CreateACL:           changesAccess,
+	change.DeleteACL:           changesAccess,
+}
+
+// configRisks is for settings that are dangerous in one direction.
+var configRisks = map[string]string{
+	change.ConfigPrefix + minInSync:               "a write is confirmed with fewer copies, so one failed broker can lose it",
+	change.ConfigPrefix + "delete.retention.ms":   "a slow reader can miss that a key was deleted",
+	change.ConfigPrefix + "min.compaction.lag.ms": "a key's older records can be dropped sooner",
+	change.ConfigPrefix + "max.compaction.lag.ms": "a key's older records are dropped sooner",
+	change.ConfigPrefix + "local.retention.ms":    "records leave the brokers' disks sooner",
+	change.ConfigPrefix + "local.retention.bytes": "records leave the brokers' disks sooner",
+}
+
+// risksOf words the dangers of a step that its stake does not measure.
+func risksOf(step *wire.Step) (risks []string) {
+	if risk := actionRisks[change.ActionKind(step.Action)]; risk != "" && step.Stake == nil {
+		return []string{risk}
+	}
+	for _, d := range step.Diff {
+		if risk := configRisks[d.Field]; risk != "" && lowers(d) {
+			risks = append(risks, risk)
+		}
+	}
+	if slices.ContainsFunc(step.Diff, allowsUncleanElection) {
+		risks = append(risks, "a replica that is behind can become the leader, which loses the records that it lacks")
+	}
+	return risks
+}
+
+// valueAfter is the value in force after a diff.
+func valueAfter(d wire.Diff) string {
+	if d.After == nil {
+		return orZero(d.Inherited)
+	}
+	return *d.After
+}
+
+// lowers is false for a negative value, which stands for "no limit" or "as another setting".
+func lowers(d wire.Diff) bool {
+	before, _ := topicconfig.Int(orZero(d.Before))
+	after, isNumber := topicconfig.Int(valueAfter(d))
+	return isNumber && after >= 0 && after < before
+}
+
+func allowsUncleanElection(d wire.Diff) bool {
+	return d.Field == change.ConfigPrefix+uncleanElection && valueAfter(d) == "true" && orZero(d.Before) != "true"
+}
+
+func addsCompaction(d wire.Diff) bool {
+	compacts := func(policy string) bool { return slices.Contains(topicconfig.List(policy), "compact") }
+	return d.Field == change.ConfigPrefix+cleanupPolicy && !compacts(orZero(d.Before)) && compacts(valueAfter(d))
+}
+
+func lowersReplication(d wire.Diff) bool {
+	return d.Field == change.FieldReplicationFactor && lowers(d)
+}
