@@ -53,10 +53,14 @@ func replyAbout[T any](c *call, status int, jsonType string, in change.Change, b
 	}
 	isLarge := len(in.Steps)+len(in.Plan.Operations)+len(in.Findings) > largeChange
 	if c.keep != nil {
-		return c.inTurn(isLarge, func() error {
+		keep := func() error {
 			c.keep(bodyOf(c.wireChange(in)))
 			return nil
-		})
+		}
+		if !isLarge {
+			return keep()
+		}
+		return c.inTurn(keep)
 	}
 	write := func(to io.Writer) error {
 		body := bodyOf(c.wireChange(in))
@@ -75,7 +79,7 @@ func replyAbout[T any](c *call, status int, jsonType string, in change.Change, b
 		})
 	}
 	packed := new(bytes.Buffer)
-	if err := c.inTurn(isLarge, func() error { return pack(packed, write) }); err != nil {
+	if err := c.inTurn(func() error { return pack(packed, write) }); err != nil {
 		return err
 	}
 	return c.stream(status, contentType, func(to io.Writer) error {
@@ -84,11 +88,8 @@ func replyAbout[T any](c *call, status int, jsonType string, in change.Change, b
 	})
 }
 
-// inTurn does the work for a large change when that has its turn, and for any other at once.
-func (c *call) inTurn(isLarge bool, work func() error) error {
-	if !isLarge {
-		return work()
-	}
+// inTurn does the work for a large change when that has its turn.
+func (c *call) inTurn(work func() error) error {
 	select {
 	case c.limits.largeReplies <- struct{}{}:
 		defer func() { <-c.limits.largeReplies }()

@@ -33,6 +33,7 @@ func TestFromATemplateToTheCatalogAndTheKafkaTab(t *testing.T) {
 	asked := template.Post(topics, object{
 		"name": topic, "partitions": 1, "owner": "payments", "description": "All orders", "labels": object{"tier": "gold", "note": "free text"},
 	}).Change(202)
+	apitest.Equal(t, "the link, without which the action leads to Backstage's own page", asked.Link, nil)
 	bearing(t, s, i.SignIn("user:development/guest", "group:default/approvers")).ApproveOnly(asked).Problem(403, "forbidden", "own credential")
 	dan := bearing(t, s, i.SignIn("user:default/dan", "group:default/approvers"))
 	dan.Approve(asked).Change(200)

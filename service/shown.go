@@ -12,13 +12,14 @@ import (
 // the request is answered with that change, and nothing is filed.
 type Shown struct {
 	Digest string // empty for the dry run that shows it
-	// MayDiffer takes another plan too, if an approver will read it. A reset to the end of a busy topic never has one plan twice.
-	MayDiffer bool
+	// OrRisk, if set, takes another plan too, if it has this risk and an approver will read it.
+	// A reset to the end of a busy topic never has one plan twice.
+	OrRisk change.Risk
 }
 
 // check refuses a plan that is not the one that was shown. A nil Shown takes any.
 func (s *Shown) check(c change.Change) error {
-	if s == nil || s.Digest == "" || s.Digest == c.Digest || s.MayDiffer && c.ApprovalsRequired > 0 {
+	if s == nil || s.Digest == "" || s.Digest == c.Digest || s.OrRisk == c.Risk && s.OrRisk != "" && c.ApprovalsRequired > 0 {
 		return nil
 	}
 	return problem.DigestMismatch.New("the cluster has changed since the plan was shown, so nothing was filed; read the new plan, and file it if you agree")

@@ -51,6 +51,10 @@ func TestFaultsStandBesideTheirFieldsInWordsForAPerson(t *testing.T) {
 		{"/new-topic?name=a&retention=6+months", "retention", "minutes, hours, days or weeks"},
 		{"/new-topic?name=a&retention=7", "retention", "minutes, hours, days or weeks"},
 		{"/new-topic?name=a&retention=1,5+days", "retention", "minutes, hours, days or weeks"},
+		{"/new-topic?name=a&retention=1.000+days", "retention", "minutes, hours, days or weeks"},
+		{"/new-topic?name=a&size_limit=1.000+MB", "size_limit", "thousands"},
+		{"/new-topic?name=a&configs=delete.retention.ms%3D6m", "configs", "minutes or months"},
+		{"/rebalance?throttle=50+Mb", "throttle", "bits"},
 		{"/new-topic?name=a&retention=0d", "retention", "as soon as it can"},
 		{"/new-topic?name=a&size_limit=10", "size_limit", "with its unit"},
 		{"/new-topic?name=a&min_in_sync=x", "min_in_sync", `This cannot be "x"`},
@@ -92,7 +96,9 @@ func TestAnEditAsksOnlyForWhatWasEdited(t *testing.T) {
 
 	r.kafka.Set("t", "retention.ms", "-1")
 	r.kafka.Set("t", "flush.ms", "9")
-	filed := form.Press(showPlan, "size_limit", "", "configs", "flush.ms=5\r\nmax.message.bytes=2MiB", "labels", "a=1").Press(file)
+	plan := form.Press(showPlan, "size_limit", "", "configs", "flush.ms=5\r\nmax.message.bytes=2MiB", "labels", "a=1")
+	apitest.Lacks(t, plan.URL.RawQuery, "description", "retention")
+	filed := plan.Press(file)
 	apitest.Equal(t, "the operations", r.operationsOf(t, filed),
 		`[{"op":"update","topic":"t","configs":{"max.message.bytes":"2097152"},"remove_configs":["segment.ms","retention.bytes"],"remove_labels":["b"]}]`)
 }
@@ -135,7 +141,13 @@ func TestAPlanThatHasChangedSinceItWasShownIsNotFiled(t *testing.T) {
 	r.kafka.Produce("notifications.email", 0, 1)
 	page = page.Press(file).Want(409, "362 records")
 	r.kafka.Produce("notifications.email", 0, 1)
-	page.Press(file).Want(200, "pending", "363 records")
+	page.Press(file).Want(200, "pending", "363 records", "not quite the one that you read")
+
+	page = r.requester.Open(cluster + "/topics/t/edit?preview&retention=90+days&partitions=2")
+	r.kafka.Set("t", "retention.ms", "4000000")
+	page = page.Press(file).Want(409, "medium risk")
+	r.kafka.Set("t", "retention.ms", "-1")
+	page.Press(file).Want(409, "high risk")
 }
 
 func TestABlockIsShownAndCanBeOverriddenWithAReason(t *testing.T) {

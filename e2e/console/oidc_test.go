@@ -61,6 +61,11 @@ func TestAProvidersAnswerIsChecked(t *testing.T) {
 		b.Open("/ui/").Follow(button).Want(401, c.says)
 		apitest.Equal(t, "signed in with "+c.says, isSignedIn(b), false)
 	}
+	provider.Present(issuer.Claims{"sub": "1", "email": "lee@example.com"}, nil)
+	provider.Fail("/userinfo", http.StatusForbidden)
+	apitest.NewBrowser(t, r.URL).Open("/ui/").Follow(button).Want(200, "have no role")
+	provider.Fail("/userinfo", http.StatusBadGateway) // it may hold the groups
+	apitest.NewBrowser(t, r.URL).Open("/ui/").Follow(button).Want(503, "not answering")
 	provider.Fail("/token", http.StatusBadGateway)
 	apitest.NewBrowser(t, r.URL).Open("/ui/").Follow(button).Want(503, "not answering", "Token")
 }

@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"html"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 )
@@ -161,4 +164,23 @@ func TestALongDiffHasAPageOfItsOwn(t *testing.T) {
 	page := r.approver.Open(path).Follow("Show all 24 rows")
 	apitest.Equal(t, "rows", page.Find(".diff tbody tr").Length(), 24)
 	page.Follow("All steps").Want(200, "a: create")
+}
+
+func TestWhatCouldNotBeCheckedIsNotShownAsSound(t *testing.T) {
+	r := start(t, apitest.Options{Cluster: connect})
+	proxy := apitest.NewProxy(t, r.kafka.Brokers)
+	proxy.Rewrite(kmsg.DescribeConfigs, func(response kmsg.Response) {
+		resources := response.(*kmsg.DescribeConfigsResponse).Resources
+		for i := range resources {
+			resources[i].ErrorCode = kerr.TopicAuthorizationFailed.Code
+			resources[i].Configs = nil
+		}
+	})
+	options := r.Options
+	options.Brokers = proxy.Brokers
+	b := r.requester.At(apitest.Start(t, options).URL)
+	b.Open(cluster+"/findings").Want(200, "not everything could be checked")
+	page := b.Open(cluster).Want(200, "not everything could be checked")
+	apitest.Equal(t, "the boxes", column(page, ".box[data-tone=unknown] p"), slices.Repeat([]string{"not fully checked"}, 3))
+	b.Open(cluster+"/topics/orders.created/edit").Want(200, "settings could not be read")
 }

@@ -172,9 +172,12 @@ func TestASignInSurvivesAnOutageOfTheDatabase(t *testing.T) {
 	}
 	database, proxy := testenv.ProxiedDatabase(t)
 	r := start(t, apitest.Options{Database: database})
+	inbox := r.requester.Open("/ui/")
 	proxy.Cut()
 	away := r.approver.Open(cluster).Want(503, "The database cannot be reached")
+	inbox.Press("Sign out").Want(503, "This browser is signed out")
 	proxy.Restore()
 	testenv.Eventually(t, "the page to be back", func() bool { return away.Follow("Try again").Status == 200 })
 	apitest.Equal(t, "signed in", isSignedIn(r.approver), true)
+	apitest.Equal(t, "signed in after signing out meanwhile", isSignedIn(r.requester), false)
 }

@@ -72,7 +72,8 @@ func (s *SignIns) WithLink(ctx context.Context, code string) (secret string, _ e
 	return s.WithToken(ctx, held.Token)
 }
 
-// Caller returns who is signed in, with the rights that they have now. Its problem is Unauthenticated if the sign-in has ended.
+// Caller returns who is signed in, with the rights that the config gives them now. A provider's groups are those of the sign-in.
+// Its problem is Unauthenticated if the sign-in has ended.
 func (s *SignIns) Caller(ctx context.Context, secret string) (access.Caller, error) {
 	box := forBrowser.box(secret)
 	sealed, found, err := s.store.SignIn(ctx, box.hash)

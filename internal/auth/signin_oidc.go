@@ -176,18 +176,28 @@ func (c *oidcClient) identify(ctx context.Context, tokens *oauth2.Token, nonce, 
 		return access.Identity{}, refuse("it was made for another sign-in")
 	}
 	// The standard lets a provider keep all but sub out of the ID token.
-	if userinfo != "" && (claim(claims, c.SubjectClaim) == nil || claim(claims, c.GroupsClaim) == nil) {
-		var more map[string]any
-		if err := getJSON(ctx, c.client, userinfo, tokens.AccessToken, &more); err != nil {
-			return access.Identity{}, c.away(err)
-		}
-		if more["sub"] != token.claims.Subject {
-			return access.Identity{}, refuse("its userinfo is about someone else")
-		}
-		maps.Copy(more, claims)
-		claims = more
+	named := claim(claims, c.SubjectClaim) != nil
+	if userinfo == "" || named && claim(claims, c.GroupsClaim) != nil {
+		return c.identity(claims)
 	}
-	return c.identity(claims)
+	var more map[string]any
+	switch err := getJSON(ctx, c.client, userinfo, tokens.AccessToken, &more); {
+	case err != nil && named && !isOutage(err):
+		return c.identity(claims) // it has no userinfo for us, and this person is in no group
+	case err != nil:
+		return access.Identity{}, c.away(err)
+	case more["sub"] != token.claims.Subject:
+		return access.Identity{}, refuse("its userinfo is about someone else")
+	}
+	maps.Copy(more, claims)
+	return c.identity(more)
+}
+
+// isOutage reports whether a failure of getJSON may pass.
+func isOutage(err error) bool {
+	_, unreached := errors.AsType[*url.Error](err)
+	refusal, _ := errors.AsType[statusError](err)
+	return unreached || refusal.status >= http.StatusInternalServerError || refusal.status == http.StatusTooManyRequests
 }
 
 // away keeps the cause for the log, since it can name inner addresses.

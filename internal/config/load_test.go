@@ -63,7 +63,8 @@ func patterns(t *testing.T, globs ...string) access.Patterns {
 
 func TestDefaults(t *testing.T) {
 	want := Config{
-		Listen:    "127.0.0.1:8080",
+		Listen:  "127.0.0.1:8080",
+		Console: true, SignInLifetime: 8 * time.Hour,
 		RateLimit: 500, Timing: Timing{Lease: 30 * time.Second, Poll: time.Second},
 		Clusters: []Cluster{{
 			Name: "prod", Brokers: []string{"kafka:9092"},
@@ -122,7 +123,8 @@ clusters:
   - <<: *one
     name: two
     brokers: ${BROKERS}
-`, Config{Listen: ":9090", PublicURL: "http://example.com/topics", RateLimit: 500, Timing: Timing{2 * time.Second, 50 * time.Millisecond}, Clusters: []Cluster{one, two}})
+`, Config{
+		Console: true, SignInLifetime: 8 * time.Hour, Listen: ":9090", PublicURL: "http://example.com/topics", RateLimit: 500, Timing: Timing{2 * time.Second, 50 * time.Millisecond}, Clusters: []Cluster{one, two}})
 }
 
 func TestExpand(t *testing.T) {

@@ -97,7 +97,9 @@ type Step struct {
 	Error    *string   `json:"error"`
 	Diff     []Diff    `json:"diff"`
 	Stake    *Stake    `json:"stake,omitempty"`
-	// It costs records that nothing can bring back: a delete, a purge, an abort, compaction, or a cut in retention.
+	// The topics that it bears on besides, such as those of a group or a grant. Prefixes are left out.
+	OtherTopics []string `json:"other_topics,omitempty"`
+	// It costs records that nothing can bring back: a delete, a purge, an abort, compaction, a cut in retention, or a rebuild in place.
 	LosesData bool `json:"loses_data,omitempty"`
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 )
@@ -137,6 +138,11 @@ func fromStep(step change.Step, action change.Action, summary string) Step {
 		Error:            Optional(step.Error),
 		Diff:             fromDiff(action.Diff),
 		Stake:            fromStake(action.Stake),
+	}
+	for _, topic := range action.Topics {
+		if topic != action.Topic && !strings.HasSuffix(topic, "*") {
+			out.OtherTopics = append(out.OtherTopics, topic)
+		}
 	}
 	if resource := fromRef(action.Ref()); resource != nil {
 		out.Resource = *resource

@@ -100,3 +100,11 @@ func (c *Console) requestAddress(cluster, reason string, operations ...wire.Oper
 	query := url.Values{"operations": {string(encoded)}, "reason": {reason}, previewParameter: {"true"}}
 	return withQuery(c.path("clusters", cluster, "request"), query)
 }
+
+// publicURL is the service's address as the browser sees it. Whoever forges X-Forwarded-Proto only sends their own browser to https.
+func (v *visit) publicURL() string {
+	if rest, plain := strings.CutPrefix(v.call.PublicURL(), "http:"); plain && v.r.Header.Get("X-Forwarded-Proto") == "https" {
+		return "https:" + rest
+	}
+	return v.call.PublicURL()
+}

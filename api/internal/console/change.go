@@ -43,19 +43,30 @@ type endingForm struct {
 	Reason   *field
 }
 
+// What a requester is told on the change that their form has led to.
+const (
+	filedBefore = "filed-before"
+	planDiffers = "plan-differs"
+)
+
+var filingNotices = map[string]string{
+	filedBefore: "You have filed this before, so it was not filed again, and keeps its first reason.",
+	planDiffers: "The cluster moved on again, so this plan is not quite the one that you read. Cancel it if you do not agree.",
+}
+
 func showChange(v *visit) error {
 	c, err := getChange.get(v, nil, v.call.Param("id"))
 	if err != nil {
 		return err
 	}
 	content := v.changePage(c)
-	if v.query.Has(filedBeforeParameter) {
-		content.Notice = "You have filed this before, so it was not filed again, and keeps its first reason."
+	if v.caller.Is(c.RequestedBy) {
+		content.Notice = filingNotices[v.query.Get("notice")]
 	}
-	return v.showChange(content, 0)
+	return v.answerWithChange(content, 0)
 }
 
-func (v *visit) showChange(content *changePage, status int) error {
+func (v *visit) answerWithChange(content *changePage, status int) error {
 	return v.show("change", frame{Title: arrows(content.Summary), Section: "changes", Status: status}, content)
 }
 

@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -19,7 +18,7 @@ func decide(v *visit) error {
 		return err
 	}
 	decision := change.Decision(sent.Get("decision"))
-	refused := v.send(decision, before)
+	refused := v.passOn(decision, before)
 	if refused == nil {
 		return v.redirect(v.path("changes", id))
 	}
@@ -27,17 +26,17 @@ func decide(v *visit) error {
 	if err != nil {
 		return refused
 	}
-	if v.hasDecided(decision, now) { // as after a double click
+	if problem.ChangeNotPending.Is(refused) && v.hasDecided(decision, now) { // as after a double click
 		return v.redirect(v.path("changes", id))
 	}
 	p, _ := v.call.Explain(refused)
 	content := v.changePage(now)
 	content.showRefusal(p, sent)
-	return v.showChange(content, p.Status)
+	return v.answerWithChange(content, p.Status)
 }
 
-// send checks the form's own fields, and asks the API.
-func (v *visit) send(decision change.Decision, c wire.Change) error {
+// passOn checks the form's own fields, and asks the API.
+func (v *visit) passOn(decision change.Decision, c wire.Change) error {
 	sent, request := v.r.PostForm, Request{Params: []string{*c.ID}}
 	if decision == change.Approve {
 		if err := checkApproval(c, sent); err != nil {
@@ -85,19 +84,15 @@ func fieldFault(name, detail string) error {
 	return problem.Of([]problem.Fault{{Kind: problem.Invalid, Parameter: name, Detail: detail}})
 }
 
-// hasDecided reports whether the change shows this very decision of the caller's.
+// hasDecided reports whether the change is already where the decision would put it.
 func (v *visit) hasDecided(decision change.Decision, c wire.Change) bool {
-	endedBy := func(state change.State) bool {
-		by := change.ByWhom(string(state), v.caller.Subject, "")
-		return c.State == string(state) && (orZero(c.Detail) == by || strings.HasPrefix(orZero(c.Detail), by+": "))
-	}
-	switch decision {
+	switch state := change.State(c.State); decision {
 	case change.Approve:
 		return slices.ContainsFunc(c.Approvals, func(a wire.Approval) bool { return v.caller.Is(a.By) })
 	case change.Reject:
-		return endedBy(change.Rejected)
+		return state == change.Rejected
 	default:
-		return endedBy(change.Cancelled)
+		return state == change.Cancelled || decision == change.Abandon && state == change.Failed
 	}
 }
 

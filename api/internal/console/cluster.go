@@ -3,12 +3,8 @@ package console
 import (
 	"html/template"
 	"net/url"
-	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
@@ -84,7 +80,9 @@ func (v *visit) addParts(content *clusterPage) error {
 	if err != nil {
 		return err
 	}
-	content.Connect, err = v.pictures.render(v, "connect-picture", wire.Each(connect.Items, v.connectPicture)...)
+	checked := !findings.Stale && len(findings.Unknown) == 0
+	pictures := wire.Each(connect.Items, func(c wire.ConnectClusterSummary) connectPicture { return v.connectPicture(c, checked) })
+	content.Connect, err = v.pictures.render(v, "connect-picture", pictures...)
 	return err
 }
 
@@ -114,50 +112,4 @@ func newBrokerRows(cluster string, brokers []wire.BrokerState) []brokerRow {
 		}
 		return row
 	})
-}
-
-// connectPicture is a Connect cluster above the three topics that it lives on.
-type connectPicture struct {
-	Name       string
-	Group      string
-	Connectors string
-	Topics     [3]storageBox
-}
-
-type storageBox struct {
-	Role  string // configs, offsets or status
-	Topic link
-	Shape string
-	Tone  string // the worst finding's severity, or else sound or unknown
-	State string // the same in words, since a colour alone does not reach everyone
-}
-
-func (v *visit) connectPicture(c wire.ConnectClusterSummary) connectPicture {
-	picture := connectPicture{Name: c.Name, Group: orZero(c.GroupID), Connectors: v.path("clusters", v.cluster(), "connectors")}
-	for place, kind := range []cluster.Kind{cluster.ConnectConfigs, cluster.ConnectOffsets, cluster.ConnectStatus} {
-		box := storageBox{Role: strings.TrimPrefix(string(kind), "connect-"), Tone: unknown, State: "not known"}
-		if i := slices.IndexFunc(c.StorageTopics, func(t wire.ConnectTopic) bool { return t.Kind == string(kind) }); i >= 0 {
-			v.fillBox(&box, c.StorageTopics[i], c.Findings)
-		}
-		picture.Topics[place] = box
-	}
-	return picture
-}
-
-func (v *visit) fillBox(box *storageBox, topic wire.ConnectTopic, findings []wire.Finding) {
-	box.Topic.Text = topic.Name
-	if !topic.Exists {
-		box.Tone = string(change.Error)
-		box.State = "does not exist"
-		return
-	}
-	box.Topic.To = v.path("clusters", v.cluster(), "topics", topic.Name)
-	box.Shape = plural(topic.Partitions, "partition") + ", " + plural(topic.ReplicationFactor, "replica")
-	box.Tone = "sound"
-	box.State = "no findings"
-	// They come worst first.
-	if i := slices.IndexFunc(findings, func(f wire.Finding) bool { return orZero(f.Topic) == topic.Name }); i >= 0 {
-		box.Tone = findings[i].Severity
-		box.State = findings[i].Severity + ": " + findings[i].Code
-	}
 }

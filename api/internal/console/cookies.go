@@ -10,8 +10,7 @@ const signInCookie = "topicgate_sign_in"
 
 // cookie returns one of ours without its value. It is Lax, so that a link from a chat opens signed in.
 func (v *visit) cookie(name string) *http.Cookie {
-	// A forged X-Forwarded-Proto can only keep the forger's own cookie off plain HTTP.
-	secure := strings.HasPrefix(v.call.PublicURL(), "https:") || v.r.Header.Get("X-Forwarded-Proto") == "https"
+	secure := strings.HasPrefix(v.publicURL(), "https:")
 	cookie := &http.Cookie{Name: name, Path: v.root, HttpOnly: true, Secure: secure, SameSite: http.SameSiteLaxMode}
 	// With this prefix no other host of the domain can plant one. It takes the whole host, so it is not for a service under a path.
 	if secure && v.root == "/ui" {

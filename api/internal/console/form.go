@@ -33,9 +33,12 @@ type form struct {
 // formBuilder returns a form whose fields hold their first values.
 type formBuilder func(*visit) (*form, error)
 
-// newForm returns an empty form for the page's cluster. It reads the cluster, so that nobody fills in a form for one that is not there.
+// newForm returns an empty form for the page's cluster. It reads the cluster, so that nobody fills in a form for one that is not there, or takes no change.
 func (v *visit) newForm(title, tab string) (*form, error) {
 	cluster, err := getCluster.get(v, nil, v.cluster())
+	if cluster.ReadOnly {
+		err = problem.ReadOnly.New("the cluster %s is read-only here, so nothing can be asked for", cluster.Name)
+	}
 	back := link{Text: "Back to " + cluster.Name, To: v.path("clusters", cluster.Name)}
 	return &form{Title: title, Cluster: cluster.Name, Tab: tab, Leave: back}, err
 }
@@ -57,6 +60,23 @@ func (f *form) fill(values url.Values) {
 			input.Was = new(tidy(values.Get(wasPrefix + input.Name)))
 		}
 	}
+}
+
+// editedOnly leaves out the fields that are as the form began, so that an address stays short whatever a topic's description holds.
+// The script does the same.
+func editedOnly(sent url.Values) url.Values {
+	edited := url.Values{}
+	for name, values := range sent {
+		was := wasPrefix + name
+		if strings.HasPrefix(name, wasPrefix) || values[0] == sent.Get(was) {
+			continue
+		}
+		edited[name] = values
+		if sent.Has(was) {
+			edited[was] = sent[was]
+		}
+	}
+	return edited
 }
 
 // blame says which field gives a member of the operation that is asked for next, so that the API's faults there show beside it.

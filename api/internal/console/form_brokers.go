@@ -70,6 +70,9 @@ func (f *field) rate(in *form) *wire.Rate {
 	if strings.Trim(f.Value, "0123456789.,") == "" {
 		f.fail(`Add a unit, such as "50 MiB"`)
 	}
+	if strings.HasSuffix(strings.TrimSuffix(f.Value, "/s"), "b") {
+		f.fail(`A small b could mean bits. Give bytes, such as "50 MB"`)
+	}
 	in.blame(f, "throttle")
 	return new(wire.Rate(f.Value))
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
@@ -19,29 +18,9 @@ import (
 const (
 	previewParameter = "preview"
 	// onceParameter is random. With the operations it makes the idempotency key, so one address files one change at most.
-	onceParameter        = "once"
-	overrideParameter    = "override"
-	filedBeforeParameter = "filed_before"
+	onceParameter     = "once"
+	overrideParameter = "override"
 )
-
-type previewPage struct {
-	Form   *form
-	Change wire.Change
-	Plan   planView
-	Edit   string // leads back to the fields
-
-	Action    string
-	Button    string
-	Awaited   []string
-	Reason    *field
-	MayDiffer bool
-	Trouble   string
-
-	Blocks   []findingRow
-	Override string // leads to the same request with its blocks overridden
-	Filed    string // leads to the change that this address has filed
-	Again    string
-}
 
 // showForm shows the fields, or the plan once they are sent.
 func showForm(build formBuilder) page {
@@ -94,87 +73,13 @@ func (v *visit) submit(f *form, options wire.ChangeOptions, shown service.Shown)
 	})
 }
 
-// preview shows the plan, with the button that files it. refused is why the last press of that filed nothing.
-func (v *visit) preview(f *form, reason string, refused *problem.Problem) error {
-	// An override is planned only with a reason, which the person gives on this page.
-	planned, err := v.submit(f, wire.ChangeOptions{DryRun: true, Reason: "a preview"}, service.Shown{})
-	content := &previewPage{Form: f, Change: planned, Action: v.here(v.query), Reason: v.reasonField(reason)}
-	if len(f.Fields) > 0 {
-		content.Edit = v.hereWith(previewParameter, "", overrideParameter, "")
-	}
-	status := http.StatusOK
-	switch p := problem.As(err); {
-	case p != nil && p.Kind == problem.Blocked:
-		v.addBlocks(content, p)
-		status = p.Status
-	case p != nil && p.Status < http.StatusInternalServerError && p.Kind != problem.ClusterNotFound:
-		v.call.Explain(err)
-		f.showRefusal(p)
-		return v.showFields(f, p.Status)
-	case err != nil:
-		return err
-	case planned.ID != nil:
-		content.Filed = v.path("changes", *planned.ID)
-		if !change.State(planned.State).Open() {
-			content.Again = v.hereWith(onceParameter, "")
+// toPreview answers a form's fields with the address of their plan. That takes no sign-in, so one that has ended loses nothing that was typed.
+func toPreview(otherwise page) page {
+	return func(v *visit) error {
+		if !v.r.PostForm.Has(previewParameter) {
+			return otherwise(v)
 		}
-	default:
-		v.addPlan(content)
-	}
-	if refused != nil && err == nil {
-		status = refused.Status
-		content.showRefusal(refused)
-	}
-	return v.show("preview", frame{Title: f.Title, Cluster: f.Cluster, Tab: f.Tab, Status: status}, content)
-}
-
-func (v *visit) reasonField(reason string) *field {
-	f := &field{Name: "reason", Label: "Reason", Hint: "For the approver and the history.", Lines: true, Value: reason}
-	if v.query.Has(overrideParameter) {
-		f.Required = true
-		f.Hint = "Say why the guard does not apply."
-	}
-	return f
-}
-
-func (v *visit) addPlan(content *previewPage) {
-	planned := content.Change
-	content.Plan = v.planView(planned)
-	content.Awaited = awaited(planned.Awaiting)
-	switch {
-	case planned.State == string(change.Unchanged):
-	case len(planned.Awaiting) == 0:
-		content.Button = "File and apply"
-	default:
-		content.Button = "File for approval"
-	}
-}
-
-func (v *visit) addBlocks(content *previewPage, p *problem.Problem) {
-	v.call.Explain(p)
-	shown := p.Blocks[:min(len(p.Blocks), findingsPerPage)]
-	content.Blocks = v.findingRowsOf(content.Form.Cluster, wire.FromFindings(shown), false)
-	if len(shown) == 0 {
-		content.Trouble = p.Detail
-	}
-	// Nobody overrides a block that they have not been shown.
-	if len(shown) == 0 || slices.ContainsFunc(p.Blocks, func(f change.Finding) bool { return f.Final }) {
-		return
-	}
-	query := v.r.URL.Query()
-	for _, block := range shown {
-		query.Add(overrideParameter, block.Key())
-	}
-	content.Override = v.here(query)
-}
-
-func (content *previewPage) showRefusal(p *problem.Problem) {
-	content.Trouble = p.Detail
-	content.MayDiffer = p.Kind == problem.DigestMismatch
-	for _, fault := range p.Faults {
-		if fault.Parameter == "reason" {
-			content.Reason.fail(fault.Detail)
-		}
+		return v.redirect(v.here(editedOnly(v.r.PostForm)))
 	}
 }
 
@@ -194,7 +99,8 @@ func fileForm(build formBuilder) page {
 			return v.showFields(f, http.StatusUnprocessableEntity)
 		}
 		reason := tidy(sent.Get("reason"))
-		filed, err := v.submit(f, wire.ChangeOptions{Reason: reason}, service.Shown{Digest: sent.Get("digest"), MayDiffer: sent.Has("may_differ")})
+		shown := service.Shown{Digest: sent.Get("digest"), OrRisk: change.Risk(sent.Get("or_risk"))}
+		filed, err := v.submit(f, wire.ChangeOptions{Reason: reason}, shown)
 		if p := problem.As(err); p != nil && p.Status < http.StatusInternalServerError {
 			return v.preview(f, reason, p)
 		} else if err != nil {
@@ -204,7 +110,9 @@ func fileForm(build formBuilder) page {
 		case filed.ID == nil: // there is nothing left to change
 			return v.preview(f, reason, nil)
 		case filed.Reason != reason:
-			return v.redirect(v.path("changes", *filed.ID) + "?" + filedBeforeParameter)
+			return v.redirect(v.path("changes", *filed.ID) + "?notice=" + filedBefore)
+		case filed.Digest != shown.Digest:
+			return v.redirect(v.path("changes", *filed.ID) + "?notice=" + planDiffers)
 		}
 		return v.redirect(v.path("changes", *filed.ID))
 	}

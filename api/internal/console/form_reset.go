@@ -15,6 +15,9 @@ func resetForm(v *visit) (*form, error) {
 		return nil, err
 	}
 	f.Intro = "Stop the group's members first: Kafka moves no offsets under a running group."
+	if name := v.query.Get("group"); name != "" {
+		f.Leave = link{Text: "Back to " + name, To: v.path("clusters", f.Cluster, "groups", name)}
+	}
 	group := f.add(field{Name: "group", Label: "Group", Required: true})
 	topic := f.add(field{Name: "topic", Label: "Topic", Required: true})
 	to := f.add(field{Name: "to", Label: "Move to", Required: true, Choices: []choice{

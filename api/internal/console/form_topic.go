@@ -123,6 +123,11 @@ func (t topicFields) addConfigs(f *form, op *wire.Operation) {
 		if own := t.configs[key]; own != nil {
 			t.otherConfigs.fail("Give " + key + " under " + strings.ToLower(own.Label) + ", above")
 		}
+		if length, isSpan := span(value); isSpan && strings.HasSuffix(key, ".ms") {
+			value = length
+		} else if bareMinutes.MatchString(value) && strings.HasSuffix(key, ".ms") {
+			t.otherConfigs.fail(`In ` + key + `, an "m" could be minutes or months. Write it out`)
+		}
 		op.Configs[key] = wire.ConfigValue(value)
 	}
 	for _, key := range []string{retentionMs, retentionBytes, cleanupPolicy, minInSync} {
@@ -170,6 +175,9 @@ func editTopicForm(v *visit) (*form, error) {
 		return nil, err
 	}
 	f.Intro = "Only what you change here is asked for."
+	if topic.Configs == nil {
+		f.Intro += " The topic's settings could not be read, so their fields are empty whatever it has."
+	}
 	settings := addTopicFields(f)
 	settings.startFrom(topic)
 	f.read = func() { f.ask(settings.operation(f, change.OpUpdate, name)) }

@@ -43,7 +43,10 @@ func (f *field) numbers(text string) (numbers []int32) {
 }
 
 var (
-	spanPattern = regexp.MustCompile(`^([0-9][0-9.]*|[0-9]{1,3}(?:,[0-9]{3})+) *([a-z]*)$`)
+	spanPattern = regexp.MustCompile(`^([0-9]+(?:\.[0-9]{1,2})?|[0-9]{1,3}(?:,[0-9]{3})+) *([a-z]*)$`)
+	// To half the world, 1.000 is a thousand.
+	pointedThousands = regexp.MustCompile(`\.[0-9]{3}`)
+	bareMinutes      = regexp.MustCompile(`^[0-9.]+ *m$`)
 	// "m" is left out, since people write it for months too. As a retention, that slip would cost a topic its records.
 	spanUnits = map[string]string{
 		"millisecond": "ms", "ms": "ms",
@@ -79,7 +82,7 @@ func (f *field) retention() string {
 	}
 	length, ok := span(f.Value)
 	switch {
-	case !ok && length != "" && strings.HasSuffix(strings.ToLower(f.Value), "m"):
+	case bareMinutes.MatchString(strings.ToLower(f.Value)):
 		f.fail(`An "m" could be minutes or months. Write it out, such as "6 minutes" or "180 days"`)
 	case !ok:
 		f.fail(`Give a number with minutes, hours, days or weeks, such as "30 days", or write "unlimited"`)
@@ -94,8 +97,8 @@ func (f *field) sizeLimit() string {
 	if isUnlimited(f.Value) {
 		return "-1"
 	}
-	if !strings.HasSuffix(strings.ToUpper(f.Value), "B") || !strings.ContainsAny(f.Value, "123456789") {
-		f.fail(`Give a size above zero with its unit, such as "10 GiB", or write "unlimited"`)
+	if !strings.HasSuffix(strings.ToUpper(f.Value), "B") || !strings.ContainsAny(f.Value, "123456789") || pointedThousands.MatchString(f.Value) {
+		f.fail(`Give a size above zero with its unit and no separator of thousands, such as "10 GiB", or write "unlimited"`)
 	}
 	return f.Value
 }

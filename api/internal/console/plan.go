@@ -12,6 +12,7 @@ import (
 const (
 	stepsPerPage    = 20
 	findingsPerPage = 20
+	linksInStep     = 8
 	// A step among others shows this much of its diff, and leads to a page of its own for the rest.
 	rowsInStep  = 12
 	rowsPerPage = 200
@@ -33,6 +34,8 @@ type planView struct {
 	WorstFirst bool
 	AllSteps   string // leads back from the page of one step
 
+	NoUndo       bool
+	WorstFinding wire.Finding
 	FindingCount int
 	Findings     []findingRow
 	FindingPager pager
@@ -42,16 +45,6 @@ type total struct {
 	Action    string
 	Count     int
 	LosesData bool
-}
-
-type stepView struct {
-	wire.Step
-	Number   int
-	Links    []link
-	Stakes   []stakeLine
-	Rows     []diffRow
-	RowPager pager
-	More     link // to the rest of the diff
 }
 
 func (v *visit) planView(c wire.Change) planView {
@@ -88,6 +81,11 @@ func (v *visit) planView(c wire.Change) planView {
 		view.Steps = append(view.Steps, v.stepView(c, i, alone))
 	}
 	view.FindingCount = len(c.Findings)
+	if len(c.Findings) > 0 {
+		view.WorstFinding = c.Findings[0] // they come worst first
+	}
+	state := change.State(c.State)
+	view.NoUndo = len(c.Undo) == 0 && c.Risk != string(change.Low) && (state == change.Planned || state.Waiting())
 	var findings []wire.Finding
 	findings, view.FindingPager = cut(v, "findings", c.Findings, findingsPerPage)
 	view.Findings = v.findingRowsOf(c.Cluster, findings, false)
@@ -126,46 +124,6 @@ func totalsOf(steps []wire.Step) (totals []total) {
 	}
 	safe := slices.DeleteFunc(slices.Clone(totals), func(t total) bool { return t.LosesData })
 	return append(slices.DeleteFunc(totals, func(t total) bool { return !t.LosesData }), safe...)
-}
-
-func (v *visit) stepView(c wire.Change, i int, alone bool) stepView {
-	step := c.Steps[i]
-	view := stepView{Step: step, Number: i + 1, Links: v.stepLinks(c.Cluster, step)}
-	if step.LosesData && len(view.Links) > 0 {
-		last := view.Links[len(view.Links)-1]
-		view.Links = append(view.Links, link{Text: "its readers", To: last.To + "#readers"})
-	}
-	if len(c.Steps) > 1 { // otherwise they are those of the change, which stand above
-		view.Stakes = stakeLines(c.Steps[i : i+1])
-	}
-	diff := step.Diff
-	if alone {
-		diff, view.RowPager = cut(v, "rows", diff, rowsPerPage)
-	} else if len(diff) > rowsInStep {
-		view.More = link{Text: "Show all " + plural(len(diff), "row"), To: v.hereWith("step", strconv.Itoa(i+1)) + "#steps"}
-		diff = diff[:rowsInStep]
-	}
-	view.Rows = wire.Each(diff, newDiffRow)
-	return view
-}
-
-// stepLinks leads to what a step writes, and to its topic. A topic that the step has yet to create, or has deleted, has no page.
-func (v *visit) stepLinks(cluster string, step wire.Step) (links []link) {
-	applied := step.State == string(change.StepApplied)
-	if step.Action == string(change.Create) && !applied || step.Action == string(change.Delete) && applied {
-		return nil
-	}
-	own := v.resourceLink(cluster, &step.Resource)
-	if own.To != "" {
-		links = append(links, own)
-	}
-	if step.Topic != nil {
-		topic := link{Text: *step.Topic, To: v.path("clusters", cluster, "topics", *step.Topic)}
-		if topic.To != own.To {
-			links = append(links, topic)
-		}
-	}
-	return links
 }
 
 type forecastView struct {

@@ -47,7 +47,7 @@ var partitionLabels = map[string]string{
 
 func fieldLabel(field string) string {
 	if place, ok := change.ParseOffsetField(field); ok {
-		return place.Topic + ", partition " + strconv.Itoa(int(place.Partition))
+		return "offset in " + place.Topic + ", partition " + strconv.Itoa(int(place.Partition))
 	}
 	prefix, rest, dotted := strings.Cut(field, ".")
 	switch prefix += "."; {
@@ -87,6 +87,8 @@ func configValue(key, raw string) value {
 	shown := topicconfig.Display(key, raw)
 	amount, _ := topicconfig.Int(raw)
 	switch digits := strings.TrimRight(shown, "KMGTPEiB"); {
+	case amount == -2 && strings.HasPrefix(key, "local."):
+		shown = "as " + strings.TrimPrefix(key, "local.")
 	case shown == raw && amount == math.MaxInt64:
 		shown = "unlimited"
 	case shown == raw && amount > 0 && strings.HasSuffix(key, ".bytes"):

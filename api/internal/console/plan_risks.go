@@ -15,7 +15,7 @@ const (
 	changesAccess   = "clients can gain or lose access"
 )
 
-// actionRisks words what can go wrong with a step that has no figure. The planner has judged the risk; this only explains it.
+// actionRisks words what can go wrong with a step of high risk. The planner has judged the risk; this only explains it.
 var actionRisks = map[change.ActionKind]string{
 	change.AddPartitions:       "a key's new records can go to another partition than its old ones",
 	change.DeleteGroup:         startsOver,
@@ -23,10 +23,11 @@ var actionRisks = map[change.ActionKind]string{
 	change.ResetConnector:      movesConnectors,
 	change.ImportOffsets:       movesConnectors,
 	change.RemoveSourceOffsets: movesConnectors,
-	change.RebuildOffsets:      rewritesStorage,
+	change.RebuildOffsets:      "each key's newest offset is written anew, and all older records of the topic are deleted",
 	change.CopyConfigs:         rewritesStorage,
 	change.RestoreStorage:      rewritesStorage,
-	change.EmptyStatuses:       "Connect's recorded states are deleted, and its workers write them again when they start",
+	change.EmptyStatuses:       "Connect's recorded states and traces are deleted, and its workers write them again when they start",
+	change.AbortTransaction:    "a transaction that is still live is aborted in all its partitions, and the figure counts only this one",
 	change.Grant:               changesAccess,
 	change.Revoke:              changesAccess,
 	change.CreateACL:           changesAccess,
@@ -45,7 +46,7 @@ var configRisks = map[string]string{
 
 // risksOf words the dangers of a step that its stake does not measure.
 func risksOf(step *wire.Step) (risks []string) {
-	if risk := actionRisks[change.ActionKind(step.Action)]; risk != "" && step.Stake == nil {
+	if risk := actionRisks[change.ActionKind(step.Action)]; risk != "" {
 		return []string{risk}
 	}
 	for _, d := range step.Diff {

@@ -52,7 +52,7 @@ func records(n int64) string { return plural(n, "record") }
 // stakes is the stakes of any number of steps together.
 type stakes struct {
 	lostRecords, lostBytes, freed sum
-	lossIsEstimate                bool
+	loses, lossIsEstimate         bool
 	freedPrecisions               []string
 	replayed, skipped, copied     sum
 	compacted, fewerCopies, risks []string
@@ -65,8 +65,9 @@ type stakes struct {
 func (all *stakes) add(step *wire.Step) {
 	s, action := step.Stake, change.ActionKind(step.Action)
 	moves := action == change.Reassign || action == change.MoveReplicas
+	all.loses = all.loses || step.LosesData
 	if step.Risk == string(change.High) {
-		all.addRisks(step, s != nil && !moves)
+		all.addRisks(step, s != nil && (s.Replayed != nil || step.LosesData))
 	}
 	switch {
 	case s == nil:
@@ -76,7 +77,7 @@ func (all *stakes) add(step *wire.Step) {
 	case s.Replayed != nil:
 		all.replayed.add(s.Replayed)
 		all.skipped.add(s.Skipped)
-	default:
+	case step.LosesData:
 		all.lostRecords.add(s.Records)
 		all.lostBytes.add(s.Bytes)
 		all.lossIsEstimate = all.lossIsEstimate || action == change.SetConfigs // a cut in size takes records to be alike
@@ -139,9 +140,9 @@ func stakeLines(steps []wire.Step) (lines []stakeLine) {
 	add(all.lostRecords.used(), "Lost for good", all.lost(), true)
 	add(len(all.compacted) > 0, "Compacted away", "all but each key's latest record in "+some(all.compacted, namesInLine), true)
 	add(len(all.fewerCopies) > 0, "Fewer copies", some(all.fewerCopies, namesInLine), true)
-	add(len(all.risks) > 0, "The risk", strings.Join(distinct(all.risks), "; "), false)
+	add(len(all.risks) > 0, "The risk", strings.Join(distinct(all.risks), "; "), all.loses && !all.lostRecords.used())
 	add(all.unmeasured > 0, "Not measured", "the high risk of "+plural(all.unmeasured, "step")+", for which Kafka has no figure", true)
-	add(all.skipped.used(), "Never delivered", all.skipped.words(records), all.skipped.total > 0)
+	add(all.skipped.total > 0 || all.skipped.unknown > 0, "Never delivered", all.skipped.words(records), true)
 	add(all.replayed.used(), "Delivered again", all.replayed.words(records), false)
 	add(len(all.readers) > 0, "Used by", some(distinct(all.readers), namesInLine), false)
 	add(!all.lastWrite.IsZero(), "Last write seen", ago(all.lastWrite), false)
@@ -163,7 +164,7 @@ func (all *stakes) lost() string {
 		if all.lostBytes.unknown == 0 {
 			text += " (" + strings.ReplaceAll(units.FormatBytes(all.lostBytes.total), " ", "\u00a0") + ")"
 		}
-		return text
+		return text + " when planned"
 	})
 }
 

@@ -36,6 +36,7 @@ func (c *Console) parseTemplates() templates {
 		"arrows":   arrows,
 		"spaced":   spaced,
 		"join":     joinAny,
+		"positive": positive,
 		"percent":  percent,
 	}).ParseFS(templateFiles, "templates/parts/*.html"))
 	all := templates{"": shared}

@@ -35,10 +35,10 @@ type loginPage struct {
 	Fault     string
 }
 
-func showLogin(v *visit) error { return v.showLogin(v.query.Get("next"), nil) }
+func showLogin(v *visit) error { return v.askToSignIn(v.query.Get("next"), nil) }
 
-// showLogin also shows why an attempt has failed, if one has.
-func (v *visit) showLogin(next string, failure error) error {
+// askToSignIn also shows why an attempt has failed, if one has.
+func (v *visit) askToSignIn(next string, failure error) error {
 	content := loginPage{Next: v.ownAddress(next)}
 	for _, provider := range v.signIns.Providers() {
 		query := url.Values{"provider": {provider.Key}, "next": {content.Next}}
@@ -64,7 +64,7 @@ func (v *visit) enter(secret, next string, err error) error {
 		err = v.endSignIn()
 	}
 	if err != nil {
-		return v.showLogin(next, err)
+		return v.askToSignIn(next, err)
 	}
 	v.setCookie(signInCookie, secret, v.signIns.Lifetime())
 	return v.redirect(v.ownAddress(next))
@@ -89,10 +89,11 @@ func signInWithLink(v *visit) error {
 }
 
 func signOut(v *visit) error {
-	if err := v.endSignIn(); err != nil {
-		return err
-	}
 	v.clearCookie(signInCookie)
+	if err := v.endSignIn(); err != nil {
+		p, _ := v.call.Explain(err)
+		return v.askToSignIn("", p.New("this browser is signed out, but the sign-in could not be ended, and lasts until it expires: %s", p.Detail).Because(err))
+	}
 	return v.redirect(v.path("login") + "?out")
 }
 
@@ -102,13 +103,13 @@ type attempt struct {
 	Next string
 }
 
-func (v *visit) callback() string { return v.call.PublicURL() + "/ui/login/callback" }
+func (v *visit) callback() string { return v.publicURL() + "/ui/login/callback" }
 
 func beginSignIn(v *visit) error {
 	next := v.ownAddress(v.query.Get("next"))
 	address, begun, err := v.signIns.Begin(v.r.Context(), v.query.Get("provider"), v.callback())
 	if err != nil {
-		return v.showLogin(next, err)
+		return v.askToSignIn(next, err)
 	}
 	if len(next) > longestReturn {
 		next, _, _ = strings.Cut(next, "?")
@@ -123,11 +124,11 @@ func finishSignIn(v *visit) error {
 	var begun attempt
 	kept, err := base64.RawURLEncoding.DecodeString(v.cookieValue(attemptCookie + state))
 	if err != nil || json.Unmarshal(kept, &begun) != nil || begun.State != state {
-		return v.showLogin("", problem.Unauthenticated.New("this sign-in was not begun in this browser, or took too long; sign in again"))
+		return v.askToSignIn("", problem.Unauthenticated.New("this sign-in was not begun in this browser, or took too long; sign in again"))
 	}
 	v.clearCookie(attemptCookie + state)
 	if refusal := v.query.Get("error"); refusal != "" {
-		return v.showLogin(begun.Next, problem.Unauthenticated.New("the provider did not sign you in, and answered %s; try again, or ask its admin",
+		return v.askToSignIn(begun.Next, problem.Unauthenticated.New("the provider did not sign you in, and answered %s; try again, or ask its admin",
 			problem.Quote(refusal)))
 	}
 	secret, err := v.signIns.Finish(v.r.Context(), begun.Attempt, v.query.Get("code"), v.query.Get("iss"), v.callback())

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/access"
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
@@ -123,7 +124,7 @@ func (content *topicPage) addSettings() {
 		config := content.EffectiveConfigs[key]
 		s := setting{Key: key, Value: value{Text: "hidden by Kafka", Absent: true}, Source: sourceWords[config.Source]}
 		if config.Value != nil {
-			s.Value = valueOf("configs."+key, config.Value)
+			s.Value = valueOf(change.ConfigPrefix+key, config.Value)
 		}
 		if config.Source == "topic" || slices.Contains(mainSettings, key) {
 			content.Settings = append(content.Settings, s)

@@ -54,6 +54,11 @@ func size(bytes *int64) string {
 	return units.FormatBytes(*bytes)
 }
 
+func positive(value any) bool {
+	n, _ := wholeOf(value)
+	return n > 0
+}
+
 // percent is the length of a bar. What is above zero always shows.
 func percent(part, whole any) int64 {
 	n, _ := wholeOf(part)
@@ -104,7 +109,7 @@ func ago(at time.Time) string {
 func stamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }
 
 // openers are the words that the API's messages begin with, where they do not begin with a name.
-var openers = strings.Fields(`a an another approving cancelled give it its kafka no not nothing only rejected replaced
+var openers = strings.Fields(`a abandoned an another approving cancelled give it its kafka no not nothing only rejected replaced
 	something that the there this waiting: without you`)
 
 // sentence makes one of a message of the API. A name at its start keeps its case.

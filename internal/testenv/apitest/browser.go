@@ -161,9 +161,9 @@ func (p *Page) Press(button string, typed ...string) *Page {
 		if input.Is("select") {
 			value = input.Find("[selected]").AttrOr("value", "")
 		} else if input.Is("textarea") {
-			value = strings.ReplaceAll(input.Text(), "\n", "\r\n")
+			value = input.Text()
 		}
-		values.Add(input.AttrOr("name", ""), value)
+		values.Add(input.AttrOr("name", ""), strings.ReplaceAll(value, "\n", "\r\n"))
 	}
 	for i := 0; i < len(typed); i += 2 {
 		if form.Find(`[name="`+typed[i]+`"]`).Length() == 0 {

@@ -75,7 +75,7 @@ type Step struct {
 	// Destroys says that it removes a topic's records at once. It then waits out the delete grace, and the guards get the topic's usage.
 	// The topic's Judge must know the step.
 	Destroys bool
-	// Loses reports whether the action costs records for good, although its step does not destroy them at once.
+	// Loses reports whether the action costs records for good, in a step that does not count as one that Destroys.
 	Loses func(change.Action) bool
 	// MovesKeys says that it sends keys to other partitions. The guards then get every group and Streams application.
 	MovesKeys bool
@@ -163,3 +163,6 @@ func (u *Undo) Update(topic string) *change.Operation {
 	}
 	return &u.Operations[u.updates[topic]]
 }
+
+// Always is true of every action of a step.
+func Always(change.Action) bool { return true }

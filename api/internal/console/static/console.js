@@ -18,15 +18,25 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => form.removeAttribute("aria-busy"), 5000);
 });
 
-/** Puts what was typed into the address of the form itself, so that Back from its plan shows it. */
+/** Puts what was edited into the address of the form itself, so that Back from its plan shows it. */
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement) || !form.hasAttribute("data-request")) {
     return;
   }
-  const typed = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
-  typed.delete("preview");
-  history.replaceState(null, "", `?${typed}`);
+  const sent = new FormData(form);
+  const edited = new URLSearchParams();
+  for (const [name, value] of sent) {
+    const was = sent.get(`was.${name}`);
+    if (name === "preview" || name.startsWith("was.") || value === (was ?? "")) {
+      continue;
+    }
+    edited.append(name, String(value));
+    if (was !== null) {
+      edited.append(`was.${name}`, String(was));
+    }
+  }
+  history.replaceState(null, "", `?${edited}`);
 });
 
 /** A page that Back has kept whole shows forms for a state that may be gone. */

@@ -37,6 +37,7 @@ func inPlaceStep(ability cluster.Ability, describe func(change.Action) []string)
 		Rights:         rights,
 		Describe:       describe,
 		Apply:          resource.AlwaysHigh,
+		Loses:          resource.Always,
 		NeedsToRecheck: needWorkers,
 		Recheck:        recheckWorkers,
 		Abandoned:      abandonedInPlace,

@@ -23,7 +23,7 @@ var abortStep = resource.Step{
 	Rights:        func(action change.Action) []string { return action.Topics },
 	Describe:      describe,
 	Apply:         resource.AlwaysHigh,
-	Loses:         func(change.Action) bool { return true },
+	Loses:         resource.Always,
 	Overwrites:    true, // its target says what is done, and is no state to read
 	RecheckTarget: recheckFence,
 	Abandoned:     abandoned,
