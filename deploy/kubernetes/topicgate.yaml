@@ -18,7 +18,7 @@ data:
         delete_grace: 24h
     auth:
       oidc:
-        - {issuer: "https://login.example.com", audience: topicgate, subject_claim: email, groups_claim: groups}
+        - {issuer: "https://login.example.com", audience: topicgate, client_id: topicgate, subject_claim: email, groups_claim: groups}
       grants:
         - {to: ["group:platform"], role: admin}
         - {to: ["group:developers"], role: requester}

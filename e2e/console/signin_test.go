@@ -1,7 +1,9 @@
 package console
 
 import (
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -52,7 +54,7 @@ func TestTheReturnAddressStaysInTheConsole(t *testing.T) {
 	} {
 		apitest.Equal(t, "after "+next, after(next), "/ui/")
 	}
-	apitest.Equal(t, "backslashes", after(`/ui/..\..\other`), "/ui/..%5C..%5Cother")
+	apitest.Equal(t, "backslashes", after(`/ui/..\..\x`), "/ui/..%5C..%5Cx")
 	for _, next := range []string{cluster + "/topics?q=a+b&sort=-size", cluster + "/groups/a%2Fb", cluster + "/groups/a%2F%2Fb"} {
 		apitest.Equal(t, "a page of ours", after(next), next)
 	}
@@ -180,4 +182,17 @@ func TestASignInSurvivesAnOutageOfTheDatabase(t *testing.T) {
 	testenv.Eventually(t, "the page to be back", func() bool { return away.Follow("Try again").Status == 200 })
 	apitest.Equal(t, "signed in", isSignedIn(r.approver), true)
 	apitest.Equal(t, "signed in after signing out meanwhile", isSignedIn(r.requester), false)
+}
+
+func TestSlackLinksToTheChangesPage(t *testing.T) {
+	messages := make(chan string, 1)
+	slack := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		messages <- string(body)
+	}))
+	t.Cleanup(slack.Close)
+	r := start(t, apitest.Options{Config: "webhooks: [{name: chat, format: slack, types: [change.requested], url: '" + slack.URL + "'}]"})
+	_, path := r.ask(create("a"))
+	testenv.Eventually(t, "the message", func() bool { return len(messages) > 0 })
+	apitest.Contains(t, <-messages, r.URL+path+"|Open")
 }

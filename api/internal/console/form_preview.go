@@ -38,12 +38,15 @@ func (v *visit) preview(f *form, reason string, refused *problem.Problem) error 
 		content.Edit = v.hereWith(previewParameter, "", overrideParameter, "")
 	}
 	status := http.StatusOK
-	switch p := problem.As(err); {
+	p := problem.As(err)
+	if p != nil {
+		p, _ = v.call.Explain(err) // for the log
+	}
+	switch {
 	case p != nil && p.Kind == problem.Blocked:
 		v.addBlocks(content, p)
 		status = p.Status
 	case p != nil && p.Status < http.StatusInternalServerError && p.Kind != problem.ClusterNotFound:
-		v.call.Explain(err)
 		f.showRefusal(p)
 		return v.showFields(f, p.Status)
 	case err != nil:
@@ -86,7 +89,6 @@ func (v *visit) addPlan(content *previewPage) {
 }
 
 func (v *visit) addBlocks(content *previewPage, p *problem.Problem) {
-	v.call.Explain(p)
 	shown := p.Blocks[:min(len(p.Blocks), findingsPerPage)]
 	content.Blocks = v.findingRowsOf(content.Form.Cluster, wire.FromFindings(shown), false)
 	if len(shown) == 0 {

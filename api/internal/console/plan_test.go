@@ -40,6 +40,11 @@ func goldenChange(t *testing.T, file string, state change.State) wire.Change {
 	if err != nil {
 		t.Fatal(err)
 	}
+	for i, action := range golden.Plan.Actions {
+		if action.Kind == change.SetConfigs { // a cut in retention. Golden plans are made without measuring one
+			golden.Plan.Actions[i].Stake = &change.Stake{}
+		}
+	}
 	c := change.Change{ID: "chg_1", Cluster: "main", State: state, Risk: golden.Risk, Plan: golden.Plan, Steps: change.NewSteps(golden.Plan)}
 	out := wire.FromChange(c, "", plan.Undo(c), plan.StepSummary)
 	for i, action := range c.Plan.Actions {
