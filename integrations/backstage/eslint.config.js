@@ -4,7 +4,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['**/dist/']),
+  globalIgnores(['**/dist/', '**/generated/']),
   js.configs.recommended,
   {
     files: ['**/*.{ts,tsx,mts}'],

@@ -16,7 +16,6 @@ export const problem = z.object({
 export type Problem = z.infer<typeof problem>;
 
 const awaited = z.object({ team: z.string().nullable(), count: z.number(), or_platform: z.boolean().optional() });
-export type Awaited = z.infer<typeof awaited>;
 
 export const change = z.object({
   id: z.string().nullable(),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ActionContext } from '@backstage/plugin-scaffolder-node';
-import { awaitedText } from './awaiting';
 import type { Client } from './client';
+import { awaitedText } from './generated/awaiting';
 import { describeFinding } from './problems';
 import { change as changeReply, type Change } from './replies';
 import type { Input, Output } from './schemas';

@@ -52,7 +52,8 @@ test('an action that is newer than the plugin is still worded', () => {
 test('stakes add up by kind, and a missing figure is never zero', () => {
   const step = (action: string, stake?: Stake): Step => {
     const resource = { type: 'topic', name: 'a', parent: null };
-    return { action, stake, resource, summary: `a: ${action}`, state: 'pending', risk: 'high', progress: null, error: null, diff: [] };
+    const standing = { state: 'pending', risk: 'high', progress: null, error: null } as const;
+    return { action, stake, resource, topic: 'a', summary: `a: ${action}`, diff: [], ...standing };
   };
   const full = step('delete', { records: 1000, bytes: 2048, consumer_groups: ['billing'] });
   for (const [steps, lines] of [

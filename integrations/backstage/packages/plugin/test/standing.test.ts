@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import type { Change, Me } from '../src/api/types.ts';
 import { standingOf, type Verb } from '../src/changes/standing.ts';
 
-const bob: Me = { subject: 'bob', personal: true, can_approve: true, grants: [{ role: 'approver' }] };
+const bob: Me = { subject: 'bob', personal: true, can_approve: true, grants: [], groups: [], via: null, minted_by: null };
 const pending = { state: 'pending', requested_by: 'alice', approvals_required: 1, approvals: [], override: [], allowed: [] };
 
 const payments = { team: 'payments', count: 1 };

@@ -2,7 +2,7 @@ import { Button } from '@backstage/ui';
 import { useState } from 'react';
 import { useRemote } from '../api/hooks.ts';
 import { clusterPath, topicPath, type TopicRef, withQuery } from '../api/paths.ts';
-import type { ChangeSummary, Finding, Page, Topic, TopicSummary } from '../api/types.ts';
+import type { ChangeSummary, Finding, Page, Topic, TopicList, TopicSummary } from '../api/types.ts';
 import { openStates } from '../changes/standing.ts';
 import { Findings } from '../common/Findings.tsx';
 import { ChangeLink, Pill, Plain, Status } from '../common/inline.tsx';
@@ -69,7 +69,7 @@ function OpenChanges({ cluster, topic }: TopicRef) {
 /** While Kafka is away a topic cannot be described, but the service's list still has it as last seen. */
 function useLastSeen({ cluster, topic }: TopicRef, needed: boolean) {
   const path = withQuery(`${clusterPath(cluster)}/topics`, { q: topic, limit: '1000' });
-  const list = useRemote<Page<TopicSummary> & { as_of: string }>(needed ? path : undefined).value;
+  const list = useRemote<TopicList>(needed ? path : undefined).value;
   const summary = list?.items.find(item => item.name === topic);
   return list && summary && { summary, at: new Date(list.as_of) };
 }

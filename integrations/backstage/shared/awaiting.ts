@@ -1,11 +1,19 @@
-import type { Awaited } from './replies';
+/** Approvals that are missing. With no team, they come from the platform: the approvers by auth.grants. */
+interface Awaited {
+  team: string | null;
+  count: number;
+  /** The platform can give them in the team's place. */
+  or_platform?: boolean;
+}
 
 function giver({ team, or_platform }: Awaited): string {
-  if (team === null) return 'the platform';
+  if (team === null) {
+    return 'the platform';
+  }
   return or_platform ? `team ${team} or the platform` : `team ${team}`;
 }
 
-/** Words the approvals that are missing as the plugin's pages do: "1 approval from team payments, and 1 from the platform". */
+/** Words them, as in "1 approval from team payments, and 1 from the platform". */
 export function awaitedText(awaited: Awaited[]): string {
   return awaited
     .map((entry, i) => {
