@@ -61,7 +61,7 @@ func (s *Server) wireEntity(clusterName string, t service.CatalogTopic) wire.Ent
 	if groups := entity.ConsumerGroups(clusterName, t.Groups); groups != "" {
 		annotations["kafka.apache.org/consumer-groups"] = groups
 	}
-	owner, _ := entity.Owner(t.Owner())
+	owner := entity.OwnerAsNamed(t.Owner())
 	return wire.Entity{
 		APIVersion: "backstage.io/v1alpha1", Kind: "Resource", Spec: wire.EntitySpec{Type: "kafka-topic", Owner: cmp.Or(owner, s.DefaultOwner)},
 		Metadata: wire.EntityMetadata{

@@ -1,33 +1,12 @@
 package entity
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
 )
 
-// Unowned owns the topics that have no owner, unless the config names another.
-const Unowned = "group:default/unowned"
-
-var (
-	ownerParts  = regexp.MustCompile(`^(?:(group|user):)?(?:([^:/]+)/)?([^:/]+)$`)
-	labelPrefix = regexp.MustCompile(`^[a-z0-9]+(?:-[a-z0-9]+)*(?:\.[a-z0-9]+(?:-[a-z0-9]+)*)*$`)
-)
-
-// Owner returns the full reference of a group or user, or false for text that cannot name one.
-// A short one would be looked up in the topic's namespace, where no group lives.
-func Owner(owner string) (string, bool) {
-	parts := ownerParts.FindStringSubmatch(strings.ToLower(owner))
-	if parts == nil {
-		return "", false
-	}
-	kind, namespace, name := cmp.Or(parts[1], "group"), cmp.Or(parts[2], "default"), parts[3]
-	if !isNamespace(namespace) || !namePattern.MatchString(name) {
-		return "", false
-	}
-	return kind + ":" + namespace + "/" + name, true
-}
+var labelPrefix = regexp.MustCompile(`^[a-z0-9]+(?:-[a-z0-9]+)*(?:\.[a-z0-9]+(?:-[a-z0-9]+)*)*$`)
 
 // Labels returns the labels that the catalog takes. A single other one would make it drop the whole entity.
 func Labels(labels map[string]string) map[string]string {

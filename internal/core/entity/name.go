@@ -12,6 +12,7 @@ import (
 const (
 	longestName = 63
 	hashDigits  = 12
+	punctuation = "._-"
 )
 
 var (
@@ -45,7 +46,6 @@ func isNamespace(text string) bool {
 }
 
 func withHash(slug, exact string) string {
-	const punctuation = "._-"
 	slug = strings.TrimLeft(slug, punctuation)
 	slug = strings.TrimRight(slug[:min(len(slug), longestName-hashDigits-1)], punctuation)
 	if slug == "" {
