@@ -63,6 +63,29 @@ func TestOwnersBecomeFullReferences(t *testing.T) {
 	}
 }
 
+func TestAnOwnerThatIsNoReferenceKeepsItsName(t *testing.T) {
+	for owner, want := range map[string]string{
+		"":                 "",
+		"acme/sre":         "group:acme/sre",
+		"Payments Team":    "group:default/payments-team",
+		"Jane@example.com": "user:default/jane-at-example.com",
+		"#payments (EU)":   "group:default/payments-eu",
+		"Équipe A":         unspellable,
+		"???":              unspellable,
+	} {
+		if got := OwnerAsNamed(owner); got != want {
+			t.Errorf("%q: got %q, want %q", owner, got, want)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		owner := rapid.StringMatching(`[ -~]{1,8}|[a-z @]{60,256}|.{1,8}`).Draw(t, "owner")
+		got := OwnerAsNamed(owner)
+		if valid, _ := Owner(got); valid != got || got == "" {
+			t.Fatalf("%q gives the invalid %q", owner, got)
+		}
+	})
+}
+
 func TestWhatTheCatalogWouldRefuseIsLeftOut(t *testing.T) {
 	want := map[string]string{"tier": "Gold", "example.com/pii": ""}
 	labels := map[string]string{"note": "free text", "_a": "b", "Example.com/a": "b", "a/b/c": "d", "backstage.io/x": "y", "long": strings.Repeat("a", 64)}
@@ -75,20 +98,34 @@ func TestWhatTheCatalogWouldRefuseIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatMarkdownWouldActOnIsEscaped(t *testing.T) {
-	for _, plain := range []string{"", "Keyed by order_id and line_no (v2).", "~5 MB a day; lag < 1 s & rising [beta]", "Mirrors orders.* - see #ops"} {
+func TestOnlyWhatMarkdownWouldActOnIsParted(t *testing.T) {
+	for _, plain := range []string{
+		"", "Keyed by order_id and line_no (v2).", "~5 MB a day; lag < 1 s & rising [beta]", "Mirrors orders.* and refunds.* - see #ops",
+		`__consumer_offsets and _schemas, in C:\new`, "a | b | c",
+	} {
 		if got := Description(plain); got != plain {
 			t.Errorf("%q became %q", plain, got)
 		}
 	}
+	shown := strings.NewReplacer(wordJoiner, "°", hairSpace, "·")
 	for text, want := range map[string]string{
-		"__key__ is a*b*c": `\_\_key\_\_ is a\*b\*c`,
-		"![x](/p.png) <b>": `!\[x](/p.png) \<b>`,
-		"# a\n1. b\n  * c": "\\# a\n1\\. b\n  \\* c",
-		`C:\new &amp; é`:   `C:\\new \&amp; é`,
+		"__key__ is a*b*c": "°__key__ is a*·b*c",
+		"![x](/p.png) <b>": "![x]°(/p.png) <°b>",
+		"# a\n1. b\r  * c": "°# a\n°1. b\r  °* c",
+		`\\* &amp; ~é~`:    `\°\°* &°amp; ~·é~`,
 	} {
-		if got := Description(text); got != want {
+		if got := shown.Replace(Description(text)); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
+}
+
+func TestADescriptionGainsNothingThatShows(t *testing.T) {
+	seen := strings.NewReplacer(wordJoiner, "", hairSpace, "")
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`[[:punct:]aé1 \n]{0,20}`).Draw(t, "text")
+		if got := seen.Replace(Description(text)); got != text {
+			t.Fatalf("%q shows as %q", text, got)
+		}
+	})
 }

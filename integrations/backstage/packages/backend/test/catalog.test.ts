@@ -66,7 +66,7 @@ test('a topic is in the catalog with its owner', async () => {
     kind: 'Resource',
     metadata: {
       name: owned,
-      description: String.raw`Paid \<b>orders\</b>`,
+      description: 'Paid <\u2060b>orders<\u2060/b>',
       labels: { tier: 'gold' },
       annotations: {
         'topicgate.io/cluster': 'prod',
