@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuthService, BackstageCredentials, DiscoveryService } from '@backstage/backend-plugin-api';
 import type { z } from 'zod/v3';
-import { TopicgateError } from './problems';
+import { TaskError, TopicgateError } from './problems';
 import { problem } from './replies';
 
 /** The name that Topicgate has in `discovery.endpoints`, and the audience of its tokens. */
@@ -73,14 +73,14 @@ async function send(url: string, request: RequestInit, cancel?: AbortSignal): Pr
 
 function read<T>(url: string, answer: Answer, reply: Call<T>['reply']): T {
   if ('failure' in answer) {
-    throw new Error(`Topicgate did not answer at ${url}: ${answer.failure.message}. If it is running, ${whereToLook}`);
+    throw new TaskError(`Topicgate did not answer at ${url}: ${answer.failure.message}. If it is running, ${whereToLook}`);
   }
   const json = parseJson(answer.text);
   const expected = reply.safeParse(json);
   if (answer.status < 300 && expected.success) return expected.data;
   const refusal = problem.safeParse(json);
   if (refusal.success) throw new TopicgateError(refusal.data);
-  throw new Error(`${url} answered ${answer.status} with something that is not a reply of Topicgate's; ${whereToLook}`);
+  throw new TaskError(`${url} answered ${answer.status} with something that is not a reply of Topicgate's; ${whereToLook}`);
 }
 
 function parseJson(text: string): unknown {

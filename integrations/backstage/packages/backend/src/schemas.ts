@@ -18,6 +18,10 @@ export const requestInput = z.object({
     .record(z.union([scalar, z.array(scalar)]))
     .optional()
     .describe('Topic configs to set. Times and sizes take units, as in retention.ms: 7d'),
+  retention: z
+    .string()
+    .optional()
+    .describe('Sets retention.ms from what a person typed, such as 30 days, 6 months or forever. It refuses 6m and zero'),
   labels: z.record(z.string()).optional().describe('Labels to set'),
 });
 

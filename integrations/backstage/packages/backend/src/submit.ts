@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import type { ActionContext } from '@backstage/plugin-scaffolder-node';
 import type { Client } from './client';
 import { awaitedText } from './generated/awaiting';
-import { describeFinding } from './problems';
+import { describeFinding, inFormsWords, TaskError } from './problems';
 import { change as changeReply, type Change } from './replies';
+import { retentionMillis } from './retention';
 import type { Input, Output } from './schemas';
 
 export interface Services {
@@ -18,7 +19,7 @@ const badEndings = new Set(['rejected', 'cancelled', 'superseded', 'expired', 's
 
 /** Files one operation as the person who runs the task. It does not wait: their token would expire first. */
 export async function submit(op: 'create' | 'update', context: Context, { client, appUrl }: Services): Promise<void> {
-  const { cluster, reason } = context.input;
+  const { cluster, name, reason } = context.input;
   const body = { operations: [{ op, ...operationFields(context.input) }], reason, dry_run: context.isDryRun };
   // The request is part of the key, since a step with `each` makes several.
   const key = createHash('sha256')
@@ -32,18 +33,27 @@ export async function submit(op: 'create' | 'update', context: Context, { client
     key,
     fn: async () => {
       const post = { body, idempotencyKey: `scaffolder-${key}` };
-      filed = await client.call({ ...call, path: `/clusters/${cluster}/changes`, post });
+      filed = await client.call({ ...call, path: `/clusters/${cluster}/changes`, post }).catch((error: unknown) => {
+        throw inFormsWords(error, name, cluster);
+      });
       return filed;
     },
   });
   // A checkpoint holds the change as it was then.
   const change = filed ?? (saved.id ? await client.call({ ...call, path: `/changes/${saved.id}` }) : saved);
 
-  const url = change.id && (change.link ?? `${appUrl.replace(/\/+$/, '')}/kafka-topics/changes/${change.id}`);
+  const url = pageOf(change, appUrl);
   if (badEndings.has(change.state)) {
-    throw new Error(`This request was filed before, and has ended as ${change.state}; see ${url}, or start a new task`);
+    throw new TaskError(`This request was filed before, and has ended as ${change.state}; see ${url}, or start a new task`);
   }
   report(context, change, url);
+}
+
+/** Without a change_link, Topicgate links to its own console, where a user of Backstage may have no sign-in. */
+function pageOf({ id, link }: Change, appUrl: string): string | null {
+  if (id === null) return null;
+  if (link && !link.endsWith(`/ui/changes/${id}`)) return link;
+  return `${appUrl.replace(/\/+$/, '')}/kafka-topics/changes/${id}`;
 }
 
 function operationFields(input: Input) {
@@ -54,11 +64,17 @@ function operationFields(input: Input) {
     description: input.description,
     partitions: input.partitions,
     replication_factor: input.replicationFactor,
-    configs: input.configs,
+    configs: configsOf(input),
     labels: input.labels,
     remove_configs: input.removeConfigs,
     remove_labels: input.removeLabels,
   };
+}
+
+function configsOf({ configs, retention }: Input): Input['configs'] {
+  if (!retention) return configs;
+  if (configs?.['retention.ms'] !== undefined) throw new TaskError('Give retention or retention.ms in configs, not both');
+  return { ...configs, 'retention.ms': retentionMillis(retention) };
 }
 
 function report(context: Context, change: Change, url: string | null): void {

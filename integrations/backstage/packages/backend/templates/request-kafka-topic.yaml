@@ -24,6 +24,9 @@ spec:
           type: string
           maxLength: 249
           pattern: '^[A-Za-z0-9._-]+$'
+          errorMessage:
+            pattern: can hold only letters, digits, dots, underscores and hyphens
+            maxLength: can have at most 249 characters
           ui:autofocus: true
         description:
           title: Description
@@ -50,11 +53,13 @@ spec:
           description: The most consumers of one group that can read at once. It can grow later, but never shrink.
           type: integer
           minimum: 1
+          errorMessage: takes a whole number, 1 or more
         replicationFactor:
           title: Replicas
           description: How many brokers keep a copy. Three is usual.
           type: integer
           minimum: 1
+          errorMessage: takes a whole number, 1 or more
         cleanupPolicy:
           title: Cleanup policy
           description: With delete, old records go. With compact, the latest record of each key stays.
@@ -62,10 +67,18 @@ spec:
           enum: [delete, compact, 'compact,delete']
         retention:
           title: Retention
-          description: How long records are kept under delete, such as 12h or 7d; -1 is for ever.
+          description: How long records are kept under delete, such as 12 hours, 30 days, 6 months or forever. A month is 30 days.
           type: string
-          # A bare number would be milliseconds, which nobody means here.
-          pattern: '^(-1|([0-9]+[mhdw])+)$'
+          # A bare number would be milliseconds, which nobody means here, and m is taken for minutes only after hours.
+          # The action reads the same texts. These rules let the form refuse the others beside the field.
+          pattern: '^ *(-1|[Ff]or ?ever|([0-9]+(\.[0-9]+)? *((h|[Hh]ours?)( *[0-9]+ *m)?|d|w|y|([Mm]in|[Mm]inute|[Dd]ay|[Ww]eek|[Mm]onth|[Yy]ear)s?) *)+) *$'
+          not:
+            pattern: '^ *([0.]+ *[A-Za-z]+ *)+$'
+          errorMessage:
+            pattern: >-
+              takes a number and a unit, such as 30 days, or else forever.
+              Write the unit in full where m could mean minutes or months
+            not: 'cannot be zero: Kafka would delete records as soon as it can. For no limit, write forever'
   steps:
     - id: request
       name: File the request
@@ -78,9 +91,9 @@ spec:
         reason: ${{ parameters.reason }}
         partitions: ${{ parameters.partitions }}
         replicationFactor: ${{ parameters.replicationFactor }}
+        retention: ${{ parameters.retention }}
         configs:
           cleanup.policy: ${{ parameters.cleanupPolicy }}
-          retention.ms: ${{ parameters.retention }}
   output:
     links:
       # A condition on the id would not do: one that is undefined is dropped, and the link then shows.

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { json } from 'node:stream/consumers';
 import { afterEach, before, test } from 'node:test';
 import { callJson, eventually } from '../../../test-support/index.ts';
 import type { User } from './support/modules.ts';
@@ -19,6 +20,7 @@ const templates = [
       cluster,
       name: '${{ parameters.name }}',
       configs: '${{ parameters.configs }}',
+      retention: '${{ parameters.retention }}',
       removeConfigs: '${{ parameters.removeConfigs }}',
       labels: '${{ parameters.labels }}',
       removeLabels: '${{ parameters.removeLabels }}',
@@ -183,6 +185,32 @@ test('bad input and missing rights fail the task with the cause', async () => {
   assert.match((await runTemplate(backstage, dana, 'typo', {})).error ?? '', /additional property "partition"/);
   assert.match((await request('user:default/stranger', `denied-${id}`)).error ?? '', /cluster-not-found/);
   await assert.rejects(request(dana, `brief-${id}`, { retention: '7' }), /answered 400.*retention/s);
+});
+
+test('a retention that is unclear, or given twice, fails the task in words and with no stack trace', async () => {
+  const name = `unclear-${id}`;
+  for (const [values, cause] of [
+    [{ retention: '6m' }, /^The retention "6m" is unclear/],
+    [{ retention: '7d', configs: { 'retention.ms': '7d' } }, /not both/],
+  ] as const) {
+    const { error = '', log } = await runTemplate(backstage, dana, 'change', { name, ...values });
+    assert.match(error, cause);
+    assert.doesNotMatch(log, /\.js:\d/);
+  }
+});
+
+test("the link leads to Backstage when Topicgate offers only its console's", async () => {
+  const name = `linked-${id}`;
+  relay.interfere = ({ method }, response, pass) => {
+    if (method !== 'POST') return false;
+    void pass().then(async reply => {
+      const change = (await json(reply)) as Change;
+      response.end(JSON.stringify({ ...change, link: `${relay.url}/ui/changes/${change.id}` }));
+    });
+    return true;
+  };
+  const { output } = await request(dana, name);
+  assert.equal(output.links?.[0]?.url, `${backstage.url}/kafka-topics/changes/${(await changesOf(name))[0]?.id}`);
 });
 
 test('a request whose reply is lost is sent again, and filed once', async () => {
