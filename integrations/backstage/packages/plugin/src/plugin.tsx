@@ -1,7 +1,7 @@
 import { createFrontendPlugin, PageBlueprint } from '@backstage/frontend-plugin-api';
 import { EntityCardBlueprint, EntityContentBlueprint } from '@backstage/plugin-catalog-react/alpha';
 import { isKafkaTopic } from './annotations.ts';
-import { changeRouteRef, rootRouteRef } from './routes.ts';
+import { changeRouteRef, findingsRouteRef, rootRouteRef, topicRouteRef } from './routes.ts';
 
 const title = 'Kafka topics';
 
@@ -20,7 +20,7 @@ export const plugin = createFrontendPlugin({
   pluginId: 'kafka-topics',
   title,
   icon,
-  routes: { root: rootRouteRef, change: changeRouteRef },
+  routes: { root: rootRouteRef, change: changeRouteRef, findings: findingsRouteRef, topic: topicRouteRef },
   extensions: [
     PageBlueprint.make({
       params: {
@@ -28,7 +28,7 @@ export const plugin = createFrontendPlugin({
         title,
         icon,
         routeRef: rootRouteRef,
-        loader: () => import('./changes/Router.tsx').then(({ Router }) => <Router />),
+        loader: () => import('./Router.tsx').then(({ Router }) => <Router />),
       },
     }),
     EntityCardBlueprint.make({

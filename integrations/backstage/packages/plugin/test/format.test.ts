@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import type { Stake, Step } from '../src/api/types.ts';
 import { configMeaning, formatBytes, formatRelative } from '../src/format/figures.ts';
 import { describeStakes } from '../src/format/stakes.ts';
-import { actionLabel, visible } from '../src/format/words.ts';
+import { actionLabel, partsOfName, visible } from '../src/format/words.ts';
 
 test('a size keeps zero and unknown apart', () => {
   const sizes = [null, 0, 1023, 1536, 1024 ** 2 - 1, 5 * 1024 ** 4];
@@ -43,6 +43,13 @@ test('a moment is worded from now, allowing for a clock that is a little behind'
 test('hidden characters are spelt out, and other scripts are left alone', () => {
   assert.equal(visible('a\u202eb\u200b\u001b[2J'), 'a\\u202eb\\u200b\\u001b[2J');
   assert.equal(visible('שלום\n\t👩‍💻'), 'שלום\n\t👩‍💻');
+});
+
+test('a name can break between its parts, and a number nowhere', () => {
+  assert.deepEqual(partsOfName('__shop-eu.orders_v2:'), ['__shop-', 'eu.', 'orders_', 'v2:']);
+  for (const word of ['1,200.5', '-1', 'word,', '']) {
+    assert.deepEqual(partsOfName(word), [word]);
+  }
 });
 
 test('an action that is newer than the plugin is still worded', () => {

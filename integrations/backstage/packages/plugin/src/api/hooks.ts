@@ -25,17 +25,23 @@ interface Reading<T> {
   readAt: Date;
 }
 
+/** Milliseconds between reads. With 0, it is read again only when the tab regains focus. */
+type Interval<T> = number | ((value: T) => number);
+
 // The cache is shared with the rest of the app.
 type Key = readonly ['kafka-topics', path: string];
 
 const reading = <T>(value: T): Reading<T> => ({ value, readAt: new Date() });
 
+const longestRetryMillis = 20_000;
+
 const options = {
   dedupingInterval: 500,
-  shouldRetryOnError: (error: CallError) => error.transient,
   // The default backs off to many minutes, and the page would outlast the outage by as much.
-  onErrorRetry: (_error: unknown, _key: unknown, _config: unknown, revalidate: Revalidator, { retryCount = 0 }) => {
-    setTimeout(() => void revalidate({ retryCount, dedupe: true }), Math.min(500 * 2 ** retryCount, 20_000));
+  // Polling stops at an error, so a refusal is tried again too: a topic gets created, and a role granted.
+  onErrorRetry: (error: CallError, _key: unknown, _config: unknown, revalidate: Revalidator, { retryCount = 0 }) => {
+    const delay = error.transient ? Math.min(500 * 2 ** retryCount, longestRetryMillis) : longestRetryMillis;
+    setTimeout(() => void revalidate({ retryCount, dedupe: true }), delay);
   },
   // Readings always differ in their time, so hashing a large plan would be wasted.
   compare: Object.is,
@@ -48,15 +54,23 @@ export function useClient(): Client {
 }
 
 /** Reads a path, and again every so many milliseconds while the tab is visible. Without a path it waits. */
-export function useRemote<T>(
-  path: string | undefined,
-  every: number | ((value: T) => number) = 30_000,
+export function useRemote<T>(path: string | undefined, every: Interval<T> = 30_000) {
+  return useReading<T>(path, (client, at) => client.get(at), every);
+}
+
+/** As useRemote, for what takes more than one GET. The key stands for all that `read` depends on. */
+export function useReading<T>(
+  key: string | undefined,
+  read: (client: Client, key: string) => Promise<T>,
+  every: Interval<T>,
+  { keepPreviousData = false } = {},
 ): Remote<T> & { replace: (value: T) => void } {
   const client = useClient();
+  const refreshInterval = typeof every === 'number' ? every : (last?: Reading<T>) => (last ? every(last.value) : 0);
   const { data, error, mutate } = useSWR<Reading<T>, CallError, Key | null>(
-    path === undefined ? null : ['kafka-topics', path],
-    ([, at]) => client.get<T>(at).then(reading),
-    { ...options, refreshInterval: typeof every === 'number' ? every : last => (last ? every(last.value) : 0) },
+    key === undefined ? null : ['kafka-topics', key],
+    ([, at]) => read(client, at).then(reading),
+    { ...options, refreshInterval, keepPreviousData },
   );
   return {
     value: outdated(error) ? undefined : data?.value,

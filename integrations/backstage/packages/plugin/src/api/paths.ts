@@ -6,6 +6,9 @@ export interface TopicRef {
 
 export type Query = Record<string, string | string[] | undefined>;
 
+/** The most items that the service gives at once. */
+export const largestPage = 1000;
+
 export const clusterPath = (cluster: string) => `/clusters/${encodeURIComponent(cluster)}`;
 
 export const topicPath = ({ cluster, topic }: TopicRef) => `${clusterPath(cluster)}/topics/${encodeURIComponent(topic)}`;

@@ -1,10 +1,12 @@
 import { useAppSearchParams } from '@backstage/frontend-plugin-api';
-import { Container, ToggleButton } from '@backstage/ui';
+import { ToggleButton } from '@backstage/ui';
 import { useRemote, useRemoteList } from '../api/hooks.ts';
 import type { Query } from '../api/paths.ts';
 import type { ChangeSummary, Me } from '../api/types.ts';
-import { ChangeLink, Pill, Plain, Risk, Status, Time } from '../common/inline.tsx';
+import { Pill, Plain, Risk, Status, Time } from '../common/inline.tsx';
+import { ChangeLink } from '../common/links.tsx';
 import { Panel } from '../common/Panel.tsx';
+import { Sections } from '../common/Sections.tsx';
 import { Empty, Loaded, LoadMore } from '../common/states.tsx';
 import { count } from '../format/figures.ts';
 import { person } from '../format/words.ts';
@@ -28,14 +30,16 @@ const waiting: View = {
       : ['You cannot approve changes', 'That takes the approver role and a sign-in of your own.'],
 };
 
+const mine: View = {
+  id: 'mine',
+  title: 'My requests',
+  query: me => ({ requested_by: me.subject }),
+  empty: () => ['You have requested nothing yet', 'Ask for a topic from a template, or for the fix of a finding.'],
+};
+
 const views: View[] = [
   waiting,
-  {
-    id: 'mine',
-    title: 'My requests',
-    query: me => ({ requested_by: me.subject }),
-    empty: () => ['You have requested nothing yet', "Ask for a topic from a template, or for a fix on a topic's page."],
-  },
+  mine,
   {
     id: 'open',
     title: 'Open',
@@ -106,14 +110,16 @@ function Changes({ me, view }: { me: Me; view: View }) {
   );
 }
 
-/** The changes that wait for the user, and all others that they may see. */
+/** The changes that wait for an approver, or anyone else's own, and all others that they may see. */
 export function ApprovalsPage() {
-  const me = useRemote<Me>('/me', 0);
+  const me = useRemote<Me>('/me');
   const [params, setParams] = useAppSearchParams();
-  const view = views.find(({ id }) => id === params.get('view')) ?? waiting;
-  const picker = (
+  const approves = me.value?.can_approve;
+  const view = views.find(({ id }) => id === params.get('view')) ?? (approves ? waiting : mine);
+  const offered = views.filter(other => other !== waiting || approves || other === view);
+  const picker = me.value && (
     <div className="tg-line" role="group" aria-label="Which changes">
-      {views.map(({ id, title }) => (
+      {offered.map(({ id, title }) => (
         <ToggleButton key={id} size="small" isSelected={id === view.id} onChange={() => setParams({ view: id }, { replace: true })}>
           {title}
         </ToggleButton>
@@ -121,11 +127,11 @@ export function ApprovalsPage() {
     </div>
   );
   return (
-    <Container pb="5">
+    <Sections current="changes">
       <Panel title="Changes" aside={picker}>
         {/* The list reports an outage itself, so it is not said twice. */}
         {me.value ? <Changes key={view.id} me={me.value} view={view} /> : <Loaded remote={me}>{() => null}</Loaded>}
       </Panel>
-    </Container>
+    </Sections>
   );
 }

@@ -7,6 +7,8 @@ import { Pill, Plain, Risk, Status } from '../common/inline.tsx';
 import { Panel } from '../common/Panel.tsx';
 import { Loaded } from '../common/states.tsx';
 import { describeStakes } from '../format/stakes.ts';
+import { BrokerForecast } from './BrokerForecast.tsx';
+import { ChangeTopics } from './ChangeTopics.tsx';
 import { Decision } from './Decision.tsx';
 import { Outcome } from './Outcome.tsx';
 import { PlanPanel } from './PlanPanel.tsx';
@@ -22,7 +24,13 @@ function pollMillis({ state, not_before, steps }: Change): number {
   return (waiting ? 5 : 1) * (1000 + steps.length / 2);
 }
 
-function ChangeView({ change, onChange }: { change: Change; onChange: (change: Change) => void }) {
+interface ViewProps {
+  change: Change;
+  readAt: Date | undefined;
+  onChange: (change: Change) => void;
+}
+
+function ChangeView({ change, readAt, onChange }: ViewProps) {
   const stakes = describeStakes(change.steps);
   return (
     <>
@@ -38,6 +46,7 @@ function ChangeView({ change, onChange }: { change: Change; onChange: (change: C
             on cluster <strong>{change.cluster}</strong>
           </span>
         </div>
+        <ChangeTopics change={change} />
       </header>
       <Outcome change={change} />
       {change.override.length > 0 && (
@@ -66,10 +75,15 @@ function ChangeView({ change, onChange }: { change: Change; onChange: (change: C
               <Findings findings={change.findings} withTopics />
             </Panel>
           )}
+          {change.forecast && (
+            <Panel title="Brokers" aside={<span className="tg-muted">before and after</span>}>
+              <BrokerForecast forecast={change.forecast} progress={change.progress} />
+            </Panel>
+          )}
           <PlanPanel steps={change.steps} />
         </div>
         <div className="tg-page">
-          <Decision change={change} onChange={onChange} />
+          <Decision change={change} readAt={readAt} onChange={onChange} />
           <RequestPanel change={change} />
         </div>
       </div>
@@ -83,7 +97,9 @@ export function ChangePage({ id }: { id: string }) {
   return (
     <Container pb="5">
       <div className="tg-page">
-        <Loaded remote={remote}>{change => <ChangeView key={change.id} change={change} onChange={remote.replace} />}</Loaded>
+        <Loaded remote={remote}>
+          {change => <ChangeView key={change.id} change={change} readAt={remote.readAt} onChange={remote.replace} />}
+        </Loaded>
       </div>
     </Container>
   );

@@ -1,8 +1,9 @@
 import type { Step } from '../api/types.ts';
 import { DiffTable } from '../common/DiffTable.tsx';
 import { Plain, Risk, Status } from '../common/inline.tsx';
-import { count } from '../format/figures.ts';
 import { describeStakes } from '../format/stakes.ts';
+import { resourceKind } from '../format/words.ts';
+import { MoveProgress } from './MoveProgress.tsx';
 
 function Entry({ step, withStakes }: { step: Step; withStakes: boolean }) {
   const stakes = withStakes ? describeStakes([step]) : [];
@@ -13,6 +14,11 @@ function Entry({ step, withStakes }: { step: Step; withStakes: boolean }) {
           <Plain>{step.summary}</Plain>
         </strong>
         <span className="tg-line">
+          {step.resource.type !== 'topic' && (
+            <span className="tg-muted tg-small">
+              <Plain>{resourceKind(step.resource)}</Plain>
+            </span>
+          )}
           {step.risk !== 'low' && <Risk value={step.risk} />}
           {step.state !== 'pending' && <Status value={step.state} />}
         </span>
@@ -23,12 +29,7 @@ function Entry({ step, withStakes }: { step: Step; withStakes: boolean }) {
           <Plain>{`${stakes.join('. ')}.`}</Plain>
         </p>
       )}
-      {step.progress && step.state !== 'applied' && (
-        <label className="tg-progress">
-          <progress value={step.progress.done} max={step.progress.total} />
-          {step.progress.done} of {count(step.progress.total, 'partition')} moved
-        </label>
-      )}
+      {step.progress && step.state !== 'applied' && <MoveProgress progress={step.progress} />}
       {step.error && (
         <p className="tg-note" data-tone="danger">
           <Plain>{step.error}</Plain>

@@ -8,7 +8,7 @@ export function Value({ configKey = '', value }: { configKey?: string; value: st
   const meaning = configMeaning(configKey, value);
   return meaning ? (
     <>
-      {meaning} <span className="tg-exact">({value})</span>
+      <span className="tg-whole">{meaning}</span> <span className="tg-exact tg-whole">({value})</span>
     </>
   ) : (
     <Plain>{value === '' ? '""' : value}</Plain>

@@ -1,13 +1,35 @@
-import { useRouteRef } from '@backstage/frontend-plugin-api';
-import { Link } from '@backstage/ui';
-import { type ReactNode, useEffect, useState } from 'react';
+import { Fragment, type ReactNode, useEffect, useState } from 'react';
 import { formatMoment, formatRelative } from '../format/figures.ts';
-import { label, visible } from '../format/words.ts';
-import { changeRouteRef } from '../routes.ts';
+import { label, partsOfName, visible } from '../format/words.ts';
+
+/** A name goes to the next line whole. Only one that is longer than a line is broken, and then between its parts. */
+function Word({ text }: { text: string }) {
+  const parts = partsOfName(text);
+  if (parts.length === 1) {
+    return text;
+  }
+  return (
+    <span className="tg-name">
+      {parts.map((part, i) => (
+        <Fragment key={i}>
+          {i > 0 && <wbr />}
+          {part}
+        </Fragment>
+      ))}
+    </span>
+  );
+}
 
 /** Text that somebody else wrote. It is never markup, and cannot reorder what stands beside it. */
 export function Plain({ children }: { children: string }) {
-  return <bdi className="tg-plain">{visible(children)}</bdi>;
+  const words = visible(children).split(/(\s+)/);
+  return (
+    <bdi className="tg-plain">
+      {words.map((word, i) => (
+        <Word key={i} text={word} />
+      ))}
+    </bdi>
+  );
 }
 
 export type Tone = 'neutral' | 'info' | 'good' | 'warning' | 'danger';
@@ -56,17 +78,5 @@ export function Time({ at }: { at: string }) {
     <time dateTime={at} title={formatMoment(moment)}>
       {formatRelative(moment)}
     </time>
-  );
-}
-
-/** A link to a change, or only its text in an app that has turned the page off. */
-export function ChangeLink({ id, children }: { id: string; children: ReactNode }) {
-  const route = useRouteRef(changeRouteRef);
-  return route ? (
-    <Link href={route({ id })} className="tg-link" standalone>
-      {children}
-    </Link>
-  ) : (
-    <span>{children}</span>
   );
 }

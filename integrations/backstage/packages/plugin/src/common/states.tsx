@@ -125,13 +125,16 @@ export function LoadMore({ list }: { list: RemoteList<unknown> }) {
 }
 
 /** Says what could not be read, and why. */
-export function Unknowns({ unknown }: { unknown: Unknown[] }) {
+export function Unknowns({ unknown, cluster }: { unknown: Unknown[]; cluster?: string }) {
   const reasons = [...new Set(unknown.map(gap => gap.reason))];
   return reasons.map(reason => {
     const fields = unknown.filter(gap => gap.reason === reason).map(gap => gap.field.replace(/_bytes$/, '').replaceAll('_', ' '));
     return (
       <p key={reason} className="tg-note">
-        <strong>Not fully known: {fields.join(', ')}</strong> (<Plain>{reason}</Plain>)
+        <strong>
+          Not fully known{cluster && ` on ${cluster}`}: {fields.join(', ')}
+        </strong>{' '}
+        (<Plain>{reason}</Plain>)
       </p>
     );
   });

@@ -27,6 +27,12 @@ const timeUnits = [
   ['second', 1000],
 ] as const;
 
+/** A length of time, rounded up in the largest unit of which it has at least three. */
+export function formatSpan(seconds: number): string {
+  const [name, millis] = timeUnits.find(([, size]) => seconds * 1000 >= size * 3) ?? timeUnits[3];
+  return count(Math.ceil((seconds * 1000) / millis), name);
+}
+
 const maxLong = '9223372036854775807';
 
 /** What a time or size config means, such as "7 days". It says "about" where it rounds. */

@@ -1,5 +1,5 @@
-import type { Step } from '../api/types.ts';
-import { count, formatBytes, formatMoment } from './figures.ts';
+import type { Forecast, Stake, Step } from '../api/types.ts';
+import { count, formatBytes, formatMoment, formatSpan } from './figures.ts';
 import { some } from './words.ts';
 
 type Figure = 'records' | 'bytes' | 'replayed' | 'skipped' | 'freed_bytes';
@@ -23,6 +23,30 @@ function describeFreed(removals: Step[]): string {
   const format = (n: number) => (n === 0 && bound ? 'possibly nothing' : bound + formatBytes(n));
   return `Frees ${total(removals, 'freed_bytes', format, 'an unknown amount')} on the brokers' disks`;
 }
+
+/** Says what a plan's moves copy, and how long that takes. */
+export function describeCopies({ bytes, least_bytes, seconds }: Forecast): string {
+  if (bytes === null) {
+    return 'Copies an unknown amount.';
+  }
+  const time = seconds ? `, in about ${formatSpan(seconds)} at the throttle` : '';
+  const least = least_bytes !== null && least_bytes < bytes ? ` The least possible is ${formatBytes(least_bytes)}.` : '';
+  return `Copies ${formatBytes(bytes)}${time}.${least}`;
+}
+
+const principalsOf = ({ principals = [] }: Stake) =>
+  principals.map(({ principal, host, operations }) => {
+    const from = host === '*' ? '' : ` from ${host}`;
+    return `${principal}${from} (${operations.join(', ')})`;
+  });
+
+const users: [title: string, namesOf: (stake: Stake) => string[] | string | undefined][] = [
+  ['Consumer groups', stake => stake.consumer_groups],
+  ['Connectors', stake => stake.connectors],
+  ['Streams applications', stake => stake.applications],
+  ['Has access', principalsOf],
+  ['Others may have access', stake => stake.principals_unknown],
+];
 
 /** Says what the steps would cost, as estimated when they were planned. */
 export function describeStakes(steps: Step[]): string[] {
@@ -50,17 +74,17 @@ export function describeStakes(steps: Step[]): string[] {
     const [replayed, skipped] = (['replayed', 'skipped'] as const).map(f => total(resets, f, records, someRecords));
     lines.push(`Replays ${replayed}, and skips ${skipped}`);
   }
+  const aborts = only('abort_transaction');
+  if (aborts.length > 0) {
+    lines.push(`Hides ${total(aborts, 'records', n => `up to ${records(n)}`, someRecords)} from readers for good`);
+  }
 
   const writes = steps.flatMap(({ stake }) => (stake?.last_write ? Date.parse(stake.last_write) : []));
   if (writes.length > 0) {
     lines.push(`Last written ${formatMoment(new Date(Math.max(...writes)))}`);
   }
-  for (const [field, title] of [
-    ['consumer_groups', 'Consumer groups'],
-    ['connectors', 'Connectors'],
-    ['applications', 'Streams applications'],
-  ] as const) {
-    const names = new Set(steps.flatMap(step => step.stake?.[field] ?? []));
+  for (const [title, namesOf] of users) {
+    const names = new Set(steps.flatMap(({ stake }) => (stake && namesOf(stake)) ?? []));
     if (names.size > 0) {
       lines.push(`${title}: ${some([...names], 10)}`);
     }

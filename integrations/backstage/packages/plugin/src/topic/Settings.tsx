@@ -1,5 +1,6 @@
 import type { Topic } from '../api/types.ts';
 import { Value } from '../common/DiffTable.tsx';
+import { Plain } from '../common/inline.tsx';
 import { useFirst } from '../common/useFirst.tsx';
 import { unknown } from '../format/figures.ts';
 
@@ -18,7 +19,9 @@ export function Settings({ configs }: { configs: Topic['effective_configs'] }) {
           <tbody>
             {shown.map(({ key, value, source }) => (
               <tr key={key}>
-                <th scope="row">{key}</th>
+                <th scope="row">
+                  <Plain>{key}</Plain>
+                </th>
                 <td>{value === null ? unknown : <Value configKey={key} value={value} />}</td>
                 <td className="tg-muted">{source === 'topic' ? 'set on the topic' : 'inherited'}</td>
               </tr>

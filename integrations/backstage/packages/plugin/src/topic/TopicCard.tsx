@@ -1,15 +1,14 @@
-import { Button } from '@backstage/ui';
-import { useState } from 'react';
 import { useRemote } from '../api/hooks.ts';
-import { clusterPath, topicPath, type TopicRef, withQuery } from '../api/paths.ts';
-import type { ChangeSummary, Finding, Page, Topic, TopicList, TopicSummary } from '../api/types.ts';
+import { clusterPath, largestPage, topicPath, type TopicRef, withQuery } from '../api/paths.ts';
+import type { ChangeSummary, Page, Topic, TopicList, TopicSummary } from '../api/types.ts';
 import { openStates } from '../changes/standing.ts';
 import { Findings } from '../common/Findings.tsx';
-import { ChangeLink, Pill, Plain, Status } from '../common/inline.tsx';
+import { Pill, Plain, Status } from '../common/inline.tsx';
+import { ChangeLink } from '../common/links.tsx';
 import { Fact, Panel } from '../common/Panel.tsx';
 import { Failure, Loaded, Unknowns } from '../common/states.tsx';
+import { useFix } from '../findings/useFix.tsx';
 import { count, formatBytes, formatNumber } from '../format/figures.ts';
-import { FixDialog } from './FixDialog.tsx';
 import { Settings } from './Settings.tsx';
 
 function Health({ topic }: { topic: TopicSummary }) {
@@ -27,6 +26,8 @@ function Facts({ cluster, topic }: { cluster: string; topic: TopicSummary }) {
     <dl className="tg-facts">
       <Fact name="Cluster">{cluster}</Fact>
       <Fact name="Kind">{topic.kind}</Fact>
+      {/* The catalog's owner is a reference, which cannot hold every name, and is a stand-in where there is none. */}
+      <Fact name="Owner">{topic.owner ? <Plain>{topic.owner}</Plain> : 'None'}</Fact>
       {topic.team && (
         <Fact name="Team">
           <Plain>{topic.team}</Plain>
@@ -68,7 +69,7 @@ function OpenChanges({ cluster, topic }: TopicRef) {
 
 /** While Kafka is away a topic cannot be described, but the service's list still has it as last seen. */
 function useLastSeen({ cluster, topic }: TopicRef, needed: boolean) {
-  const path = withQuery(`${clusterPath(cluster)}/topics`, { q: topic, limit: '1000' });
+  const path = withQuery(`${clusterPath(cluster)}/topics`, { q: topic, limit: String(largestPage) });
   const list = useRemote<TopicList>(needed ? path : undefined).value;
   const summary = list?.items.find(item => item.name === topic);
   return list && summary && { summary, at: new Date(list.as_of) };
@@ -80,14 +81,8 @@ export function TopicCard({ cluster, topic: name }: TopicRef) {
   const remote = useRemote<Topic>(topicPath(ref));
   const { value, error } = remote;
   const lastSeen = useLastSeen(ref, !value && error?.problem?.code === 'kafka-unavailable');
-  const [fixing, setFixing] = useState<Finding>();
+  const [fixButton, fixDialog] = useFix();
 
-  const fixButton = (finding: Finding) =>
-    finding.fix && (
-      <Button size="small" variant="secondary" onPress={() => setFixing(finding)}>
-        Request the fix
-      </Button>
-    );
   const pills = value && (
     <>
       {value.special && <Pill tone="info">Special topic</Pill>}
@@ -110,7 +105,7 @@ export function TopicCard({ cluster, topic: name }: TopicRef) {
               <section className="tg-section">
                 <h4>Findings</h4>
                 {topic.findings.length > 0 ? (
-                  <Findings findings={topic.findings} action={fixButton} />
+                  <Findings findings={topic.findings} action={finding => fixButton(cluster, finding)} />
                 ) : (
                   <p className="tg-muted">{topic.unknown.length > 0 ? 'None in what could be read.' : 'None.'}</p>
                 )}
@@ -121,7 +116,7 @@ export function TopicCard({ cluster, topic: name }: TopicRef) {
           )}
         </Loaded>
       )}
-      {fixing && <FixDialog {...ref} finding={fixing} onClose={() => setFixing(undefined)} />}
+      {fixDialog}
     </Panel>
   );
 }

@@ -1,22 +1,18 @@
-// A Backstage app as create-app makes it, with the catalog and this plugin. Only the sign-in is the test's own.
+// A Backstage app as create-app makes it, with the catalog, the scaffolder and this plugin.
+// Only the sign-in is the test's own.
 import { ConfigReader } from '@backstage/config';
 import { createApp } from '@backstage/frontend-defaults';
 import { createFrontendModule } from '@backstage/frontend-plugin-api';
 import { SignInPageBlueprint, type SignInPageProps } from '@backstage/plugin-app-react';
 import catalog from '@backstage/plugin-catalog/alpha';
+import scaffolder from '@backstage/plugin-scaffolder/alpha';
 import '@backstage/ui/css/styles.css';
 import kafkaTopics from '@topicgate/backstage-plugin';
 import { useEffect } from 'react';
 import { createRoot } from 'react-dom/client';
+import type { Session } from './session.ts';
 
-export interface Session {
-  user: string;
-  token: string;
-  /** Where discovery finds kafka-topics. */
-  target: string;
-}
-
-declare const session: Session; // set by the test before the page loads
+declare const session: Session;
 const { user, token, target } = session;
 
 function SignIn(props: SignInPageProps) {
@@ -44,7 +40,7 @@ const config = new ConfigReader({
 });
 
 const app = createApp({
-  features: [catalog, kafkaTopics, signIn],
+  features: [catalog, scaffolder, kafkaTopics, signIn],
   advanced: { configLoader: () => Promise.resolve({ config }) },
 });
 

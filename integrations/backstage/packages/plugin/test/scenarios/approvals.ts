@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Change } from '../../src/api/types.ts';
-import { amend, button, illustrate, open, panel, rows, sees } from '../support/pages.ts';
+import { amend, open, pageOf } from '../support/pages.ts';
+import { button, centreOf, illustrate, panel, rows, sees } from '../support/screen.ts';
 import { approve, call, configsOf, createTopic, kafka, request, reread } from '../support/stack.ts';
-
-const pageOf = (change: Change) => `/kafka-topics/changes/${change.id}`;
 
 const grow = async (name: string, reason = '') =>
   request([{ op: 'update', topic: await createTopic(name), partitions: 2 }], reason);
@@ -24,7 +23,7 @@ test('an approver finds a change, reads its diff, approves it and sees it applie
 
   const page = await open(t, 'bob', '/kafka-topics');
   await sees(panel(page, 'Changes'), ...others.map(other => other.summary), change.reason, 'awaits 1 approval from the platform', 'High risk');
-  await illustrate(page, 'approvals', 430);
+  await illustrate(page, 'approvals', 480);
   await page.getByRole('link', { name: change.summary }).click();
 
   assert.deepEqual(await rows(panel(page, 'Plan')), [
@@ -36,7 +35,8 @@ test('an approver finds a change, reads its diff, approves it and sees it applie
   await sees(panel(page, 'Findings'), 'retention-drops-records');
   await sees(panel(page, 'Request'), change.reason, change.digest, 'Checked with the analytics team');
   await sees(page, 'Yours is the last approval that it needs.');
-  await illustrate(page, 'change', 820);
+  await centreOf(button(page, 'Reject'));
+  await illustrate(page, 'change', 940);
 
   await page.getByLabel('Comment').fill('Agreed');
   await button(page, 'Approve').click();
@@ -53,9 +53,14 @@ test('an approver finds a change, reads its diff, approves it and sees it applie
   await sees(page.getByRole('listitem').filter({ hasText: change.summary }), 'Applied');
 });
 
-test('a change is rejected with a comment', async t => {
+test('rejecting takes a reason', async t => {
   const change = await grow('rejected');
   const page = await open(t, 'bob', pageOf(change));
+  await page.getByLabel('Comment').fill('  ');
+  await button(page, 'Reject').click();
+  await sees(panel(page, 'Decision'), 'Say why you reject it');
+  assert.equal((await reread(change)).state, 'pending');
+
   await page.getByLabel('Comment').fill('Keys would change partition');
   await button(page, 'Reject').click();
   await sees(page.getByRole('status'), 'Rejected. Nothing was written', /bob.*Keys would change partition/);
@@ -122,4 +127,31 @@ test('a plan that Kafka has moved away from goes stale on approval', async t => 
   await button(page, 'Approve').click();
   await sees(page.getByRole('status'), 'Stale: the plan no longer holds', 'retention.ms is 30d');
   assert.deepEqual(await configsOf(topic), { 'retention.ms': '2592000000' });
+});
+
+test('a requester lands on their own changes, and goes from one to its topic', async t => {
+  const change = await grow('own');
+  const topic = change.steps[0]!.topic!;
+  const page = await open(t, 'alice', '/kafka-topics');
+  await sees(page.getByRole('list', { name: 'My requests' }), change.summary);
+  assert.equal(await button(page, 'Waiting for me').count(), 0);
+
+  await page.getByRole('link', { name: change.summary }).click();
+  await page.getByRole('link', { name: topic, exact: true }).click();
+  await sees(panel(page, 'Kafka topic'), 'All replicas in sync', 'Open changes');
+  await sees(panel(page, 'History'), 'Topic created');
+});
+
+test("a change's page knows its buttons without listing other changes", async t => {
+  const change = await grow('alone');
+  const paths = new Set<string>();
+  const page = await open(t, 'bob', pageOf(change), {
+    prepare: page =>
+      page.route('**/api/v1/**', route => {
+        paths.add(new URL(route.request().url()).pathname);
+        return route.continue();
+      }),
+  });
+  await button(page, 'Approve').waitFor();
+  assert.deepEqual([...paths].sort(), [`/api/v1/changes/${change.id}`, '/api/v1/me']);
 });

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Change } from '../../src/api/types.ts';
-import { amend, button, open, panel, rows, sees } from '../support/pages.ts';
+import { amend, open } from '../support/pages.ts';
+import { button, panel, rows, sees } from '../support/screen.ts';
 import { approve, createTopic, entityPath, kafka, prefix, request, reread } from '../support/stack.ts';
 
 test('in a plan of 1,000 steps, the one deletion stands out and every step can be found', async t => {
@@ -36,6 +37,7 @@ test('in a plan of 1,000 steps, the one deletion stands out and every step can b
   // High risk takes two approvals, so nothing is created on the shared brokers.
   await button(page, 'Approve').click();
   await sees(page, 'You have approved this change.');
+  await page.getByLabel('Comment').fill('On second thoughts, no');
   await button(page, 'Reject').click();
   await sees(page, 'Rejected. Nothing was written');
   assert.equal((await reread(change)).approvals.length, 1);
@@ -96,7 +98,10 @@ test("users' text stays text, in the list, the change and the topic's history", 
   await assertNothingPlanted();
 
   await page.goto(new URL(await entityPath(topic), page.url()).href);
-  await sees(page, 'About', markup('description'));
+  await sees(page, 'About');
+  // The signs in an entity's description are parted by characters that do not show.
+  const described = await page.getByText('img src=x').first().innerText();
+  assert.equal(described.replace(/[\u2060\u200a]/g, ''), markup('description'));
   await assertNothingPlanted();
 
   await page.goto(new URL(`${await entityPath(topic)}/topic-history`, page.url()).href);

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { button, open, panel, sees } from '../support/pages.ts';
-import { createTopic, entityPath, link, request, service, site } from '../support/stack.ts';
+import { open, pageOf } from '../support/pages.ts';
+import { button, panel, sees } from '../support/screen.ts';
+import { approve, createTopic, entityPath, link, prefix, request, service, site } from '../support/stack.ts';
 
 test('the list says when it is loading, empty, out of date and out of reach', async t => {
   const everything = `${service.url}/**`;
@@ -66,4 +67,58 @@ test('while Kafka is away, a topic shows as last seen, and comes back by itself'
   link.mend();
   await sees(card, 'All replicas in sync');
   assert.equal(await card.getByRole('alert').count(), 0);
+});
+
+test('the error of an approval that was not delivered goes once the service answers again', async t => {
+  const change = await request([{ op: 'update', topic: await createTopic('undelivered'), partitions: 2 }]);
+  const page = await open(t, 'bob', pageOf(change));
+  await button(page, 'Approve').waitFor();
+  await page.route(`${service.url}/**`, route => route.abort());
+  await button(page, 'Approve').click();
+  await sees(panel(page, 'Decision').getByRole('alert'), 'Topicgate cannot be reached');
+
+  await page.unrouteAll();
+  await sees(panel(page, 'Decision'), 'Your approval was not recorded');
+  assert.equal(await page.getByRole('alert').count(), 0);
+  await approve('carol', change, { wait: '2m' });
+  await sees(page.getByRole('status'), /^Applied$/);
+  assert.equal(await page.getByText('was not recorded').count(), 0);
+});
+
+test('the error of an approval whose reply was lost goes once the page shows that approval', async t => {
+  const change = await request([{ op: 'delete', topic: await createTopic('unanswered') }]);
+  const page = await open(t, 'bob', pageOf(change));
+  await page.route('**/approve', route => route.fetch().then(() => route.abort()));
+  await button(page, 'Approve').click();
+  await sees(page, 'You have approved this change.');
+  assert.equal(await page.getByText(/cannot be reached|was not recorded/).count(), 0);
+});
+
+test('a topic that was missing shows up once it is there', async t => {
+  const page = await open(t, 'alice', `/kafka-topics/clusters/prod/topics/${prefix}.late`, {
+    prepare: page => page.clock.install(),
+  });
+  await sees(panel(page, 'Kafka topic'), 'No such topic');
+  await createTopic('late');
+  await page.clock.runFor(20_000);
+  await sees(panel(page, 'Kafka topic'), 'All replicas in sync');
+  assert.equal(await page.getByRole('alert').count(), 0);
+});
+
+test("a fix's preview and its request both get over an outage", async t => {
+  const topic = await createTopic('interrupted', { configs: { 'min.insync.replicas': 3 } });
+  const page = await open(t, 'alice', await entityPath(topic));
+  const dialog = page.getByRole('dialog');
+  for (const [control, afterwards] of [
+    [button(page, 'Request the fix'), 'It needs 2 approvals'],
+    [button(dialog, 'Request'), 'Your request was not confirmed'],
+  ] as const) {
+    await control.waitFor();
+    await page.route(`${service.url}/**`, route => route.abort());
+    await control.click();
+    await sees(dialog.getByRole('alert'), 'Topicgate cannot be reached');
+    await page.unrouteAll();
+    await sees(dialog, afterwards);
+    assert.equal(await dialog.getByRole('alert').count(), 0);
+  }
 });

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import type { Change } from '../../src/api/types.ts';
-import { button, open, panel, sees } from '../support/pages.ts';
+import { open, pageOf } from '../support/pages.ts';
+import { button, panel, sees } from '../support/screen.ts';
 import { createTopic, entityPath, request } from '../support/stack.ts';
-
-const pageOf = (change: Change) => `/kafka-topics/changes/${change.id}`;
 
 test("a team's approver is enough up to self_approve, and the topic's card names the team", async t => {
   const topic = await createTopic('payments.refunds');

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { eventually } from '../../../../test-support/index.ts';
 import type { Change, Page, Topic, Usage } from '../../src/api/types.ts';
-import { amend, button, illustrate, open, panel, rows, sees } from '../support/pages.ts';
+import { amend, open } from '../support/pages.ts';
+import { button, illustrate, panel, rows, sees } from '../support/screen.ts';
 import { approve, call, configsOf, createTopic, entityPath, kafka, prefix } from '../support/stack.ts';
 
 test("a topic's page shows its settings, sizes, lag and history", async t => {
@@ -118,7 +119,7 @@ test('figures that could not be read are unknown, not zero', async t => {
         shown.unknown = [{ field: 'size_bytes', reason: 'a partition is offline' }];
       });
       await amend<Usage>(page, `${path}/usage`, shown => {
-        shown.consumer_groups = [{ name: 'billing', state: 'Stable', live: true, lag: null }];
+        shown.consumer_groups = [{ name: 'billing', state: 'Stable', live: true, lag: null, commits_moved_at: null }];
         shown.unknown = [
           { field: 'consumer_groups', reason: 'broker 2 did not answer' },
           { field: 'principals', reason: 'the ACLs cannot be read' },
