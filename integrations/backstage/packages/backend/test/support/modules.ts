@@ -1,4 +1,5 @@
-import { coreServices, createBackendModule, type AuthService } from '@backstage/backend-plugin-api';
+import type { RequestListener } from 'node:http';
+import { coreServices, createBackendModule, createBackendPlugin, type AuthService } from '@backstage/backend-plugin-api';
 import type { Entity } from '@backstage/catalog-model';
 import {
   authProvidersExtensionPoint,
@@ -69,6 +70,20 @@ export const fixedEntities = (entities: Entity[]) =>
             connect: connection => connection.applyMutation({ type: 'full', entities: deferred }),
           });
           return Promise.resolve();
+        },
+      }),
+  });
+
+/** Serves the frontend from the backend's address, as in production. The plugin named app gets what no other takes. */
+export const frontend = (listener: RequestListener) =>
+  createBackendPlugin({
+    pluginId: 'app',
+    register: environment =>
+      environment.registerInit({
+        deps: { router: coreServices.httpRouter },
+        init({ router }) {
+          router.addAuthPolicy({ path: '/', allow: 'unauthenticated' });
+          return Promise.resolve(router.use(listener));
         },
       }),
   });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { subscribe } from 'node:diagnostics_channel';
 import { after } from 'node:test';
+import type { BackendFeature } from '@backstage/backend-plugin-api';
 import type { Entity } from '@backstage/catalog-model';
 import { brokers, eventually, freePort, randomId, startService } from '../../../../test-support/index.ts';
 import { startBackstage, type Config } from './backstage.ts';
@@ -23,6 +24,8 @@ interface Options {
   /** More keys for the service. */
   service?: object;
   entities?: Entity[];
+  /** More of Backstage's backend. */
+  features?: BackendFeature[];
   /** The topics are not on the shared brokers, so need no deleting. */
   throwaway?: boolean;
 }
@@ -111,7 +114,7 @@ export async function startStack({ clusters = { prod: {} }, provider = {}, entit
   const backstage = await startBackstage(
     backstagePort,
     [app, { catalog: { providers: { topicgate: { schedule, ...provider } } } }],
-    [fixedEntities(entities)],
+    [fixedEntities(entities), ...(options.features ?? [])],
   );
 
   const find = async (filter: string) =>
