@@ -42,18 +42,11 @@ export async function submit(op: 'create' | 'update', context: Context, { client
   // A checkpoint holds the change as it was then.
   const change = filed ?? (saved.id ? await client.call({ ...call, path: `/changes/${saved.id}` }) : saved);
 
-  const url = pageOf(change, appUrl);
+  const url = change.id && (change.link ?? `${appUrl.replace(/\/+$/, '')}/kafka-topics/changes/${change.id}`);
   if (badEndings.has(change.state)) {
     throw new TaskError(`This request was filed before, and has ended as ${change.state}; see ${url}, or start a new task`);
   }
   report(context, change, url);
-}
-
-/** Without a change_link, Topicgate links to its own console, where a user of Backstage may have no sign-in. */
-function pageOf({ id, link }: Change, appUrl: string): string | null {
-  if (id === null) return null;
-  if (link && !link.endsWith(`/ui/changes/${id}`)) return link;
-  return `${appUrl.replace(/\/+$/, '')}/kafka-topics/changes/${id}`;
 }
 
 function operationFields(input: Input) {
