@@ -20,6 +20,7 @@ import (
 const (
 	BrokersVariable  = "TOPICGATE_TEST_BROKERS"
 	PostgresVariable = "TOPICGATE_TEST_POSTGRES"
+	ConnectVariable  = "TOPICGATE_TEST_CONNECT"
 )
 
 const (

@@ -14,6 +14,8 @@ import (
 const usage = `Usage:
   testenv run -- COMMAND [ARG...]
       Start Kafka and Postgres, and run COMMAND with their addresses in TOPICGATE_TEST_* variables.
+  testenv run --full -- COMMAND [ARG...]
+      The same, with an authorizer on the brokers, and a Connect worker.
   testenv sandbox [--listen HOST:PORT] [--binary FILE]
       Start Kafka, Connect and Postgres, seed a few topics, and run Topicgate against them.
 `
@@ -33,6 +35,8 @@ func dispatch(ctx context.Context, args []string) error {
 	switch {
 	case len(args) > 2 && args[0] == "run" && args[1] == "--":
 		return run(ctx, args[2:])
+	case len(args) > 3 && args[0] == "run" && args[1] == "--full" && args[2] == "--":
+		return runFull(ctx, args[3:])
 	case len(args) > 0 && args[0] == "sandbox":
 		return sandbox(ctx, args[1:])
 	default:

@@ -25,6 +25,30 @@ func run(ctx context.Context, command []string) error {
 	})
 }
 
+// runFull gives the command brokers with an authorizer, and a Connect worker.
+func runFull(ctx context.Context, command []string) error {
+	if _, err := exec.LookPath(command[0]); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "topicgate-connect-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	return withServers(ctx, testenv.WithAuthorizer(nil), func(kafka *testenv.Cluster, postgres *testenv.Postgres) error {
+		fmt.Fprintln(os.Stderr, "testenv: starting a Connect worker")
+		worker, err := testenv.LaunchConnect(ctx, kafka, dir)
+		if err != nil {
+			return err
+		}
+		defer worker.Kill()
+		return runChild(ctx, command,
+			testenv.BrokersVariable+"="+kafka.Bootstrap(),
+			testenv.PostgresVariable+"="+postgres.URL(),
+			testenv.ConnectVariable+"="+worker.URL)
+	})
+}
+
 // withServers keeps Kafka and Postgres running for as long as use does.
 func withServers(ctx context.Context, brokerProperties map[string]string, use func(*testenv.Cluster, *testenv.Postgres) error) error {
 	fmt.Fprintf(os.Stderr, "testenv: starting Postgres and three Kafka %s brokers (the first run downloads Kafka)\n", testenv.DefaultVersion)
