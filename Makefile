@@ -50,8 +50,10 @@ test-short: ## Run the tests that need no JVM
 	go test -short $(PACKAGES)
 
 test-web: export TOPICGATE_BIN := $(CURDIR)/bin/topicgate
-test-web: build $(TESTENV) ## Check the Backstage packages, the TypeScript client and Swagger UI (needs Node 24 and Chromium too)
+test-web: build $(TESTENV) ## Check the console, the Backstage packages, the TypeScript client and Swagger UI (needs Node 24 and Chromium too)
 	cd integrations/portal && npm ci && npm test
+	cd integrations/console && npm ci && npm run lint
+	$(TESTENV) run --full -- npm --prefix integrations/console test
 	cd integrations/backstage && npm ci && npm run lint && npm run build
 	$(TESTENV) run -- npm --prefix integrations/backstage test
 
