@@ -41,7 +41,7 @@ describe('an operator', () => {
     await createFileSink('warehouse', topic, file);
 
     const page = await open(t, 'olga', `${prod}/connectors`);
-    await reloadUntil(page, page.getByText('Task 0 has failed'));
+    await reloadUntil(page, page.getByText(/Task 0 .*has failed/));
     await sees(page.getByRole('main').getByRole('listitem').first(), 'warehouse', 'FAILED');
     await sees(page, 'archive');
     await inspect(page, 'connectors');

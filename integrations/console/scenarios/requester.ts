@@ -51,7 +51,7 @@ describe('a requester', () => {
     await fill(page, { Name: 'billing.faults', Partitions: 'six', Retention: '6m', Consumer: 'User:ledger' });
     await press(page, 'Show the plan');
     assert.match(await descriptionOf(page, 'Partitions'), /whole number/);
-    assert.match(await descriptionOf(page, 'Retention'), /minutes/);
+    assert.match(await descriptionOf(page, 'Retention'), /minutes.*months|months.*minutes/);
     assert.match(await descriptionOf(page, "Consumer's group"), /Name the group/);
     assert.equal(await field(page, 'Retention').inputValue(), '6m');
     await inspect(page, 'new-topic-faults');

@@ -12,13 +12,13 @@ import {
   setRetention,
   uncleanElection,
 } from '../support/api.ts';
-import { days, retentionBecomes, retentionOf } from '../support/brokers.ts';
+import { brokersShow, days, retentionBecomes, retentionOf } from '../support/brokers.ts';
 import { inspect } from '../support/inspect.ts';
-import { button, changeOn, field, open, press, prod, sees, showsState } from '../support/pages.ts';
+import { button, changeOn, field, follow, open, press, prod, sees, showsState } from '../support/pages.ts';
 import { kafka } from '../support/stack.ts';
 
 describe('a plan that went stale on screen', () => {
-  it('is not applied by its approval', async t => {
+  it('is not applied by its approval, and can be asked for again', async t => {
     const topic = await createTopic('stale.approval');
     const change = await request([setRetention(topic, '14d')]);
     const page = await open(t, 'bob', change.link);
@@ -29,6 +29,10 @@ describe('a plan that went stale on screen', () => {
     await showsState(page, 'stale');
     assert.equal(await retentionOf(topic), days(60));
     await inspect(page, 'change-stale');
+
+    const requester = await open(t, 'alice', change.link);
+    await follow(requester, /^Ask again/);
+    await sees(requester.getByRole('row', { name: /retention/i }), '60 days', '14 days');
   });
 
   it('is not filed, and gives way to the plan as it is now', async t => {
@@ -57,8 +61,11 @@ describe('a plan that went stale on screen', () => {
     await apply([setRetention(topic, '10d')]);
     await field(page, 'Partitions').fill('2');
     await press(page, 'Show the plan');
+    await page.goBack(); // loads the form afresh, into which the browser could put its old values
+    await press(page, 'Show the plan');
     await press(page, 'File for approval');
     await approveAll(changeOn(page));
+    await brokersShow(async () => (await kafka.replicas(topic)).length, 2);
     assert.equal(await retentionOf(topic), days(10));
   });
 

@@ -43,7 +43,7 @@ async function overflow(page: Page): Promise<string[]> {
 /** With UPDATE_SCREENSHOTS=1, writes one of the manual's images. */
 export async function illustrate(page: Page, name: string) {
   if (process.env.UPDATE_SCREENSHOTS !== '1') return;
-  await page.setViewportSize({ width: 1100, height: 720 });
+  await page.setViewportSize({ width: 1200, height: 800 });
   await page.screenshot({ path: join(import.meta.dirname, `../../../docs/images/console-${name}.png`), caret: 'initial' });
   await page.setViewportSize(desktop);
 }

@@ -110,8 +110,13 @@ export function changeOn(page: Page): { id: string } {
 }
 
 /** For what reaches a page only with the service's next look at the cluster. */
-export const reloadUntil = (page: Page, target: Locator, count = 1) =>
-  eventually(`${count} of ${String(target)}`, async () => {
-    await page.reload();
-    return (await target.count()) === count;
-  });
+export async function reloadUntil(page: Page, target: Locator, count = 1) {
+  try {
+    await eventually(`${count} of ${String(target)}`, async () => {
+      await page.reload();
+      return (await target.count()) === count;
+    });
+  } catch (error) {
+    assert.fail(`${String(error)} at ${page.url()}:\n${await page.locator('body').innerText()}`);
+  }
+}
