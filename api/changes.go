@@ -200,7 +200,9 @@ func (c *call) wireChangeSummary(in change.Change) wire.ChangeSummary {
 func (c *call) wireChange(in change.Change) wire.Change {
 	out := wire.FromChange(in, c.changeURL(in.ID), plan.Undo(in), plan.StepSummary)
 	for i, step := range in.Steps {
-		out.Steps[i].LosesData = plan.LosesData(in.Plan.Actions[step.Index])
+		action := in.Plan.Actions[step.Index]
+		out.Steps[i].LosesData = plan.LosesData(action)
+		out.Steps[i].NoUndo = !plan.HasUndo(action)
 	}
 	out.Link = c.changeLink(in.ID)
 	return out

@@ -99,6 +99,8 @@ type Step struct {
 	Stake    *Stake    `json:"stake,omitempty"`
 	// The topics that it bears on besides, such as those of a group or a grant. Prefixes are left out.
 	OtherTopics []string `json:"other_topics,omitempty"`
+	// The change's undo cannot reverse it.
+	NoUndo bool `json:"no_undo,omitempty"`
 	// It costs records that nothing can bring back: a delete, a purge, an abort, compaction, a cut in retention, or a rebuild in place.
 	LosesData bool `json:"loses_data,omitempty"`
 }

@@ -23,6 +23,9 @@ func Undo(c change.Change) []change.Operation {
 	return undo.Operations
 }
 
+// HasUndo reports whether steps of this kind can be reversed. Undo cannot tell, since some learn how only when they run.
+func HasUndo(action change.Action) bool { return table.All.Step(action.Kind).Undo != nil }
+
 // tookEffect reports whether the step has changed something, or still may. A move or a reset that did not finish can have done part of its work.
 func tookEffect(step change.Step) bool {
 	if step.State == change.StepFailed || step.State == change.StepCancelled || step.State == change.StepSkipped {

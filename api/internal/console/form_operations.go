@@ -83,9 +83,12 @@ func canBeAskedAgain(c wire.Change) bool {
 	return !change.State(c.State).Open() && !hasWritten(c) && c.Source == nil && len(c.Operations) > 0
 }
 
+// hasWritten takes a change that has failed for one that has, since a write without an answer may have been done.
 func hasWritten(c wire.Change) bool {
 	return c.State == string(change.Applied) || c.State == string(change.Failed) ||
-		slices.ContainsFunc(c.Steps, func(step wire.Step) bool { return step.State == string(change.StepApplied) || step.Progress != nil })
+		slices.ContainsFunc(c.Steps, func(step wire.Step) bool {
+			return step.State == string(change.StepApplied) || orZero(step.Progress).Done > 0
+		})
 }
 
 // followUp is a form that is only the plan of some operations of a change.

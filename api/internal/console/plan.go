@@ -34,7 +34,6 @@ type planView struct {
 	WorstFirst bool
 	AllSteps   string // leads back from the page of one step
 
-	NoUndo       bool
 	WorstFinding wire.Finding
 	FindingCount int
 	Findings     []findingRow
@@ -53,7 +52,7 @@ func (v *visit) planView(c wire.Change) planView {
 		Stakes:   stakeLines(c.Steps),
 		Count:    len(c.Steps),
 		Filed:    c.ID != nil,
-		Progress: c.Progress,
+		Progress: cmp.Or(c.Progress, movedInAll(c.Steps)),
 		Forecast: newForecastView(c.Forecast),
 	}
 	order := make([]int, len(c.Steps))
@@ -84,12 +83,24 @@ func (v *visit) planView(c wire.Change) planView {
 	if len(c.Findings) > 0 {
 		view.WorstFinding = c.Findings[0] // they come worst first
 	}
-	state := change.State(c.State)
-	view.NoUndo = len(c.Undo) == 0 && c.Risk != string(change.Low) && (state == change.Planned || state.Waiting())
 	var findings []wire.Finding
 	findings, view.FindingPager = cut(v, "findings", c.Findings, findingsPerPage)
 	view.Findings = v.findingRowsOf(c.Cluster, findings, false)
 	return view
+}
+
+// movedInAll counts the partitions of a change of replication factor, of which only the steps know. It is nil if none has begun.
+func movedInAll(steps []wire.Step) *wire.Progress {
+	var all wire.Progress
+	for i := range steps {
+		moved := orZero(steps[i].Progress)
+		all.Done += moved.Done
+		all.Total += moved.Total
+	}
+	if all.Total == 0 {
+		return nil
+	}
+	return &all
 }
 
 // compareSteps orders steps by how much they need a reader's eye, the least first.

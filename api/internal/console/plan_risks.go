@@ -2,6 +2,7 @@ package console
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
@@ -12,6 +13,8 @@ const (
 	startsOver      = "readers lose their place, and start where their own settings say"
 	movesConnectors = "the connector goes on from another place, so it can repeat or skip data"
 	rewritesStorage = "records in Connect's own topics are written anew, and its workers go on from those"
+	compactsSooner  = "if the topic is compacted, a key's older records can be dropped sooner"
+	tiersSooner     = "if the topic is tiered, records leave the brokers' disks sooner"
 	changesAccess   = "clients can gain or lose access"
 )
 
@@ -36,12 +39,12 @@ var actionRisks = map[change.ActionKind]string{
 
 // configRisks is for settings that are dangerous in one direction.
 var configRisks = map[string]string{
-	change.ConfigPrefix + minInSync:               "a write is confirmed with fewer copies, so one failed broker can lose it",
-	change.ConfigPrefix + "delete.retention.ms":   "a slow reader can miss that a key was deleted",
-	change.ConfigPrefix + "min.compaction.lag.ms": "a key's older records can be dropped sooner",
-	change.ConfigPrefix + "max.compaction.lag.ms": "a key's older records are dropped sooner",
-	change.ConfigPrefix + "local.retention.ms":    "records leave the brokers' disks sooner",
-	change.ConfigPrefix + "local.retention.bytes": "records leave the brokers' disks sooner",
+	change.ConfigPrefix + minInSync:               "a write can be confirmed with fewer copies, so it takes fewer failed brokers to lose it",
+	change.ConfigPrefix + "delete.retention.ms":   "if the topic is compacted, a slow reader can miss that a key was deleted",
+	change.ConfigPrefix + "min.compaction.lag.ms": compactsSooner,
+	change.ConfigPrefix + "max.compaction.lag.ms": compactsSooner,
+	change.ConfigPrefix + "local.retention.ms":    tiersSooner,
+	change.ConfigPrefix + "local.retention.bytes": tiersSooner,
 }
 
 // risksOf words the dangers of a step that its stake does not measure.
@@ -84,6 +87,7 @@ func addsCompaction(d wire.Diff) bool {
 	return d.Field == change.ConfigPrefix+cleanupPolicy && !compacts(orZero(d.Before)) && compacts(valueAfter(d))
 }
 
-func lowersReplication(d wire.Diff) bool {
-	return d.Field == change.FieldReplicationFactor && lowers(d)
+// dropsCopy reports whether a partition is left on fewer brokers.
+func dropsCopy(d wire.Diff) bool {
+	return strings.HasPrefix(d.Field, change.ReplicasPrefix) && strings.Count(orZero(d.After), ",") < strings.Count(orZero(d.Before), ",")
 }

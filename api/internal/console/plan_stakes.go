@@ -56,7 +56,8 @@ type stakes struct {
 	freedPrecisions               []string
 	replayed, skipped, copied     sum
 	compacted, fewerCopies, risks []string
-	unmeasured                    int // steps of high risk that no other line tells of
+	unmeasured                    int      // steps of high risk that no other line tells of
+	lasting                       []string // the action of each step that has no undo
 	lastWrite                     time.Time
 	readers, principals           []string
 	principalsUnknown             string
@@ -65,6 +66,9 @@ type stakes struct {
 func (all *stakes) add(step *wire.Step) {
 	s, action := step.Stake, change.ActionKind(step.Action)
 	moves := action == change.Reassign || action == change.MoveReplicas
+	if step.NoUndo && step.Risk != string(change.Low) && !step.LosesData { // of a loss it goes without saying
+		all.lasting = append(all.lasting, spaced(step.Action))
+	}
 	all.loses = all.loses || step.LosesData
 	if step.Risk == string(change.High) {
 		all.addRisks(step, s != nil && (s.Replayed != nil || step.LosesData))
@@ -93,13 +97,12 @@ func (all *stakes) add(step *wire.Step) {
 func (all *stakes) addRisks(step *wire.Step, hasFigure bool) {
 	risks := risksOf(step)
 	all.risks = append(all.risks, risks...)
-	fewer := slices.IndexFunc(step.Diff, lowersReplication)
+	fewer := slices.DeleteFunc(slices.Clone(step.Diff), func(d wire.Diff) bool { return !dropsCopy(d) })
 	switch {
 	case slices.ContainsFunc(step.Diff, addsCompaction) && step.LosesData:
 		all.compacted = append(all.compacted, step.Resource.Name)
-	case fewer >= 0:
-		d := step.Diff[fewer]
-		all.fewerCopies = append(all.fewerCopies, step.Resource.Name+" from "+*d.Before+" to "+*d.After)
+	case len(fewer) > 0:
+		all.fewerCopies = append(all.fewerCopies, plural(len(fewer), "partition")+" of "+step.Resource.Name)
 	case !hasFigure && len(risks) == 0:
 		all.unmeasured++
 	}
@@ -144,6 +147,7 @@ func stakeLines(steps []wire.Step) (lines []stakeLine) {
 	add(all.unmeasured > 0, "Not measured", "the high risk of "+plural(all.unmeasured, "step")+", for which Kafka has no figure", true)
 	add(all.skipped.total > 0 || all.skipped.unknown > 0, "Never delivered", all.skipped.words(records), true)
 	add(all.replayed.used(), "Delivered again", all.replayed.words(records), false)
+	add(len(all.lasting) > 0, "No undo", plural(len(all.lasting), "step")+": "+strings.Join(distinct(all.lasting), ", "), false)
 	add(len(all.readers) > 0, "Used by", some(distinct(all.readers), namesInLine), false)
 	add(!all.lastWrite.IsZero(), "Last write seen", ago(all.lastWrite), false)
 	add(len(all.principals) > 0, "Has access", some(distinct(all.principals), namesInLine), false)

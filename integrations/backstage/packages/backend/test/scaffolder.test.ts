@@ -199,13 +199,13 @@ test('a retention that is unclear, or given twice, fails the task in words and w
   }
 });
 
-test("the link leads to Backstage when Topicgate offers only its console's", async () => {
+test("the link leads to Backstage when Topicgate gives none", async () => {
   const name = `linked-${id}`;
   relay.interfere = ({ method }, response, pass) => {
     if (method !== 'POST') return false;
     void pass().then(async reply => {
       const change = (await json(reply)) as Change;
-      response.end(JSON.stringify({ ...change, link: `${relay.url}/ui/changes/${change.id}` }));
+      response.end(JSON.stringify({ ...change, link: null }));
     });
     return true;
   };
