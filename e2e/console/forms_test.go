@@ -54,6 +54,8 @@ func TestFaultsStandBesideTheirFieldsInWordsForAPerson(t *testing.T) {
 		{"/new-topic?name=a&retention=1.000+days", "retention", "minutes, hours, days or weeks"},
 		{"/new-topic?name=a&size_limit=1.000+MB", "size_limit", "thousands"},
 		{"/new-topic?name=a&configs=delete.retention.ms%3D6m", "configs", "minutes or months"},
+		{"/new-topic?name=a&configs=delete.retention.ms%3D1.000d", "configs", "thousands"},
+		{"/rebalance?throttle=1.000+MB", "throttle", "thousands"},
 		{"/rebalance?throttle=50+Mb", "throttle", "bits"},
 		{"/new-topic?name=a&retention=0d", "retention", "as soon as it can"},
 		{"/new-topic?name=a&size_limit=10", "size_limit", "with its unit"},
@@ -105,11 +107,13 @@ func TestAnEditAsksOnlyForWhatWasEdited(t *testing.T) {
 
 func TestAFormFilesOnce(t *testing.T) {
 	r := start(t, apitest.Options{})
-	open := func() *apitest.Page {
-		return r.requester.Open(cluster+"/groups/email-sender").Follow("Reset offsets").Press(showPlan, "to", "shift", "by", "1")
+	blank := func() *apitest.Page {
+		return r.requester.Open(cluster + "/groups/email-sender").Follow("Reset offsets")
 	}
-	tabs := make(chan *apitest.Page, 6)
-	plan := open()
+	fill := func(form *apitest.Page) *apitest.Page { return form.Press(showPlan, "to", "shift", "by", "1") }
+	open := func() *apitest.Page { return fill(blank()) }
+	tabs, form := make(chan *apitest.Page, 6), blank()
+	plan := fill(form)
 	for _, tab := range []*apitest.Page{plan, plan, plan, open(), open(), open()} {
 		tabs <- tab
 	}
@@ -122,6 +126,7 @@ func TestAFormFilesOnce(t *testing.T) {
 
 	// A shift can be planned again and again, so only the form's address tells a repeat.
 	plan.Press(file, "reason", "another reason").Want(200, "applied", "keeps its first reason")
+	fill(r.requester.Open(form.URL.String())).Want(200, "You have filed this already")
 	back := r.requester.Open(plan.URL.String()).Want(200, "You have filed this already")
 	apitest.Equal(t, "changes", len(r.Admin.Changes("")), 1)
 	back.Follow("start a new request").Press(file).Want(200, "pending")
@@ -166,4 +171,12 @@ func TestAFindingLeadsToItsFix(t *testing.T) {
 	r.Approver.Approve(r.read(filed)).Change(200)
 	r.requester.Open(cluster).Want(200, "2 findings")
 	apitest.Lacks(t, r.SignIn(apitest.Token(apitest.Viewer)).Open(cluster).Want(200, "2 findings").Words(), "Request the fix", "New topic")
+}
+
+func TestAFormThatIsTooLongKeepsWhatWasTyped(t *testing.T) {
+	r := start(t, apitest.Options{})
+	typed := "[" + strings.Repeat(`{"op": "create", "topic": "a"},`, 2000) + "]"
+	page := r.requester.Open(cluster).Follow("Another change").Press(showPlan, "operations", typed).Want(413, "too much for one form")
+	apitest.Equal(t, "the field", page.Find("#operations").Text(), typed)
+	page.Press(showPlan, "operations", `[{"op": "create", "topic": "a"}]`).Press(file).Want(200, "pending")
 }

@@ -60,8 +60,8 @@ func showChange(v *visit) error {
 		return err
 	}
 	content := v.changePage(c)
-	if v.caller.Is(c.RequestedBy) {
-		content.Notice = filingNotices[v.query.Get("notice")]
+	if notice := v.query.Get("notice"); v.caller.Is(c.RequestedBy) && (content.Open || notice != planDiffers) {
+		content.Notice = filingNotices[notice]
 	}
 	return v.answerWithChange(content, 0)
 }

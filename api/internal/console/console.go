@@ -93,7 +93,7 @@ func (c *Console) Routes() (routes []Route) {
 	route := func(method, path string, p page) { open(method, path, signedIn(p)) }
 	form := func(path string, build formBuilder) {
 		route(get, path, showForm(build))
-		open(post, path, toPreview(signedIn(fileForm(build))))
+		open(post, path, sendForm(build))
 	}
 
 	open(get, "/static/{file}", anonymous(serveStatic))

@@ -63,7 +63,7 @@ func (f *form) fill(values url.Values) {
 }
 
 // editedOnly leaves out the fields that are as the form began, so that an address stays short whatever a topic's description holds.
-// The script does the same.
+// Only lines of pairs take their first value along, to tell which were taken out. Any other field is edited by being there.
 func editedOnly(sent url.Values) url.Values {
 	edited := url.Values{}
 	for name, values := range sent {
@@ -72,7 +72,7 @@ func editedOnly(sent url.Values) url.Values {
 			continue
 		}
 		edited[name] = values
-		if sent.Has(was) {
+		if sent.Has(was) && (name == configsField || name == labelsField) {
 			edited[was] = sent[was]
 		}
 	}

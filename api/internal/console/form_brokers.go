@@ -73,6 +73,9 @@ func (f *field) rate(in *form) *wire.Rate {
 	if strings.HasSuffix(strings.TrimSuffix(f.Value, "/s"), "b") {
 		f.fail(`A small b could mean bits. Give bytes, such as "50 MB"`)
 	}
+	if pointedThousands.MatchString(f.Value) {
+		f.fail("Give it with no separator of thousands")
+	}
 	in.blame(f, "throttle")
 	return new(wire.Rate(f.Value))
 }

@@ -22,6 +22,9 @@ const (
 	overrideParameter = "override"
 )
 
+// longestAddress is within the 8 kB that proxies commonly take. The script has the same limit.
+const longestAddress = 7000
+
 // showForm shows the fields, or the plan once they are sent.
 func showForm(build formBuilder) page {
 	return func(v *visit) error {
@@ -33,10 +36,10 @@ func showForm(build formBuilder) page {
 		switch {
 		case !v.mayRequest(f.Cluster): // the API would say so only once the fields are filled in
 			return problem.Forbidden.New("you may look at %s, but not ask for changes there; ask an admin for the requester role", f.Cluster)
-		case len(f.Fields) > 0 && !v.query.Has(previewParameter):
-			return v.showFields(f, http.StatusOK)
 		case v.query.Get(onceParameter) == "":
 			return v.redirect(v.hereWith(onceParameter, rand.Text()))
+		case len(f.Fields) > 0 && !v.query.Has(previewParameter):
+			return v.showFields(f, http.StatusOK)
 		case !f.check():
 			return v.showFields(f, http.StatusUnprocessableEntity)
 		}
@@ -45,14 +48,10 @@ func showForm(build formBuilder) page {
 }
 
 func (v *visit) showFields(f *form, status int) error {
-	once := v.query.Get(onceParameter)
-	if once == "" {
-		once = rand.Text()
-	}
 	return v.show("form", frame{Title: f.Title, Cluster: f.Cluster, Tab: f.Tab, Status: status}, struct {
 		*form
 		Action, Once, Reason string
-	}{f, v.here(nil), once, v.query.Get("reason")})
+	}{f, v.here(nil), v.query.Get(onceParameter), v.query.Get("reason")})
 }
 
 // submit sends the form's operations. If this address has filed them before, or their plan is open already, the answer is that change.
@@ -73,13 +72,30 @@ func (v *visit) submit(f *form, options wire.ChangeOptions, shown service.Shown)
 	})
 }
 
-// toPreview answers a form's fields with the address of their plan. That takes no sign-in, so one that has ended loses nothing that was typed.
-func toPreview(otherwise page) page {
+// sendForm takes both of a form's POSTs: its fields, and the button beside its plan.
+// The fields are answered with the address of their plan. That takes no sign-in, so one that has ended loses nothing that was typed.
+func sendForm(build formBuilder) page {
 	return func(v *visit) error {
 		if !v.r.PostForm.Has(previewParameter) {
-			return otherwise(v)
+			return signedIn(fileForm(build))(v)
 		}
-		return v.redirect(v.here(editedOnly(v.r.PostForm)))
+		if address := v.here(editedOnly(v.r.PostForm)); len(address) <= longestAddress {
+			return v.redirect(address)
+		}
+		return signedIn(refuseLongForm(build))(v)
+	}
+}
+
+func refuseLongForm(build formBuilder) page {
+	return func(v *visit) error {
+		f, err := build(v)
+		if err != nil {
+			return err
+		}
+		v.query = v.r.PostForm
+		f.fill(v.query)
+		f.Faults = append(f.Faults, "This is too much for one form. Shorten it, ask for it in parts, or send it to the API")
+		return v.showFields(f, http.StatusRequestEntityTooLarge)
 	}
 }
 

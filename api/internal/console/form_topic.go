@@ -19,6 +19,12 @@ const (
 	uncleanElection = "unclean.leader.election.enable"
 )
 
+// The fields that hold lines of pairs.
+const (
+	configsField = "configs"
+	labelsField  = "labels"
+)
+
 // topicFields is what both a new topic and an edit can set.
 type topicFields struct {
 	partitions, replicas *field
@@ -52,10 +58,10 @@ func addTopicFields(f *form) topicFields {
 		Numeric: true,
 		Hint:    "Kafka's min.insync.replicas." + inherits,
 	})
-	t.otherConfigs = f.add(field{Name: "configs", Label: "Other settings", Lines: true, Hint: "One on each line, such as max.message.bytes=2MiB."})
+	t.otherConfigs = f.add(field{Name: configsField, Label: "Other settings", Lines: true, Hint: "One on each line, such as max.message.bytes=2MiB."})
 	t.owner = f.add(field{Heading: "About it", Name: "owner", Label: "Owner"})
 	t.description = f.add(field{Name: "description", Label: "Description", Lines: true})
-	t.labels = f.add(field{Name: "labels", Label: "Labels", Lines: true, Hint: "One on each line, such as tier=gold."})
+	t.labels = f.add(field{Name: labelsField, Label: "Labels", Lines: true, Hint: "One on each line, such as tier=gold."})
 	return t
 }
 
@@ -123,10 +129,8 @@ func (t topicFields) addConfigs(f *form, op *wire.Operation) {
 		if own := t.configs[key]; own != nil {
 			t.otherConfigs.fail("Give " + key + " under " + strings.ToLower(own.Label) + ", above")
 		}
-		if length, isSpan := span(value); isSpan && strings.HasSuffix(key, ".ms") {
-			value = length
-		} else if bareMinutes.MatchString(value) && strings.HasSuffix(key, ".ms") {
-			t.otherConfigs.fail(`In ` + key + `, an "m" could be minutes or months. Write it out`)
+		if strings.HasSuffix(key, ".ms") {
+			value = t.otherConfigs.millis(key, value)
 		}
 		op.Configs[key] = wire.ConfigValue(value)
 	}

@@ -92,6 +92,19 @@ func (f *field) retention() string {
 	return length
 }
 
+// millis reads the value of a setting that ends in .ms. As in Kafka's own tools, a bare number is milliseconds there.
+func (f *field) millis(key, value string) string {
+	if length, isSpan := span(value); isSpan {
+		return length
+	}
+	if bareMinutes.MatchString(value) {
+		f.fail("In " + key + `, an "m" could be minutes or months. Write it out`)
+	} else if pointedThousands.MatchString(value) {
+		f.fail("Give " + key + " with no separator of thousands")
+	}
+	return value
+}
+
 // sizeLimit reads how much a partition keeps. It takes no bare number, which would be bytes.
 func (f *field) sizeLimit() string {
 	if isUnlimited(f.Value) {

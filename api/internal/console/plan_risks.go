@@ -12,7 +12,6 @@ import (
 const (
 	startsOver      = "readers lose their place, and start where their own settings say"
 	movesConnectors = "the connector goes on from another place, so it can repeat or skip data"
-	rewritesStorage = "records in Connect's own topics are written anew, and its workers go on from those"
 	compactsSooner  = "if the topic is compacted, a key's older records can be dropped sooner"
 	tiersSooner     = "if the topic is tiered, records leave the brokers' disks sooner"
 	changesAccess   = "clients can gain or lose access"
@@ -27,9 +26,9 @@ var actionRisks = map[change.ActionKind]string{
 	change.ImportOffsets:       movesConnectors,
 	change.RemoveSourceOffsets: movesConnectors,
 	change.RebuildOffsets:      "each key's newest offset is written anew, and all older records of the topic are deleted",
-	change.CopyConfigs:         rewritesStorage,
-	change.RestoreStorage:      rewritesStorage,
-	change.EmptyStatuses:       "Connect's recorded states and traces are deleted, and its workers write them again when they start",
+	change.CopyConfigs:         "the connectors' configs are copied to a new topic, which the workers must then be set to use",
+	change.RestoreStorage:      "what the topics have lost is written to them again, for which connectors can be stopped and started",
+	change.EmptyStatuses:       "Connect's recorded states are deleted until its workers start again, and old traces for good",
 	change.AbortTransaction:    "a transaction that is still live is aborted in all its partitions, and the figure counts only this one",
 	change.Grant:               changesAccess,
 	change.Revoke:              changesAccess,

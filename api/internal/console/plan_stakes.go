@@ -105,6 +105,8 @@ func (all *stakes) addRisks(step *wire.Step, hasFigure bool) {
 		all.fewerCopies = append(all.fewerCopies, plural(len(fewer), "partition")+" of "+step.Resource.Name)
 	case !hasFigure && len(risks) == 0:
 		all.unmeasured++
+	case !hasFigure && step.Action == string(change.SetConfigs) && len(risks) < len(step.Diff):
+		all.risks = append(all.risks, "other settings change too, so read the diff")
 	}
 }
 

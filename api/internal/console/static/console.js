@@ -3,6 +3,7 @@
 "use strict";
 
 const pollMillis = 2000;
+const longestAddress = 7000;
 
 /** Marks a form while it is on its way. The server takes a repeat as the same request in any case. */
 document.addEventListener("submit", (event) => {
@@ -36,7 +37,10 @@ document.addEventListener("submit", (event) => {
       edited.append(`was.${name}`, String(was));
     }
   }
-  history.replaceState(null, "", `?${edited}`);
+  const address = `${location.pathname}?${edited}`;
+  if (address.length <= longestAddress) {
+    history.replaceState(null, "", address);
+  }
 });
 
 /** A page that Back has kept whole shows forms for a state that may be gone. */

@@ -11,7 +11,8 @@ const unitNames: [names: RegExp, millis: number][] = [
   [/^(y|years?)$/, 365 * day],
 ];
 
-const term = /(\d+(?:\.\d+)?) *([a-z]+) */g;
+// No more than two decimals, since to half the world 1.000 is a thousand.
+const term = /(\d+(?:\.\d{1,2})?) *([a-z]+) */g;
 
 /**
  * Turns a retention as a person writes it, such as "30 days", into a value of retention.ms.

@@ -71,7 +71,7 @@ spec:
           type: string
           # A bare number would be milliseconds, which nobody means here, and m is taken for minutes only after hours.
           # The action reads the same texts. These rules let the form refuse the others beside the field.
-          pattern: '^ *(-1|[Ff]or ?ever|([0-9]+(\.[0-9]+)? *((h|[Hh]ours?)( *[0-9]+ *m)?|d|w|y|([Mm]in|[Mm]inute|[Dd]ay|[Ww]eek|[Mm]onth|[Yy]ear)s?) *)+) *$'
+          pattern: '^ *(-1|[Ff]or ?ever|([0-9]+(\.[0-9]{1,2})? *((h|[Hh]ours?)( *[0-9]+ *m)?|d|w|y|([Mm]in|[Mm]inute|[Dd]ay|[Ww]eek|[Mm]onth|[Yy]ear)s?) *)+) *$'
           not:
             pattern: '^ *([0.]+ *[A-Za-z]+ *)+$'
           errorMessage:

@@ -40,7 +40,7 @@ test('both refuse one that is unclear, zero or unreadable', () => {
   for (const [texts, reason] of [
     [['6m', '6 M', '1y6m'], /minutes or months/],
     [['0d', '0 days', '0h0m', '0.0 weeks'], /cannot be zero/],
-    [['7', '0', '-7d', '1,5 days', 'a week', '7 days!', '3 fortnights'], /takes a number and a unit/],
+    [['7', '0', '-7d', '1,5 days', '1.095 days', 'a week', '7 days!', '3 fortnights'], /takes a number and a unit/],
   ] as const) {
     for (const text of texts) {
       assert.throws(() => retentionMillis(text), reason, text);

@@ -65,7 +65,11 @@ test('stakes add up by kind, and a missing figure is never zero', () => {
   const full = step('delete', { records: 1000, bytes: 2048, consumer_groups: ['billing'] });
   for (const [steps, lines] of [
     [[step('create'), step('set_configs')], []],
-    [[step('delete', { records: 0, bytes: 0 })], ['Removes no records (0 B)']],
+    [
+      [step('set_configs', { records: 0, bytes: 0 })],
+      ['Reached no record when it was planned, but removes any that it reaches by the time it is applied'],
+    ],
+    [[{ ...step('rebuild_offsets'), loses_data: true }], ['Drops records for good in 1 step, for which there is no figure']],
     [[step('set_configs', {})], ['Removes an unknown number of records (size unknown)']],
     [[step('reassign', { bytes: 1024 }), step('move_replicas', { bytes: 1024 })], ['Copies 2 KiB between brokers']],
     [

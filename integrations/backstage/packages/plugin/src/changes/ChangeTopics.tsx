@@ -5,7 +5,7 @@ import { useFirst } from '../common/useFirst.tsx';
 /** The steps' topics, less those that the change has yet to create or has deleted: their pages would be empty. */
 function presentTopics(steps: Step[]): string[] {
   const absent = steps.filter(({ action, state }) => (state === 'applied' ? action === 'delete' : action === 'create'));
-  const topics = new Set(steps.flatMap(step => step.topic ?? []));
+  const topics = new Set(steps.flatMap(step => [step.topic ?? [], step.other_topics ?? []].flat()));
   for (const { topic } of absent) {
     topics.delete(topic ?? '');
   }

@@ -59,8 +59,13 @@ export function describeStakes(steps: Step[]): string[] {
   if (removals.length > 0) {
     // A deletion counts offsets, which bound the records. A cut in retention is a guess.
     const bound = cuts.length > 0 ? 'about' : 'up to';
-    const held = total(removals, 'records', n => (n === 0 ? 'no records' : `${bound} ${records(n)}`), someRecords);
-    lines.push(`Removes ${held} (${total(removals, 'bytes', formatBytes, 'size unknown')})`);
+    const held = total(removals, 'records', n => `${bound} ${records(n)}`, someRecords);
+    // The figure is from the time of planning, and the change may wait for days.
+    lines.push(
+      removals.every(step => step.stake?.records === 0)
+        ? 'Reached no record when it was planned, but removes any that it reaches by the time it is applied'
+        : `Removes ${held} (${total(removals, 'bytes', formatBytes, 'size unknown')})`,
+    );
   }
   if (removals.some(step => step.stake?.freed_bytes !== undefined)) {
     lines.push(describeFreed(removals));
@@ -77,6 +82,11 @@ export function describeStakes(steps: Step[]): string[] {
   const aborts = only('abort_transaction');
   if (aborts.length > 0) {
     lines.push(`Hides ${total(aborts, 'records', n => `up to ${records(n)}`, someRecords)} from readers for good`);
+  }
+
+  const unmeasured = steps.filter(step => step.loses_data && !step.stake);
+  if (unmeasured.length > 0) {
+    lines.push(`Drops records for good in ${count(unmeasured.length, 'step')}, for which there is no figure`);
   }
 
   const writes = steps.flatMap(({ stake }) => (stake?.last_write ? Date.parse(stake.last_write) : []));
