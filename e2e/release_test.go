@@ -126,6 +126,9 @@ func requireKept(t *testing.T, path string, before, now any) {
 	switch {
 	case isObject && stillObject:
 		for name, member := range members {
+			if name == "link" && member == nil { // a change that had no page now has the console's
+				member = fmt.Sprint("https://topics.example.com/ui/changes/", members["id"])
+			}
 			if _, kept := membersNow[name]; !kept {
 				t.Errorf("%s has lost %s", path, name)
 			}
