@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import type { Page } from 'playwright-core';
 import type { Change, Step, Topic } from '../../src/api/types.ts';
 import { assertAccessible, assertUnbroken, phone } from '../support/legibility.ts';
 import { amend, open, pageOf } from '../support/pages.ts';
@@ -17,6 +18,13 @@ test("a group's reset names the group, and counts what it replays", async t => {
   await page.getByRole('link', { name: topic, exact: true }).waitFor();
 });
 
+/** After a resize alone, Backstage's sidebar keeps its room for a moment, and pushes the page off the screen. */
+async function reloadOnPhone(page: Page) {
+  await page.setViewportSize(phone);
+  await page.reload();
+  await page.getByRole('list', { name: 'Steps' }).waitFor();
+}
+
 test('a move shows what it does to each broker, and how far it has come', async t => {
   const topic = await createTopic('relocated', { replication_factor: 1 });
   await kafka.produce(topic, [200]);
@@ -32,7 +40,7 @@ test('a move shows what it does to each broker, and how far it has come', async 
   const { before, after } = change.forecast!.brokers.find(({ id }) => id === to)!;
   const row = (await rows(forecast)).find(text => text.startsWith(`Broker ${to} `));
   assert.match(row ?? '', new RegExp(` ${before.replicas} → ${after.replicas} `));
-  await page.setViewportSize(phone);
+  await reloadOnPhone(page);
   await assertUnbroken(page);
   await assertAccessible(page);
 
@@ -97,7 +105,7 @@ test('steps on connectors, storage, transactions, access and brokers say what th
     'Hides up to 12 records from readers for good',
     'Has access: User:shop (write)',
   );
-  await page.setViewportSize(phone);
+  await reloadOnPhone(page);
   await assertUnbroken(page);
   await page.unrouteAll({ behavior: 'wait' });
 });
