@@ -2,7 +2,9 @@ package access
 
 import (
 	"fmt"
+	"math"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -278,6 +280,13 @@ func TestARefreshAddsOneRequestAndATopicsAccessNone(t *testing.T) {
 		// The entries are there from the start. Later ones would be an outside change, which is confirmed with requests of its own.
 		proxy := apitest.NewProxy(t, kafka.Brokers)
 		proxy.Rewrite(kmsg.DescribeACLs, manyEntries(count))
+		// Metadata of no topic is the ping beside a slow request, so the number of those follows the machine's load.
+		var aboutTopics atomic.Int64
+		proxy.Rewrite(kmsg.Metadata, func(response kmsg.Response) {
+			if len(response.(*kmsg.MetadataResponse).Topics) > 0 {
+				aboutTopics.Add(1)
+			}
+		})
 		s := apitest.Start(t, apitest.Options{Brokers: proxy.Brokers})
 		requestsOf := func(key kmsg.Key, work func()) int {
 			before := proxy.Requests(key)
@@ -293,10 +302,13 @@ func TestARefreshAddsOneRequestAndATopicsAccessNone(t *testing.T) {
 		}), 0)
 
 		// The service's other readers ask for metadata too, now and then, so the least of a few refreshes counts.
-		least := requestsOf(kmsg.Metadata, refresh)
-		for range 3 {
-			least = min(least, requestsOf(kmsg.Metadata, refresh))
+		least := math.MaxInt
+		for range 4 {
+			aboutTopics.Store(0)
+			refresh()
+			least = min(least, int(aboutTopics.Load()))
 		}
+		apitest.Equal(t, "a refresh reads the topics", least > 0, true)
 		metadataOfARefresh = append(metadataOfARefresh, least)
 		s.Stop()
 	}
