@@ -202,7 +202,7 @@ func (c *call) wireChange(in change.Change) wire.Change {
 	for i, step := range in.Steps {
 		action := in.Plan.Actions[step.Index]
 		out.Steps[i].LosesData = plan.LosesData(action)
-		out.Steps[i].NoUndo = !plan.HasUndo(action)
+		out.Steps[i].NoUndo = plan.LacksUndo(action)
 	}
 	out.Link = c.changeLink(in.ID)
 	return out

@@ -28,11 +28,15 @@ func TestADrainFromItsFormEmptiesARealBroker(t *testing.T) {
 		}
 		return all
 	}
-	drained := replicas()[0]
+	before := replicas()
+	drained := before[0]
+	held := len(slices.DeleteFunc(before, func(id int32) bool { return id != drained }))
 
 	plan := s.SignIn(apitest.Token(apitest.Requester)).Open(cluster).Follow("Drain").
 		Press(showPlan, "brokers", strconv.Itoa(int(drained)), "throttle", "10 MiB")
-	filed := plan.Want(200, "Brokers, before and after", "4 → 0").Press(file)
+	plan.Want(200, "Brokers, before and after", " "+strconv.Itoa(held)+" → 0 ")
+	apitest.Lacks(t, plan.Words(), "No undo")
+	filed := plan.Press(file)
 	approver := s.SignIn(apitest.Token(apitest.Approver))
 	approver.Open(filed.URL.Path).Press("Approve and apply").Want(200)
 	s.Admin.Wait(r.read(filed)).Change(200)

@@ -23,8 +23,12 @@ func Undo(c change.Change) []change.Operation {
 	return undo.Operations
 }
 
-// HasUndo reports whether steps of this kind can be reversed. Undo cannot tell, since some learn how only when they run.
-func HasUndo(action change.Action) bool { return table.All.Step(action.Kind).Undo != nil }
+// LacksUndo reports whether steps of this kind write something that Undo never reverses.
+// An empty undo does not tell, since some steps learn theirs only when they run.
+func LacksUndo(action change.Action) bool {
+	step := table.All.Step(action.Kind)
+	return step.Undo == nil && !step.OnlyReads
+}
 
 // tookEffect reports whether the step has changed something, or still may. A move or a reset that did not finish can have done part of its work.
 func tookEffect(step change.Step) bool {
