@@ -9,8 +9,6 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kfake"
-
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
@@ -19,11 +17,7 @@ import (
 func console(t *testing.T, rows *benchtable.Table) {
 	for _, times := range []int{1, 10} {
 		t.Run(fmt.Sprint(times), func(t *testing.T) {
-			fake, err := kfake.NewCluster(kfake.NumBrokers(1))
-			must(t, err)
-			t.Cleanup(fake.Close)
-			r := newRig(t, rows, fake.ListenAddrs(), times*topicCount, times*groupCount)
-			r.service = r.start(r.brokers, "1h")
+			r := startSimulatedRig(t, rows, times)
 			size := fmt.Sprintf("%d,000 topics", times*topicCount/1000)
 			unseenTopics(r, size)
 			pages(r, size)

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kfake"
+
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/testenv/benchtable"
@@ -41,6 +43,16 @@ func startRig(t *testing.T, rows *benchtable.Table) *rig {
 	r := newRig(t, rows, broker.Brokers, topicCount, groupCount)
 	medians(15, r.bare.readAll) // for the broker's compiler
 	r.service = r.start(r.brokers, "30s")
+	return r
+}
+
+// startSimulatedRig is startRig on kfake, at so many times the size, and with no refresh in the background.
+func startSimulatedRig(t *testing.T, rows *benchtable.Table, times int) *rig {
+	fake, err := kfake.NewCluster(kfake.NumBrokers(1))
+	must(t, err)
+	t.Cleanup(fake.Close)
+	r := newRig(t, rows, fake.ListenAddrs(), times*topicCount, times*groupCount)
+	r.service = r.start(r.brokers, "1h")
 	return r
 }
 

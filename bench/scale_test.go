@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kfake"
-
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
@@ -22,11 +20,7 @@ func scale(t *testing.T, rows *benchtable.Table) {
 	var costs []cost
 	for _, times := range []int{10, 1} {
 		t.Run(fmt.Sprint(times), func(t *testing.T) {
-			fake, err := kfake.NewCluster(kfake.NumBrokers(1))
-			must(t, err)
-			t.Cleanup(fake.Close)
-			r := newRig(t, rows, fake.ListenAddrs(), times*topicCount, times*groupCount)
-			r.service = r.start(r.brokers, "1h")
+			r := startSimulatedRig(t, rows, times)
 			const rounds = 5
 			before := r.metric("process_cpu_seconds_total")
 			for range rounds {

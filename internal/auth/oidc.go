@@ -37,10 +37,18 @@ func NewOIDC(settings []config.OIDC) (*OIDC, error) {
 	return source, nil
 }
 
-func discoverKeys(ctx context.Context, client *http.Client, issuer string) (string, error) {
+func readDiscovery(ctx context.Context, client *http.Client, issuer string) (*oidc.Provider, error) {
 	discovered, err := oidc.NewProvider(oidc.ClientContext(ctx, client), issuer)
 	if err != nil {
-		return "", fmt.Errorf("discovery: %.500s", err.Error()) // it can hold a whole error page
+		return nil, fmt.Errorf("discovery: %.500s", err.Error()) // it can hold a whole error page
+	}
+	return discovered, nil
+}
+
+func discoverKeys(ctx context.Context, client *http.Client, issuer string) (string, error) {
+	discovered, err := readDiscovery(ctx, client, issuer)
+	if err != nil {
+		return "", err
 	}
 	var document struct {
 		Keys string `json:"jwks_uri"`

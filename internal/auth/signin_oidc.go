@@ -146,9 +146,9 @@ func (c *oidcClient) discover(ctx context.Context) (*oidc.Provider, error) {
 	if last := c.discovered.Load(); last != nil && time.Since(last.at) < discoveryLasts {
 		return last.Provider, nil
 	}
-	found, err := oidc.NewProvider(oidc.ClientContext(ctx, c.client), c.Issuer)
+	found, err := readDiscovery(ctx, c.client, c.Issuer)
 	if err != nil {
-		return nil, fmt.Errorf("discovery: %.500s", err.Error()) // it can hold a whole error page
+		return nil, err
 	}
 	endpoint, userinfo := found.Endpoint(), found.UserInfoEndpoint()
 	if !config.IsSecureURL(endpoint.AuthURL) || !config.IsSecureURL(endpoint.TokenURL) || userinfo != "" && !config.IsSecureURL(userinfo) {

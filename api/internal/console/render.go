@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/topicgate/topicgate/internal/core/problem"
-	"github.com/topicgate/topicgate/internal/text/units"
 )
 
 //go:embed templates
@@ -25,11 +24,9 @@ func (c *Console) parseTemplates() templates {
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"path":     c.path,
 		"isTrue":   func(flag *bool) bool { return flag != nil && *flag },
-		"count":    count,
 		"plural":   plural,
 		"number":   number,
 		"size":     size,
-		"bytes":    units.FormatBytes,
 		"ago":      ago,
 		"stamp":    stamp,
 		"sentence": sentence,

@@ -97,12 +97,14 @@ func showTopic(v *visit) error {
 	if content.FindingRows, err = v.liveFindings(topic.Findings); err != nil {
 		return err
 	}
-	kinds, err := listKinds.get(v, nil)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(kinds.Items, func(k wire.Kind) bool { return k.Kind == topic.Kind && k.Special }); i >= 0 {
-		content.KindInfo = &kinds.Items[i]
+	if topic.Special {
+		kinds, err := listKinds.get(v, nil)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(kinds.Items, func(k wire.Kind) bool { return k.Kind == topic.Kind }); i >= 0 {
+			content.KindInfo = &kinds.Items[i]
+		}
 	}
 	content.addSettings()
 	content.LastWrite = lastWrite(content.Usage.Value)
