@@ -159,6 +159,8 @@ func (s *Service) decide(ctx context.Context, caller access.Caller, id string, a
 	decision func(*store.Tx, change.Change, time.Time) (change.State, error),
 ) (change.Change, error) {
 	var instead change.State
+	var after change.Change
+	var isSmall bool
 	err := s.store.Transact(ctx, func(tx *store.Tx) error {
 		c, now, err := tx.LockChange(ctx, id)
 		switch {
@@ -171,19 +173,26 @@ func (s *Service) decide(ctx context.Context, caller access.Caller, id string, a
 		default:
 			instead, err = decision(tx, c, now)
 		}
+		if err == nil { // a large change is read afterwards, so that it is not locked for so long
+			after, isSmall, err = tx.SmallChange(ctx, id)
+		}
 		return err
 	})
 	if err != nil {
 		return change.Change{}, err
 	}
-	c, err := s.Change(ctx, caller, id)
+	if isSmall {
+		_, after, err = s.asSeenBy(ctx, caller, after)
+	} else {
+		after, err = s.Change(ctx, caller, id)
+	}
 	if p := problem.As(err); p != nil && instead == "" {
-		return c, p.New("%s. Your decision on %s is recorded, but the change could not be read back", p.Detail, id).Because(p.Cause)
+		return after, p.New("%s. Your decision on %s is recorded, but the change could not be read back", p.Detail, id).Because(p.Cause)
 	}
 	if err == nil && instead != "" {
-		err = notPending(c)
+		err = notPending(after)
 	}
-	return c, err
+	return after, err
 }
 
 // destroys reports whether the plan removes records at once, and so waits out the delete grace.

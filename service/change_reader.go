@@ -45,12 +45,10 @@ func newChangeReader(db *store.Store) *changeReader {
 
 // read returns the change as it was at some time after the call began. Its lists must not be modified.
 func (r *changeReader) read(ctx context.Context, id string) (_ change.Change, found bool, _ error) {
-	large, err := r.store.ChangeIsLarge(ctx, id)
-	if err != nil {
-		return change.Change{}, false, err
-	}
-	if !large {
-		return r.store.Change(ctx, id)
+	if _, isKept := r.recall(id); !isKept {
+		if c, found, err := r.store.SmallChange(ctx, id); found || err != nil {
+			return c, found, err
+		}
 	}
 	arrived := time.Now()
 	for {

@@ -22,16 +22,28 @@ func (s *Service) Change(ctx context.Context, caller access.Caller, id string) (
 // changeFor is Change, and also returns the caller with the rights that count for ending that change.
 func (s *Service) changeFor(ctx context.Context, caller access.Caller, id string) (access.Caller, change.Change, error) {
 	c, found, err := s.changes.read(ctx, id)
-	var renamed renames
-	if err == nil && found {
-		renamed, err = s.renamesOf(ctx, c.Cluster)
+	if err != nil {
+		return caller, change.Change{}, err
 	}
+	if !found {
+		return caller, change.Change{}, noSuchChange(id)
+	}
+	return s.asSeenBy(ctx, caller, c)
+}
+
+func noSuchChange(id string) error {
+	return problem.ChangeNotFound.New("there is no change %s that you may see; check the id against the list of changes", problem.Quote(id))
+}
+
+// asSeenBy is changeFor for a change that has been read.
+func (s *Service) asSeenBy(ctx context.Context, caller access.Caller, c change.Change) (access.Caller, change.Change, error) {
+	renamed, err := s.renamesOf(ctx, c.Cluster)
 	if err != nil {
 		return caller, change.Change{}, err
 	}
 	caller = renamed.widen(caller)
-	if !found || !maySee(caller, c) {
-		return caller, change.Change{}, problem.ChangeNotFound.New("there is no change %s that you may see; check the id against the list of changes", problem.Quote(id))
+	if !maySee(caller, c) {
+		return caller, change.Change{}, noSuchChange(c.ID)
 	}
 	c = renamed.explain(caller, within(caller.Scope(access.Viewer, c.Cluster), c))
 	c.Allowed = s.allowed(caller, c)

@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/rules"
+	"github.com/topicgate/topicgate/store"
 )
 
 // noteDouble adds a finding to a planned change if another open change has the same plan. It comes after
@@ -15,11 +16,11 @@ import (
 //
 // Whoever sees a change reads its findings. So the finding links to the other change only if all of them may see that one.
 // If just the caller may, its id is returned, for linkDouble to put in their answer alone.
-func (s *Service) noteDouble(ctx context.Context, caller access.Caller, c *change.Change) (forCaller string, err error) {
-	if c.State != change.Planned {
+func noteDouble(ctx context.Context, q store.Queries, caller access.Caller, c *change.Change) (forCaller string, err error) {
+	if c.State == change.Unchanged {
 		return "", nil
 	}
-	others, err := s.store.OpenWithDigest(ctx, c.Cluster, c.Digest)
+	others, err := q.OpenWithDigest(ctx, c.Cluster, c.Digest)
 	others = slices.DeleteFunc(others, func(other change.Change) bool { return takesPlaceOf(caller, *c, other) })
 	if err != nil || len(others) == 0 {
 		return "", err

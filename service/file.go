@@ -33,8 +33,11 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 	if err != nil {
 		return c, err
 	}
-	var twin string
+	var twin, double string
 	err = s.store.Transact(ctx, func(tx *store.Tx) (err error) {
+		if double, err = noteDouble(ctx, tx.Queries, caller, &c); err != nil {
+			return err
+		}
 		if twin, err = supersede(ctx, tx, caller, c, inv.Config, r.Findings); err != nil {
 			return err
 		}
@@ -77,7 +80,7 @@ func (s *Service) file(ctx context.Context, caller access.Caller, c change.Chang
 		}
 		slices.SortStableFunc(c.Findings, change.CompareFindings)
 	}
-	return c, err
+	return linkDouble(c, double), err
 }
 
 // supersede ends the waiting changes from the same source, except a twin, whose id it returns.

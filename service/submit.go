@@ -62,36 +62,50 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, r Request) (
 	if c, found, err := s.replay(ctx, caller, r); found || err != nil {
 		return c, err
 	}
-	if r.Provision != nil {
-		if r.Findings, r.Operations, err = r.Provision.operations(ctx, inv, scope); err != nil {
-			return change.Change{}, err
-		}
-	}
-	c, err := s.plan(ctx, caller, inv, r)
-	if err == nil {
-		err = r.Shown.check(c)
-	}
-	if err == nil && r.Shown != nil && r.DryRun {
-		if own, found, err := s.openWithPlan(ctx, caller, c); found || err != nil {
-			return own, err
-		}
-	}
-	var double string
-	if err == nil {
-		double, err = s.noteDouble(ctx, caller, &c)
-	}
-	if err == nil && !r.DryRun {
-		if c, err = s.file(ctx, caller, c, inv, r); err == nil && c.ID != "" {
-			return linkDouble(c, double), nil
-		}
-	}
-	if err == nil {
-		c, err = answerUnfiled(ctx, inv, r, c)
+	c, err := s.planAndFile(ctx, caller, inv, scope, r)
+	if err == nil && c.ID != "" {
+		return c, nil
 	}
 	// A twin with the same key may have been filed, and even applied, while this one was planned.
 	if twin, found, twinErr := s.replay(ctx, caller, r); found {
 		return twin, twinErr
 	}
+	return c, err
+}
+
+// planAndFile returns a change without an id if it has filed nothing.
+func (s *Service) planAndFile(ctx context.Context, caller access.Caller, inv *inventory.Inventory, scope access.Scope, r Request) (c change.Change, err error) {
+	if r.Provision != nil {
+		if r.Findings, r.Operations, err = r.Provision.operations(ctx, inv, scope); err != nil {
+			return c, err
+		}
+	}
+	if c, err = s.plan(ctx, caller, inv, r); err != nil {
+		return c, err
+	}
+	if err := r.Shown.check(c); err != nil {
+		return c, err
+	}
+	if r.DryRun {
+		return s.answerDryRun(ctx, caller, inv, r, c)
+	}
+	if c, err = s.file(ctx, caller, c, inv, r); err != nil || c.ID != "" {
+		return c, err
+	}
+	return answerUnfiled(ctx, inv, r, c)
+}
+
+func (s *Service) answerDryRun(ctx context.Context, caller access.Caller, inv *inventory.Inventory, r Request, c change.Change) (change.Change, error) {
+	if r.Shown != nil {
+		if own, found, err := s.openWithPlan(ctx, caller, c); found || err != nil {
+			return own, err
+		}
+	}
+	double, err := noteDouble(ctx, s.store.Queries, caller, &c)
+	if err != nil {
+		return c, err
+	}
+	c, err = answerUnfiled(ctx, inv, r, c)
 	return linkDouble(c, double), err
 }
 

@@ -41,6 +41,7 @@ func (tx *Tx) InsertChange(ctx context.Context, c *change.Change, locks []string
 		c.ID, c.Cluster, c.State, c.Summary, c.RequestedBy, c.Via, c.Reason, c.Source, c.Overrides, c.BreakGlass, c.Digest, c.Risk,
 		c.ApprovalsRequired, c.Topics, locks, c.Findings, c.Plan.Version, c.Plan, lifetime, c.MintedBy,
 		c.Resources, c.Needs, awaited(*c), c.Consulted(), resourceTerms(c.Resources))
+	tx.queued = tx.queued || c.State == change.Approved
 	return err
 }
 
@@ -50,46 +51,6 @@ func awaited(c change.Change) []string {
 		return nil
 	}
 	return c.Awaited()
-}
-
-// Change reads a change with its plan and steps, all as of one moment.
-func (q Queries) Change(ctx context.Context, id string) (change.Change, bool, error) {
-	return q.readChange(ctx, id, nil)
-}
-
-// RefreshChange reads a change again. The result shares the earlier one's plan, findings and topics, which never change.
-func (q Queries) RefreshChange(ctx context.Context, earlier change.Change) (change.Change, bool, error) {
-	return q.readChange(ctx, earlier.ID, &earlier)
-}
-
-func (q Queries) readChange(ctx context.Context, id string, earlier *change.Change) (change.Change, bool, error) {
-	scan := func(row pgx.CollectableRow) (c change.Change, err error) {
-		var touched []change.Step
-		if err := row.Scan(append(changeTargets(&c), &c.Plan, &touched)...); err != nil {
-			return c, err
-		}
-		if earlier != nil {
-			c.Plan, c.Findings, c.Topics = earlier.Plan, earlier.Findings, earlier.Topics
-		}
-		c.Steps = change.NewSteps(c.Plan)
-		for _, step := range touched {
-			c.Steps[step.Index] = step
-		}
-		for i, step := range c.Steps {
-			if step.State == change.StepPending && !c.State.Open() {
-				c.Steps[i].State = change.StepSkipped
-			}
-		}
-		return c, nil
-	}
-	return first(ctx, q, scan, `SELECT `+changeColumns+`, CASE WHEN $2 THEN plan ELSE '{}' END,
-		(SELECT json_agg(s) FROM change_steps s WHERE change_id = id) FROM changes WHERE id = $1`, id, earlier == nil)
-}
-
-// ChangeState reads only a change's state.
-func (q Queries) ChangeState(ctx context.Context, id string) (change.State, error) {
-	state, _, err := first(ctx, q, pgx.RowTo[change.State], `SELECT state FROM changes WHERE id = $1`, id)
-	return state, err
 }
 
 // LockChange reads a change, without plan and steps, and holds it until the transaction ends.
@@ -140,6 +101,7 @@ func (tx *Tx) LockExpired(ctx context.Context, limit int) ([]change.Change, erro
 func (tx *Tx) SaveApprovals(ctx context.Context, c change.Change) error {
 	_, err := tx.exec(ctx, `UPDATE changes SET approvals = coalesce($2::jsonb, '[]'), state = $3, not_before = $4, expires_at = $5, awaited = $6
 		WHERE id = $1`, c.ID, c.Approvals, c.State, c.NotBefore, c.ExpiresAt, awaited(c))
+	tx.queued = tx.queued || c.State == change.Approved
 	return err
 }
 
@@ -149,6 +111,7 @@ func (tx *Tx) EndChange(ctx context.Context, c change.Change, state change.State
 		WITH freed AS (DELETE FROM change_locks WHERE change_id = $1)
 		UPDATE changes SET state = $2, detail = $3 WHERE id = $1`, c.ID, state, detail)
 	tx.Record(c.Event(change.Ended(state), actor, detail))
+	tx.ended = append(tx.ended, c.ID)
 	return err
 }
 

@@ -106,17 +106,10 @@ func (q Queries) Events(ctx context.Context, f EventFilter) ([]change.Event, err
 	})
 }
 
+const selectPosition = `SELECT position FROM history_head`
+
 // Position returns the position of the newest event.
 func (q Queries) Position(ctx context.Context) (int64, error) {
-	position, _, err := first(ctx, q, pgx.RowTo[int64], `SELECT position FROM history_head`)
+	position, _, err := first(ctx, q, pgx.RowTo[int64], selectPosition)
 	return position, err
-}
-
-// TopicsChanged names a cluster's topics that were written between two positions, under any name of the cluster.
-// If its id is given, that includes changes under a name that no observer has tied to it yet.
-func (q Queries) TopicsChanged(ctx context.Context, c Cluster, after, upTo int64) ([]string, error) {
-	return collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT unnest(array_remove(topics, '')) FROM history h
-		WHERE position > $2 AND position <= $3 AND (type LIKE 'topic.%' OR type LIKE 'storage.%')
-		AND (cluster = ANY(`+namesOfSameCluster+`) OR $4 <> '' AND $4 = (SELECT cluster_id FROM changes WHERE id = h.change_id COLLATE "C"))`,
-		c.Name, after, upTo, c.ID)
 }

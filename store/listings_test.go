@@ -55,10 +55,10 @@ func TestAFileAtRestNeitherWritesNorLocksARow(t *testing.T) {
 
 	listing.Topics[7].Wants.Exact.Configs = true
 	db.record(file, listing)
-	changed, err := db.SourcesChanged(t.Context(), file.Cluster, 1)
+	writes, err := db.WritesSince(t.Context(), file.Cluster, store.Head{Sources: 1})
 	must(t, err)
-	if fmt.Sprint(changed) != "[t7]" {
-		t.Errorf("after an edit of t7, these were written: %v", changed)
+	if fmt.Sprint(writes.Topics) != "[t7]" {
+		t.Errorf("after an edit of t7, these were written: %v", writes.Topics)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 type Notes struct {
 	Metadata cluster.Metadata
 	Class    *cluster.Class // if it was worth remembering
+	File     *cluster.File  // if it belongs to one
 }
 
 // ofCluster selects the notes of the Kafka cluster with the id $1, under whichever name they were written.
@@ -27,18 +28,24 @@ const ofCluster = `cluster_id IN ($1, '') AND ($1 <> '' OR cluster = $2)`
 // Where they disagree, the name in use wins, and then the one that was in use last.
 func (q Queries) NotesOn(ctx context.Context, c Cluster, ids []string) (map[string]Notes, error) {
 	byID := map[string]Notes{}
-	scan := func(row pgx.CollectableRow) (bool, error) {
+	visit := func(row pgx.CollectableRow) error {
 		var id string
 		var next Notes
 		err := row.Scan(&id, &next.Metadata, &next.Class)
 		byID[id] = next.over(byID[id])
-		return true, err
+		return err
 	}
-	_, err := collect(ctx, q, scan, `SELECT topic_id, coalesce(metadata, '{}'), class
+	files := map[string]*cluster.File{}
+	err := q.read(ctx, filesOf(files, c, ids), eachRow(visit, `SELECT topic_id, coalesce(metadata, '{}'), class
 		FROM (SELECT * FROM topic_metadata WHERE `+ofCluster+` AND topic_id = ANY($3)) m
 		FULL JOIN (SELECT * FROM topic_classes WHERE `+ofCluster+` AND topic_id = ANY($3)) c USING (cluster, topic_id)
 		LEFT JOIN clusters ON name = cluster
-		ORDER BY cluster = $2, observed_at NULLS FIRST, cluster`, c.ID, c.Name, ids)
+		ORDER BY cluster = $2, observed_at NULLS FIRST, cluster`, c.ID, c.Name, ids))
+	for id, file := range files {
+		notes := byID[id]
+		notes.File = file
+		byID[id] = notes
+	}
 	return byID, err
 }
 

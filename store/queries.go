@@ -8,11 +8,11 @@ import (
 )
 
 // Queries holds the statements that work both inside and outside a transaction.
-// They read with collect or first, and write with exec, update or updateOne.
+// They read with collect or first, or several at once with read, and write with exec, update or updateOne.
 type Queries struct {
 	db interface {
 		Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
-		Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+		SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults
 	}
 	// store is set where each statement has to wait for the standby by itself. A transaction does that when it ends.
 	store *Store
@@ -63,11 +63,7 @@ func updateOne[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], sql
 }
 
 func collect[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], sql string, args ...any) (items []T, err error) {
-	err = q.read(ctx, sql, args, func(rows pgx.Rows) (err error) {
-		items, err = pgx.CollectRows(rows, scan)
-		return err
-	})
-	if err != nil {
+	if err := q.read(ctx, into(&items, scan, sql, args...)); err != nil {
 		return nil, err
 	}
 	return items, nil
@@ -84,15 +80,48 @@ func firstOf[T any](items []T, err error) (item T, found bool, _ error) {
 	return items[0], true, nil
 }
 
-func (q Queries) read(ctx context.Context, sql string, args []any, take func(pgx.Rows) error) error {
-	if q.store != nil {
-		return q.store.readConfirmed(ctx, sql, args, take)
+// query is a statement with what takes its rows.
+type query struct {
+	sql  string
+	args []any
+	take func(pgx.Rows) error
+}
+
+// into is the query that puts its rows in items.
+func into[T any](items *[]T, scan pgx.RowToFunc[T], sql string, args ...any) query {
+	take := func(rows pgx.Rows) (err error) {
+		*items, err = pgx.CollectRows(rows, scan)
+		return err
 	}
-	return bounded(ctx, func(ctx context.Context) error {
-		rows, err := q.db.Query(ctx, sql, args...)
-		if err != nil {
-			return err
+	return query{sql, args, take}
+}
+
+// eachRow is the query that shows its rows to visit, one by one.
+func eachRow(visit func(pgx.CollectableRow) error, sql string, args ...any) query {
+	take := func(rows pgx.Rows) error {
+		for rows.Next() {
+			if err := visit(rows); err != nil {
+				return err
+			}
 		}
-		return take(rows)
-	})
+		return rows.Err()
+	}
+	return query{sql, args, take}
+}
+
+// statement is the query whose rows, if it has any, are of no use.
+func statement(sql string, args ...any) query {
+	return eachRow(func(pgx.CollectableRow) error { return nil }, sql, args...)
+}
+
+// read runs the queries in order, in one round trip and one transaction. Each sees what was committed when it began.
+func (q Queries) read(ctx context.Context, queries ...query) error {
+	if q.store != nil {
+		return q.store.readConfirmed(ctx, queries)
+	}
+	var batch pgx.Batch
+	for _, each := range queries {
+		batch.Queue(each.sql, each.args...).Query(each.take)
+	}
+	return bounded(ctx, func(ctx context.Context) error { return q.db.SendBatch(ctx, &batch).Close() })
 }

@@ -22,45 +22,26 @@ func (c Cluster) sourcesKey() string { return cmp.Or(c.ID, c.Name) }
 // ofFile selects the rows of the cluster $1, the subject $2 and the source $3.
 const ofFile = `cluster_id = $1 AND subject = $2 AND hashtextextended(source, 0) = hashtextextended($3, 0) AND source = $3`
 
-// Head is how far the database has come in all that a cluster's snapshot follows.
-type Head struct {
-	Position int64 // of the history
-	Sources  int64 // the version of the topics' sources
-}
-
-// Covers reports whether a head is at least as far as another, in both respects.
-func (h Head) Covers(other Head) bool {
-	return h.Position >= other.Position && h.Sources >= other.Sources
-}
-
-// Head reads both figures as of one moment.
-func (q Queries) Head(ctx context.Context, c Cluster) (Head, error) {
-	h, _, err := first(ctx, q, pgx.RowToStructByPos[Head],
-		`SELECT position, coalesce((SELECT version FROM source_versions WHERE cluster_id = $1), 0) FROM history_head`, c.sourcesKey())
-	return h, err
-}
-
-// SourcesChanged names the topics whose sources have been written after a version.
-func (q Queries) SourcesChanged(ctx context.Context, c Cluster, after int64) ([]string, error) {
-	return collect(ctx, q, pgx.RowTo[string], `SELECT topic FROM topic_sources WHERE cluster_id = $1 AND version > $2`, c.sourcesKey(), after)
+// filesOf puts the files of the topics with these ids in byID. A topic that has none is left out.
+func filesOf(byID map[string]*cluster.File, c Cluster, ids []string) query {
+	visit := func(row pgx.CollectableRow) error {
+		var id string
+		var file cluster.File
+		err := row.Scan(&id, &file.Subject, &file.Source, &file.Wants, &file.Left, &file.Applying)
+		byID[id] = &file
+		return err
+	}
+	return eachRow(visit, `
+		WITH applying AS (SELECT unnest(topics) FROM changes JOIN change_listings ON change_id = id
+			WHERE state = 'applying' AND coalesce(nullif(cluster_id, ''), cluster) = $1)
+		SELECT topic_id, subject, source, wants, has_left, topic IN (TABLE applying) FROM topic_sources
+		WHERE cluster_id = $1 AND topic_id = ANY($2) AND source <> ''`, c.sourcesKey(), ids)
 }
 
 // FilesOf reads the files of the topics with these ids. A topic that has none is left out.
 func (q Queries) FilesOf(ctx context.Context, c Cluster, ids []string) (map[string]*cluster.File, error) {
 	byID := map[string]*cluster.File{}
-	scan := func(row pgx.CollectableRow) (bool, error) {
-		var id string
-		var file cluster.File
-		err := row.Scan(&id, &file.Subject, &file.Source, &file.Wants, &file.Left, &file.Applying)
-		byID[id] = &file
-		return true, err
-	}
-	_, err := collect(ctx, q, scan, `
-		WITH applying AS (SELECT unnest(topics) FROM changes JOIN change_listings ON change_id = id
-			WHERE state = 'applying' AND coalesce(nullif(cluster_id, ''), cluster) = $1)
-		SELECT topic_id, subject, source, wants, has_left, topic IN (TABLE applying) FROM topic_sources
-		WHERE cluster_id = $1 AND topic_id = ANY($2) AND source <> ''`, c.sourcesKey(), ids)
-	return byID, err
+	return byID, q.read(ctx, filesOf(byID, c, ids))
 }
 
 // TopicsHeld names, in order, the topics that a file listed when it was last applied, less those that another has taken.

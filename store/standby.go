@@ -60,17 +60,11 @@ func (tx *Tx) moveMark(ctx context.Context) (m mark, moved bool, err error) {
 		WHERE pg_current_xact_id_if_assigned() IS NOT NULL RETURNING pg_postmaster_start_time(), at`)
 }
 
-// readConfirmed runs a query and returns once the standby has all that it saw.
-// The mark is read after the query, in the same round trip.
-func (s *Store) readConfirmed(ctx context.Context, sql string, args []any, take func(pgx.Rows) error) error {
+// readConfirmed runs queries and returns once the standby has all that they saw.
+// The mark is read after them, in the same round trip.
+func (s *Store) readConfirmed(ctx context.Context, queries []query) error {
 	var seen []mark
-	var batch pgx.Batch
-	batch.Queue(sql, args...).Query(take)
-	batch.Queue(selectMark).Query(func(rows pgx.Rows) (err error) {
-		seen, err = pgx.CollectRows(rows, pgx.RowToStructByPos[mark])
-		return err
-	})
-	err := bounded(ctx, func(ctx context.Context) error { return s.pool.SendBatch(ctx, &batch).Close() })
+	err := s.unconfirmed().read(ctx, append(queries, into(&seen, pgx.RowToStructByPos[mark], selectMark))...)
 	if err != nil || len(seen) == 0 {
 		return err
 	}

@@ -18,7 +18,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -40,9 +39,7 @@ type Store struct {
 	writers   *semaphore.Weighted
 	confirmed confirmed
 	health    health
-
-	mu      sync.Mutex
-	changed chan struct{}
+	news      news
 }
 
 // Open prepares a pool; it connects on first use. Of the URL's hosts it takes the first that accepts writes.
@@ -83,7 +80,6 @@ func open(url string, accept pgconn.ValidateConnectFunc) (*Store, error) {
 		Queries: Queries{db: pool},
 		pool:    pool,
 		writers: semaphore.NewWeighted(max(1, int64(config.MaxConns)*2/3)),
-		changed: make(chan struct{}),
 	}, nil
 }
 
@@ -95,18 +91,3 @@ func splitsPassword(c *pgconn.Config) bool {
 
 // Close waits for running statements and closes the pool.
 func (s *Store) Close() { s.pool.Close() }
-
-// Changed is closed when this process next adds to the history. Other replicas' writes are found by polling.
-func (s *Store) Changed() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changed
-}
-
-// announce wakes whoever waits on Changed.
-func (s *Store) announce() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	close(s.changed)
-	s.changed = make(chan struct{})
-}

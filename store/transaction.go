@@ -23,6 +23,8 @@ type Tx struct {
 	synchronous bool // its commit waits for a standby
 	commitSent  bool
 	events      []change.Event
+	queued      bool     // it has made a change ready to be claimed
+	ended       []string // the ids of the changes that it has ended
 }
 
 // Transact runs work in a transaction and appends the events that it recorded, last of all.
@@ -48,9 +50,7 @@ func (s *Store) Transact(ctx context.Context, work func(*Tx) error) error {
 			s.confirmed.add(written)
 			readUnconfirmed = false
 		}
-		if len(tx.events) > 0 {
-			s.announce()
-		}
+		s.news.tell(tx)
 		return nil
 	})
 	// A transaction that wrote nothing has not waited for the standby, yet its answer rests

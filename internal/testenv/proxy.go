@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"io"
 	"net"
 	"sync"
 	"testing"
@@ -26,6 +27,7 @@ type Proxy struct {
 	changed *sync.Cond
 	state   proxyState
 	conns   map[net.Conn]bool
+	hear    func(io.Reader)
 }
 
 // NewProxy forwards connections to address, on network "tcp" or "unix", until the test ends.
@@ -61,6 +63,28 @@ func (p *Proxy) Stall() { p.enter(stalled) }
 // Restore ends a Cut or a Stall. Bytes that were held back are delivered.
 func (p *Proxy) Restore() { p.enter(flowing) }
 
+// Overhear has hear read what the server sends on each later connection, before the client gets it.
+func (p *Proxy) Overhear(hear func(io.Reader)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.hear = hear
+}
+
+// listener returns where the server's bytes go for Overhear.
+func (p *Proxy) listener() io.WriteCloser {
+	p.mu.Lock()
+	hear := p.hear
+	p.mu.Unlock()
+	heard, said := io.Pipe()
+	p.copiers.Go(func() {
+		if hear != nil {
+			hear(heard)
+		}
+		_, _ = io.Copy(io.Discard, heard)
+	})
+	return said
+}
+
 func (p *Proxy) enter(state proxyState) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -91,10 +115,12 @@ func (p *Proxy) serve(client net.Conn) {
 		p.copy(server, client)
 		p.release(server)
 	})
-	p.copy(client, server)
+	listener := p.listener()
+	defer listener.Close()
+	p.copy(io.MultiWriter(listener, client), server)
 }
 
-func (p *Proxy) copy(to, from net.Conn) {
+func (p *Proxy) copy(to io.Writer, from net.Conn) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, readErr := from.Read(buffer)

@@ -24,6 +24,7 @@ func (r *run) windUp(ctx context.Context, cause error) error {
 		if err := r.Pause(ctx, max(min(retryPause, r.lease/10), time.Until(r.inFlightUntil))); err != nil {
 			return err
 		}
+		r.start = nil
 		cause = r.recovering(ctx)
 	}
 	return cause

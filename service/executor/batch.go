@@ -53,6 +53,15 @@ func withSequels(pending []change.Action, n int) []change.Action {
 	return chosen
 }
 
+// withSteps returns the change as it will be once these steps are saved.
+func withSteps(c change.Change, steps []change.Step) change.Change {
+	c.Steps = slices.Clone(c.Steps)
+	for _, step := range steps {
+		c.Steps[step.Index] = step
+	}
+	return c
+}
+
 // isFinished reports whether the change has done something, and has skipped whatever it has not done.
 func isFinished(c change.Change) bool {
 	applied := len(stepsIn(c, change.StepApplied))

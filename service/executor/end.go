@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/store"
 )
 
 // giveUp ends a change that has begun as failed or cancelled, unless a write that seemed lost turns out to have landed.
-func (r *run) giveUp(ctx context.Context, state change.State, cause string) (ended bool, err error) {
+func (r *run) giveUp(ctx context.Context, state change.State, cause string) error {
 	if landed, err := r.lookAgain(ctx); landed || err != nil {
-		return false, err
+		return err
 	}
 	sequel := "; once the cause is mended, the same request does the rest"
 	if state == change.Cancelled {
@@ -21,15 +22,14 @@ func (r *run) giveUp(ctx context.Context, state change.State, cause string) (end
 	if left := afterwards(r.change); left != "" {
 		sequel = ". " + left
 	}
-	return true, r.end(ctx, state, fmt.Sprintf("%s. %d of %d steps were applied and stay so%s",
+	return r.end(ctx, state, fmt.Sprintf("%s. %d of %d steps were applied and stay so%s",
 		strings.TrimSuffix(cause, "."), len(r.steps(change.StepApplied)), len(r.change.Steps), sequel))
 }
 
+// end ends a change that is not applied.
 func (r *run) end(ctx context.Context, state change.State, detail string) error {
 	actor := r.change.RequestedBy
 	switch {
-	case state == change.Applied:
-		detail = afterwards(r.change)
 	case state == change.Stale:
 		actor = change.System
 	case state == change.Cancelled || state == change.Failed && r.Abandoned():
@@ -38,22 +38,34 @@ func (r *run) end(ctx context.Context, state change.State, detail string) error 
 		r.change.Via = by.Via
 		r.change.MintedBy = by.MintedBy
 	}
-	err := r.commit(ctx, func(tx *store.Tx) error {
-		if state == change.Applied {
-			if err := tx.RecordListingOf(ctx, r.change, r.clusterName()); err != nil {
-				return err
-			}
+	err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, storable(detail)) })
+	if err == nil {
+		r.noteEnd(state, detail)
+	}
+	return err
+}
+
+// finish ends the change as applied, together with the outcome of its last steps if those have yet to get one.
+func (r *run) finish(ctx context.Context, last []change.Step, result resource.Result) error {
+	detail := afterwards(withSteps(r.change, last))
+	err := r.save(ctx, last, func(tx *store.Tx) error {
+		if err := r.record(ctx, tx, last, result); err != nil {
+			return err
 		}
-		return tx.EndChange(ctx, r.change, state, actor, storable(detail))
+		if err := tx.RecordListingOf(ctx, r.change, r.clusterName()); err != nil {
+			return err
+		}
+		return tx.EndChange(ctx, r.change, change.Applied, r.change.RequestedBy, storable(detail))
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		r.noteEnd(change.Applied, detail)
 	}
-	if r.Inventory != nil {
-		_, _ = r.Inventory.Current(ctx) // so that the observer sees the result without waiting for a refresh
-	}
+	return err
+}
+
+func (r *run) noteEnd(state change.State, detail string) {
+	r.hasEnded = true
 	r.log.Info("the change has ended", "state", state, "detail", detail)
-	return nil
 }
 
 // storable replaces what Postgres refuses in text. A broker's or a worker's words can hold anything,

@@ -51,10 +51,15 @@ type Executor struct {
 	mu      sync.Mutex
 	running map[string]int // by cluster, so that one that hangs holds up no other
 	freed   chan struct{}
+	ended   map[string]chan struct{} // by cluster; wakes keepSnapshotCurrent
 }
 
 // New returns an executor for these clusters, by name.
 func New(db *store.Store, clusters map[string]Cluster, timing config.Timing, log *slog.Logger) *Executor {
+	ended := map[string]chan struct{}{}
+	for name := range clusters {
+		ended[name] = make(chan struct{}, 1)
+	}
 	return &Executor{
 		store:    db,
 		clusters: clusters,
@@ -62,6 +67,7 @@ func New(db *store.Store, clusters map[string]Cluster, timing config.Timing, log
 		log:      log,
 		running:  map[string]int{},
 		freed:    make(chan struct{}, 1),
+		ended:    ended,
 	}
 }
 
@@ -71,26 +77,35 @@ func (e *Executor) Run(ctx context.Context) {
 	defer abort()
 	var runs sync.WaitGroup
 	runs.Go(func() { e.sweepRates(ctx) })
+	for name, c := range e.clusters {
+		runs.Go(func() { keepSnapshotCurrent(ctx, c.Inventory, e.ended[name]) })
+	}
 	tick := time.NewTicker(e.timing.Poll)
 	defer tick.Stop()
-	start := func(claim store.Claim) {
-		r := e.newRun(ctx, claim)
+	start := func(claim store.Claim, start *store.Start) {
+		r := e.newRun(ctx, claim, start)
 		runs.Go(func() { e.execute(work, r) })
 	}
 	var failing bool
 	err := e.expire(ctx)
 	for ctx.Err() == nil {
-		changed := e.store.Changed()
-		err = errors.Join(err, e.claimAll(ctx, start))
+		queued := e.store.Queued()
+		someWait, claimErr := e.claimAll(ctx, start)
+		err = errors.Join(err, claimErr)
 		if err != nil && !failing && ctx.Err() == nil {
 			e.log.Warn("cannot look for changes to run; trying again", "error", err)
 		}
 		failing = err != nil
 		err = nil
+		// The end of a run frees its place and its locks, which matters only if a change is waiting for those.
+		var freed <-chan struct{}
+		if someWait {
+			freed = e.freed
+		}
 		select {
 		case <-ctx.Done():
-		case <-changed:
-		case <-e.freed:
+		case <-queued:
+		case <-freed:
 		case <-tick.C:
 			err = errors.Join(e.expire(ctx), e.claimStranded(ctx, start))
 		}
@@ -99,18 +114,33 @@ func (e *Executor) Run(ctx context.Context) {
 	runs.Wait()
 }
 
-func (e *Executor) claimAll(ctx context.Context, start func(store.Claim)) error {
+// startRun begins an attempt in the background.
+type startRun func(store.Claim, *store.Start)
+
+// claimAll starts every change that can start now, and reports whether others may be waiting.
+func (e *Executor) claimAll(ctx context.Context, start startRun) (someWait bool, err error) {
 	for {
-		claim, found, err := e.store.Claim(ctx, e.clustersWithRoom(), e.timing.Lease)
-		if err != nil || !found {
-			return err
+		select {
+		case <-e.freed: // the look that follows takes it in
+		default:
 		}
-		start(claim)
+		withRoom := e.clustersWithRoom()
+		if len(withRoom) == 0 {
+			return true, nil
+		}
+		turn, err := e.store.NextTurn(ctx, withRoom, e.timing.Lease)
+		if err != nil || turn.Claim == nil {
+			return err != nil || len(turn.Waiting) > 0, err
+		}
+		start(*turn.Claim, turn.Start)
+		if !slices.ContainsFunc(e.clustersWithRoom(), func(name string) bool { return slices.Contains(turn.Waiting, name) }) {
+			return len(turn.Waiting) > 0, nil
+		}
 	}
 }
 
 // newRun counts the change as running. The context's end asks the run to stop.
-func (e *Executor) newRun(ctx context.Context, claim store.Claim) *run {
+func (e *Executor) newRun(ctx context.Context, claim store.Claim, start *store.Start) *run {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.running[claim.Cluster]++
@@ -118,6 +148,7 @@ func (e *Executor) newRun(ctx context.Context, claim store.Claim) *run {
 		locate:   e.clusterFor,
 		store:    e.store,
 		claim:    claim,
+		start:    start,
 		lease:    e.timing.Lease,
 		stopping: ctx.Done(),
 		log:      e.log.With("cluster", claim.Cluster, "change_id", claim.ChangeID, "attempt", claim.Attempt),
@@ -135,8 +166,16 @@ func (e *Executor) execute(ctx context.Context, r *run) {
 	e.mu.Lock()
 	e.running[r.claim.Cluster]--
 	e.mu.Unlock()
+	wake(e.freed)
+	if r.hasEnded {
+		wake(e.ended[r.clusterName()])
+	}
+}
+
+// wake leaves one signal for a loop that may be busy.
+func wake(loop chan<- struct{}) {
 	select {
-	case e.freed <- struct{}{}:
+	case loop <- struct{}{}:
 	default:
 	}
 }

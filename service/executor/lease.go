@@ -102,6 +102,7 @@ func (r *run) release(ctx context.Context, cause error) {
 
 // commit runs a transaction that takes effect only while this attempt holds the lease.
 func (r *run) commit(ctx context.Context, work func(*store.Tx) error) error {
+	r.start = nil
 	return r.store.Transact(ctx, func(tx *store.Tx) error {
 		if err := tx.Renew(ctx, r.claim, r.lease); err != nil {
 			return err

@@ -50,7 +50,7 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers []error)
 		}
 	}
 	if len(told) > 0 {
-		if err := r.Conclude(ctx, told, resource.Result{}); err != nil {
+		if err := r.settle(ctx, told, resource.Result{}); err != nil {
 			return err
 		}
 	}
@@ -62,7 +62,15 @@ func (r *run) resolve(ctx context.Context, steps []change.Step, answers []error)
 	}
 	facts, err := r.look(ctx, open, openAnswers)
 	if err == nil {
-		err = r.Conclude(ctx, open, resource.Result{After: facts})
+		err = r.settle(ctx, open, resource.Result{After: facts})
 	}
 	return cmp.Or(err, later)
+}
+
+// settle commits the outcome of steps that were sent. If they are the last, the same commit ends the change.
+func (r *run) settle(ctx context.Context, steps []change.Step, result resource.Result) error {
+	if isFinished(withSteps(r.change, steps)) {
+		return r.finish(ctx, steps, result)
+	}
+	return r.Conclude(ctx, steps, result)
 }

@@ -23,11 +23,13 @@ type run struct {
 	locate   func(ctx context.Context, name, id string) (Cluster, error)
 	store    *store.Store
 	claim    store.Claim
+	start    *store.Start // as the claim has read it; nil once the attempt has committed anything
 	lease    time.Duration
 	stopping <-chan struct{}
 	log      *slog.Logger
 
 	change        change.Change
+	hasEnded      bool
 	checked       []baseline.Seen // the next batch's topics, as its recheck saw them
 	checkedAt     int64           // the history's position before that recheck
 	inFlightUntil time.Time       // until then a write that got no answer may still reach Kafka
@@ -36,7 +38,9 @@ type run struct {
 
 // apply takes the change to its end. An error means that it should be tried again later.
 func (r *run) apply(ctx context.Context) (err error) {
-	if r.change, _, err = r.store.Change(ctx, r.claim.ChangeID); err != nil {
+	if r.start != nil {
+		r.change = r.start.Change
+	} else if r.change, _, err = r.store.Change(ctx, r.claim.ChangeID); err != nil {
 		return err
 	}
 	if !table.All.Understands(r.change.Plan) {
@@ -60,40 +64,40 @@ func (r *run) apply(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	for checkedAll := false; ; checkedAll = true {
-		if isFinished(r.change) {
-			return r.end(ctx, change.Applied, "")
-		}
-		if _, err := r.Cancelled(ctx); err != nil {
-			return err
-		}
-		var ended bool
-		switch request := r.change.Cancellation; {
-		case r.Abandoned():
-			ended, err = r.giveUp(ctx, change.Failed, change.ByWhom("abandoned", request.By, request.Comment))
-		case request != nil && len(r.steps(change.StepFailed)) == 0:
-			ended, err = r.giveUp(ctx, change.Cancelled, change.ByWhom("cancelled", request.By, request.Comment))
-		default:
-			ended, err = r.advance(ctx, checkedAll)
-		}
-		if ended || err != nil {
+	for checkedAll := false; !r.hasEnded; checkedAll = true {
+		if err := r.advance(ctx, checkedAll); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
-// advance writes the next batch, or ends the change if there is a reason to stop.
-func (r *run) advance(ctx context.Context, checkedAll bool) (ended bool, err error) {
+// advance ends the change if it is finished or is asked to stop, and otherwise goes on with its next batch.
+func (r *run) advance(ctx context.Context, checkedAll bool) error {
+	if isFinished(r.change) {
+		return r.finish(ctx, nil, resource.Result{})
+	}
+	if r.start == nil {
+		if _, err := r.Cancelled(ctx); err != nil {
+			return err
+		}
+	}
+	switch request := r.change.Cancellation; {
+	case r.Abandoned():
+		return r.giveUp(ctx, change.Failed, change.ByWhom("abandoned", request.By, request.Comment))
+	case request != nil && len(r.steps(change.StepFailed)) == 0:
+		return r.giveUp(ctx, change.Cancelled, change.ByWhom("cancelled", request.By, request.Comment))
+	}
 	batch := nextBatch(r.change)
 	switch reason, err := r.stopReason(ctx, batch, checkedAll); {
 	case err != nil:
-		return false, err
+		return err
 	case reason == "":
-		return false, r.write(ctx, batch)
+		return r.write(ctx, batch)
 	case r.Begun():
 		return r.giveUp(ctx, change.Failed, reason)
 	default:
-		return true, r.end(ctx, change.Stale, change.StaleDetail(reason))
+		return r.end(ctx, change.Stale, change.StaleDetail(reason))
 	}
 }
 
@@ -135,7 +139,7 @@ func (r *run) stopReason(ctx context.Context, batch []change.Step, checkedAll bo
 
 // recheckBatch rechecks these actions, and keeps what the batch's intent must hold.
 func (r *run) recheckBatch(ctx context.Context, batch []change.Step, toCheck []change.Action) (string, error) {
-	position, err := r.store.Position(ctx)
+	position, err := r.position(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -156,6 +160,14 @@ func (r *run) recheckBatch(ctx context.Context, batch []change.Step, toCheck []c
 		r.follow(batch, facts)
 	}
 	return reason, err
+}
+
+// position is one of the history that has all of this attempt's own events behind it.
+func (r *run) position(ctx context.Context) (int64, error) {
+	if r.start != nil {
+		return r.start.Position, nil
+	}
+	return r.store.Position(ctx)
 }
 
 // follow notes in the steps where their targets have moved. The note is committed with the intent,

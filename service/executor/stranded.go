@@ -6,9 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
-	"github.com/topicgate/topicgate/store"
+	"github.com/topicgate/topicgate/service/internal/resource"
 )
 
 // A change is stranded when it has begun, and the name that it was filed under has left the config or stands for another
@@ -17,7 +16,7 @@ import (
 // name's grants and policies. If no name is left, the change waits until an admin abandons it.
 
 // claimStranded takes the stranded changes whose name has left the config. Claim finds the others.
-func (e *Executor) claimStranded(ctx context.Context, start func(store.Claim)) error {
+func (e *Executor) claimStranded(ctx context.Context, start startRun) error {
 	var ids []string
 	for _, c := range e.clusters {
 		snapshot := c.Inventory.Latest()
@@ -33,7 +32,7 @@ func (e *Executor) claimStranded(ctx context.Context, start func(store.Claim)) e
 		if err != nil || !found {
 			return err
 		}
-		start(claim)
+		start(claim, nil)
 	}
 }
 
@@ -100,7 +99,7 @@ func (r *run) endWithoutCluster(ctx context.Context) error {
 	cause := problem.ClusterRemoved.New("the cluster %s is no longer in the config, and no name there can write to its Kafka cluster", r.claim.Cluster)
 	switch {
 	case isFinished(r.change):
-		return r.end(ctx, change.Applied, "")
+		return r.finish(ctx, nil, resource.Result{})
 	case r.Abandoned():
 		return r.leaveOpenSteps(ctx, cause)
 	}

@@ -104,7 +104,7 @@ func (r *run) recordOutsideEdits(ctx context.Context, tx *store.Tx) error {
 	if _, err := tx.LockBaselines(ctx, r.change.Cluster); err != nil {
 		return err
 	}
-	edited, err := tx.TopicsChanged(ctx, store.Cluster{Name: r.change.Cluster}, r.checkedAt, math.MaxInt64)
+	edited, err := tx.TopicsChanged(ctx, r.change.Cluster, r.checkedAt, math.MaxInt64)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/store"
 )
 
 // A broker that is slow with its ACLs holds an answer up for no longer than this.
@@ -27,16 +26,12 @@ func (inv *Inventory) readACLs(ctx context.Context, into *Snapshot) {
 	}
 }
 
-// followACLs reads the entries into a copy of the snapshot, if the history has a change of them since its position.
-func (inv *Inventory) followACLs(ctx context.Context, into *Snapshot, head store.Head) (changed bool, err error) {
-	changed, err = inv.store.ACLsChanged(ctx, inv.storeCluster(into.ClusterID), into.position, head.Position)
-	if err != nil || !changed {
-		return false, err
-	}
+// followACLs reads the entries again, into a copy of the snapshot.
+func (inv *Inventory) followACLs(ctx context.Context, into *Snapshot) error {
 	before := into.ACLs
 	inv.readACLs(ctx, into)
 	into.Topics = into.auditedAgain(before)
-	return true, ctx.Err() // a caller that has left must not make them unknown for the others
+	return ctx.Err() // a caller that has left must not make them unknown for the others
 }
 
 // Access returns the entries with what is declared of the authorizer.

@@ -3,9 +3,11 @@ package inventory
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
+	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/store"
 )
@@ -28,7 +30,9 @@ func (inv *Inventory) Current(ctx context.Context) (*Snapshot, error) {
 			unconfirmed.Failure = err
 			return &unconfirmed, ctx.Err()
 		}
-		_ = inv.catchUp(ctx, head) // a failure is in the snapshot
+		if !inv.snapshot.Load().Head().Covers(head) {
+			inv.catchUp(ctx, head)
+		}
 	}
 	snapshot := inv.snapshot.Load()
 	if snapshot.Empty() {
@@ -48,45 +52,65 @@ func (inv *Inventory) Fresh(ctx context.Context) (*Snapshot, error) {
 	return inv.snapshot.Load(), nil
 }
 
-func (inv *Inventory) catchUp(ctx context.Context, head store.Head) error {
-	if inv.snapshot.Load().Head().Covers(head) {
-		return nil
+// Follow brings the snapshot up to date after a change, so that the findings which that opens or resolves
+// reach the history without waiting for a refresh.
+func (inv *Inventory) Follow(ctx context.Context) {
+	if !inv.snapshot.Load().Empty() {
+		inv.catchUp(ctx, store.Head{Position: math.MaxInt64})
 	}
-	if err := inv.lock(ctx); err != nil {
-		return err
+}
+
+// catchUp advances the snapshot, unless another caller has brought it to the head meanwhile. A failure is in the snapshot.
+func (inv *Inventory) catchUp(ctx context.Context, head store.Head) {
+	if inv.lock(ctx) != nil {
+		return
 	}
 	defer inv.unlock()
 	current := inv.snapshot.Load()
 	if current.Head().Covers(head) || current.Stale() {
-		return nil
+		return
 	}
-	next, err := inv.advance(ctx, current, head)
+	next, err := inv.advance(ctx, current)
 	switch {
 	case err == nil && next.orders == current.orders:
 		inv.snapshot.Store(next)
 	case err == nil:
-		inv.publish(next)
+		inv.replace(next)
+		if inv.snapshot.Load().hasNewsSince(current) {
+			signal(inv.published)
+		}
 	case ctx.Err() == nil:
 		inv.markStale(current, err)
 		inv.reads.request()
 	}
-	return err
+}
+
+// hasNewsSince reports whether following the history has brought anything for the observer to record.
+// A change records its own writes, so most bring nothing.
+func (s *Snapshot) hasNewsSince(earlier *Snapshot) bool {
+	same := func(a, b change.Finding) bool { return a.Severity == b.Severity && a.Key() == b.Key() }
+	return s.ACLs != earlier.ACLs || s.sources != earlier.sources || !slices.EqualFunc(s.Findings, earlier.Findings, same)
 }
 
 // advance reads again the topics, and the ACLs, that were written since the snapshot's position.
-func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.Head) (*Snapshot, error) {
-	names, err := inv.changedSince(ctx, from, head)
+//
+// A topic whose source was written is read from Kafka too. A file that changes nothing may have been edited to match
+// what someone has just done there, and would seem to differ from the snapshot's older configs.
+func (inv *Inventory) advance(ctx context.Context, from *Snapshot) (*Snapshot, error) {
+	writes, err := inv.store.WritesSince(ctx, inv.storeCluster(from.ClusterID), from.Head())
 	if err != nil {
 		return nil, err
 	}
+	names := writes.Topics
 	next := *from
-	aclsChanged, err := inv.followACLs(ctx, &next, head)
-	if err != nil {
-		return nil, err
+	if writes.ACLs {
+		if err := inv.followACLs(ctx, &next); err != nil {
+			return nil, err
+		}
 	}
-	next.position = max(from.position, head.Position)
-	next.sources = max(from.sources, head.Sources)
-	if len(names) == 0 && aclsChanged {
+	next.position = max(from.position, writes.Head.Position)
+	next.sources = max(from.sources, writes.Head.Sources)
+	if len(names) == 0 && writes.ACLs {
 		inv.findAbsent(context.WithoutCancel(ctx), &next, from, next.Topics)
 		return next.withTopics(next.Topics), nil
 	}
@@ -100,7 +124,6 @@ func (inv *Inventory) advance(ctx context.Context, from *Snapshot, head store.He
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(names)
 	next.Unreadable = unreadableAfter(from.Unreadable, names, view)
 	var replaced []*Entry
 	entries := slices.DeleteFunc(slices.Clone(next.Topics), func(e *Entry) bool {

@@ -15,11 +15,11 @@ import (
 type planTopics struct{ inv *Inventory }
 
 func (p planTopics) Describe(ctx context.Context, names []string) (cluster.View, error) {
-	view, err := p.inv.describe(ctx, names)
-	if err != nil {
-		return view, err
-	}
-	return view, p.inv.addNotes(ctx, view)
+	return p.inv.describe(ctx, names)
+}
+
+func (p planTopics) AddNotes(ctx context.Context, view cluster.View) error {
+	return p.inv.addNotes(ctx, view)
 }
 
 func (p planTopics) Colliding(names []string) (found []string) {

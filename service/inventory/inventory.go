@@ -130,8 +130,14 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 // Published signals, to one listener, that there is a snapshot with new topics or findings.
 func (inv *Inventory) Published() <-chan struct{} { return inv.published }
 
-// publish replaces the snapshot with one whose topics are new. The caller holds the lock.
+// publish is replace, and tells the listener.
 func (inv *Inventory) publish(next *Snapshot) {
+	inv.replace(next)
+	signal(inv.published)
+}
+
+// replace puts a snapshot whose topics are new in the place of the last. The caller holds the lock.
+func (inv *Inventory) replace(next *Snapshot) {
 	var storage []cluster.Topic
 	for _, entry := range next.Topics {
 		if entry.Class.Kind.IsConnect() {
@@ -140,7 +146,6 @@ func (inv *Inventory) publish(next *Snapshot) {
 	}
 	inv.Connect.SetStorageTopics(storage)
 	inv.snapshot.Store(inv.withConnectHealth(next))
-	signal(inv.published)
 }
 
 // describe reads topics live. When that contradicts the snapshot on whether Kafka is there, the snapshot is renewed.
@@ -178,7 +183,7 @@ func (inv *Inventory) addTeams(topics []cluster.Topic) {
 	}
 }
 
-// addNotes fills in the teams of the view's topics, and what Postgres holds about them: their metadata, and any class that it remembers.
+// addNotes fills in the teams of the view's topics, and what Postgres holds about them: their metadata, their files, and any class that it remembers.
 func (inv *Inventory) addNotes(ctx context.Context, view cluster.View) error {
 	topics := view.Topics
 	if len(topics) == 0 {
@@ -189,13 +194,11 @@ func (inv *Inventory) addNotes(ctx context.Context, view cluster.View) error {
 	for i, topic := range topics {
 		ids[i] = topic.ID
 	}
-	if err := inv.addFiles(ctx, view, ids); err != nil {
-		return err
-	}
 	byID, err := inv.store.NotesOn(ctx, inv.storeCluster(view.ClusterID), ids)
 	for i, topic := range topics {
 		notes := byID[topic.ID]
 		topics[i].Metadata = notes.Metadata
+		topics[i].File = notes.File
 		if notes.Class != nil {
 			topics[i].Class = *notes.Class
 		}

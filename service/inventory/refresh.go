@@ -47,7 +47,7 @@ func (inv *Inventory) refresh(parent context.Context) error {
 	previous := inv.snapshot.Load()
 	if err == nil && !next.Head().Covers(previous.headOn(next.ClusterID)) {
 		// A change was applied during the read, and the snapshot in use already shows it.
-		next, err = inv.advance(ctx, next, previous.headOn(next.ClusterID))
+		next, err = inv.advance(ctx, next)
 	}
 	if err != nil {
 		inv.markStale(previous, err)

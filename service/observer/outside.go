@@ -129,7 +129,7 @@ func (o *Observer) recordTopics(ctx context.Context, tx *store.Tx, clusterID str
 // recordFirstSight gives every topic a baseline, for one without would later count as created outside.
 // What the executor has saved meanwhile is newer than the snapshot, and stays.
 func (o *Observer) recordFirstSight(ctx context.Context, tx *store.Tx, clusterID string, d differences, inFlux map[string]bool) error {
-	written, err := tx.TopicsChanged(ctx, store.Cluster{Name: o.cluster}, d.position, math.MaxInt64)
+	written, err := tx.TopicsChanged(ctx, o.cluster, d.position, math.MaxInt64)
 	// Starting on another cluster puts aside all baselines, so that waits for a snapshot with these writes in it.
 	if err != nil || d.replaced && len(written) > 0 {
 		return err

@@ -36,6 +36,8 @@ type Options struct {
 	Database string
 	// Binary runs the built program, which can be sent signals, in place of a service inside the test.
 	Binary bool
+	// Commit, with Binary, runs the program as it was at that commit of the repository.
+	Commit string
 }
 
 func (o Options) configText(t testing.TB) string {

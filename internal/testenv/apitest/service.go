@@ -47,7 +47,7 @@ func Start(t testing.TB, o Options) *Service {
 	s := &Service{t: t, Options: o}
 	path := WriteFile(t, "topicgate.yaml", o.configText(t))
 	if o.Binary {
-		s.Program = Run(t, nil, "--config", path)
+		s.Program = runAt(t, o.Commit, "--config", path)
 		s.URL, s.log, s.stop = s.Program.URL(), s.Program.Log, s.Program.Terminate
 	} else {
 		s.startInProcess(path)

@@ -19,8 +19,10 @@ type Kafka interface {
 
 // Topics is what the cluster's inventory knows, or can find out, about its topics.
 type Topics interface {
-	// Describe reads topics live, with what PostgreSQL holds about them.
+	// Describe reads topics live.
 	Describe(ctx context.Context, names []string) (cluster.View, error)
+	// AddNotes adds their teams, and what PostgreSQL holds about them.
+	AddNotes(ctx context.Context, view cluster.View) error
 	// Colliding lists the topics of the snapshot whose names Kafka holds to be the same as one of these.
 	Colliding(names []string) []string
 	// Load counts the snapshot's replicas on each broker.
@@ -64,6 +66,11 @@ func (r *Reader) readTopics(ctx context.Context, needs resource.Needs, into *res
 	}
 	if into.View, err = r.Topics.Describe(ctx, names); err != nil {
 		return err
+	}
+	if !needs.OnlyKafka {
+		if err := r.Topics.AddNotes(ctx, into.View); err != nil {
+			return err
+		}
 	}
 	r.readLogs(ctx, needs, into)
 	if probe, needed := probeName(needs, into.View); needed {

@@ -84,6 +84,7 @@ type Needs struct {
 	Growing         []string // topics that may get partitions or other replicas: that takes Reassigning
 	Deleting        []string // topics to delete: that takes Support, and Reassigning where a move would hold a delete up
 	Planning        bool     // a new plan takes Support, with the brokers' settings if it deletes
+	OnlyKafka       bool     // the topics may lack their teams, and what PostgreSQL holds about them
 	Logs            []string
 	Groups          []string
 	Connectors      []change.ConnectorRef

@@ -1,27 +1,25 @@
 // Package watch tells the callers who wait for a change when it has ended.
 //
-// One loop serves all callers of a replica, and runs only while there are any. When the replica adds to the history,
-// the loop asks for the endings since its last query, which costs the same however many wait. At each poll
-// it also asks about every awaited change by id. That finds an ending even if a restore has set the history back.
+// One loop serves all callers of a replica, and runs only while there are any. The store tells it of the changes that
+// this replica ends, which costs no query. For those that other replicas end, it asks once in each poll.
 package watch
 
 import (
 	"context"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/store"
 )
 
 // Store is the part of the store that a watcher reads.
 type Store interface {
 	Changed() <-chan struct{}
-	Endings(ctx context.Context, after int64, ids []string) (store.Endings, error)
+	EndedHere() []string
+	Ended(ctx context.Context, ids []string) ([]string, error)
 }
 
 // Watcher is safe for concurrent use.
@@ -30,9 +28,8 @@ type Watcher struct {
 	poll  time.Duration
 
 	mu      sync.Mutex
-	watches map[string]*Watch // by the change's id
-	unasked []string
-	added   chan struct{}      // wakes the loop for the unasked
+	watches map[string]*Watch  // by the change's id
+	added   chan struct{}      // wakes the loop, since a change may have ended just before its watch began
 	stop    context.CancelFunc // ends the loop
 }
 
@@ -65,7 +62,6 @@ func (w *Watcher) Join(id string) *Watch {
 	}
 	if w.watches[id] == nil {
 		w.watches[id] = &Watch{id: id, done: make(chan struct{})}
-		w.unasked = append(w.unasked, id)
 		select {
 		case w.added <- struct{}{}:
 		default:
@@ -127,7 +123,6 @@ func (w *Watcher) end(watch *Watch, err error) {
 	close(watch.done)
 	delete(w.watches, watch.id)
 	if len(w.watches) == 0 {
-		w.unasked = nil
 		w.stop()
 	}
 }
@@ -135,51 +130,33 @@ func (w *Watcher) end(watch *Watch, err error) {
 func (w *Watcher) run(ctx context.Context, added <-chan struct{}) {
 	tick := time.NewTicker(w.poll)
 	defer tick.Stop()
-	position := int64(math.MaxInt64) // the first query asks by id alone
-	var changed <-chan struct{}
 	for {
-		all := false
+		changed := w.store.Changed()
+		w.wake(ctx, w.store.EndedHere(), nil)
 		select {
 		case <-ctx.Done():
 			return
 		case <-added:
 		case <-changed:
 		case <-tick.C:
-			all = true
+			ended, err := w.ask(ctx)
+			w.wake(ctx, ended, err)
 		}
-		changed = w.store.Changed()
-		endings, err := w.ask(ctx, position, w.idsToAsk(ctx, all))
-		w.wake(ctx, endings.ChangeIDs, err)
-		position = endings.Position
 	}
-}
-
-func (w *Watcher) idsToAsk(ctx context.Context, all bool) []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if ctx.Err() != nil {
-		return nil // the watches belong to a later loop
-	}
-	ids := w.unasked
-	w.unasked = nil
-	if all {
-		return slices.Collect(maps.Keys(w.watches))
-	}
-	return ids
 }
 
 // ask repeats a query that failed at once, so that one dropped connection does not end every wait.
 // A query that is under way finishes even if the last caller leaves, since cancelling it would close its connection.
-func (w *Watcher) ask(ctx context.Context, after int64, ids []string) (store.Endings, error) {
-	if ctx.Err() != nil {
-		return store.Endings{}, ctx.Err()
-	}
+func (w *Watcher) ask(ctx context.Context) ([]string, error) {
+	w.mu.Lock()
+	ids := slices.Collect(maps.Keys(w.watches))
+	w.mu.Unlock()
 	began := time.Now()
-	endings, err := w.store.Endings(context.WithoutCancel(ctx), after, ids)
+	ended, err := w.store.Ended(context.WithoutCancel(ctx), ids)
 	if err != nil && time.Since(began) < time.Second {
-		return w.store.Endings(context.WithoutCancel(ctx), after, ids)
+		return w.store.Ended(context.WithoutCancel(ctx), ids)
 	}
-	return endings, err
+	return ended, err
 }
 
 // wake ends the watches of the changes that have ended or, after an error, all watches.

@@ -11,17 +11,16 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/store"
 )
 
 var errAway = errors.New("the database is away")
 
-// history is a store whose every event is the end of a change. It counts what it is asked.
+// history is a store whose every event is the end of a change. It counts its queries.
 type history struct {
-	mu                     sync.Mutex
-	ended                  []string
-	changed                chan struct{}
-	failures, queries, ids int
+	mu                sync.Mutex
+	here, elsewhere   []string
+	changed           chan struct{}
+	failures, queries int
 }
 
 func (h *history) Changed() <-chan struct{} {
@@ -30,22 +29,21 @@ func (h *history) Changed() <-chan struct{} {
 	return h.changed
 }
 
-func (h *history) Endings(_ context.Context, after int64, ids []string) (store.Endings, error) {
+func (h *history) EndedHere() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.here
+}
+
+func (h *history) Ended(_ context.Context, ids []string) ([]string, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.queries++
-	h.ids += len(ids)
 	if h.failures > 0 {
 		h.failures--
-		return store.Endings{}, errAway
+		return nil, errAway
 	}
-	endings := store.Endings{Position: int64(len(h.ended))}
-	for i, id := range h.ended {
-		if int64(i) >= after || slices.Contains(ids, id) {
-			endings.ChangeIDs = append(endings.ChangeIDs, id)
-		}
-	}
-	return endings, nil
+	return slices.DeleteFunc(slices.Concat(h.here, h.elsewhere), func(id string) bool { return !slices.Contains(ids, id) }), nil
 }
 
 // edit changes the store once the watcher is at rest.
@@ -58,7 +56,7 @@ func (h *history) edit(work func()) {
 
 func (h *history) endHere(id string) {
 	h.edit(func() {
-		h.ended = append(h.ended, id)
+		h.here = append(h.here, id)
 		close(h.changed)
 		h.changed = make(chan struct{})
 	})
@@ -74,7 +72,7 @@ func isDone(w *Watch) bool {
 	}
 }
 
-func TestAnEventCostsOneQueryHoweverManyWait(t *testing.T) {
+func TestAnEndingOnThisReplicaCostsNoQuery(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := &history{changed: make(chan struct{})}
 		w := New(h, time.Second)
@@ -83,36 +81,32 @@ func TestAnEventCostsOneQueryHoweverManyWait(t *testing.T) {
 			watches = append(watches, w.Join(fmt.Sprint(i)))
 			defer w.Leave(watches[i])
 		}
-		h.edit(func() { h.queries, h.ids = 0, 0 })
 		for i := range 10 {
 			h.endHere(fmt.Sprint(i))
 			if !isDone(watches[i]) || isDone(watches[i+1]) {
 				t.Fatalf("the end of change %d must wake its callers and no others", i)
 			}
 		}
-		if h.queries != 10 || h.ids != 0 {
-			t.Errorf("10 events cost %d queries that named %d changes", h.queries, h.ids)
+		h.endHere("before")
+		if !isDone(w.Join("before")) {
+			t.Error("an ending from before the join was missed")
+		}
+		if h.queries != 0 {
+			t.Errorf("they cost %d queries", h.queries)
 		}
 	})
 }
 
-func TestEndingsThatThisReplicaDidNotWrite(t *testing.T) {
+func TestAPollFindsTheEndingsOfOtherReplicas(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := &history{changed: make(chan struct{}), ended: []string{"a", "b", "before"}}
+		h := &history{changed: make(chan struct{}), elsewhere: []string{"before"}}
 		w := New(h, time.Second)
-		elsewhere, restored := w.Join("elsewhere"), w.Join("restored")
-		if !isDone(w.Join("before")) {
-			t.Error("an ending from before the join was missed")
-		}
-		h.edit(func() { h.ended = append(h.ended, "elsewhere") })
+		before, after, open := w.Join("before"), w.Join("after"), w.Join("open")
+		defer w.Leave(open)
+		h.edit(func() { h.elsewhere = append(h.elsewhere, "after") })
 		time.Sleep(time.Second)
-		if !isDone(elsewhere) || isDone(restored) {
-			t.Error("a poll must find another replica's ending, and only that")
-		}
-		h.edit(func() { h.ended = []string{"restored"} })
-		time.Sleep(time.Second)
-		if !isDone(restored) {
-			t.Error("an ending was missed after the history was set back")
+		if !isDone(before) || !isDone(after) || isDone(open) || h.queries != 1 {
+			t.Errorf("one query must find those two endings, and no other; there were %d", h.queries)
 		}
 	})
 }
@@ -122,6 +116,7 @@ func TestAnOutageEndsEveryWatchButADroppedConnectionNone(t *testing.T) {
 		h := &history{changed: make(chan struct{}), failures: 1}
 		w := New(h, time.Second)
 		first, second := w.Join("a"), w.Join("b")
+		time.Sleep(time.Second)
 		if isDone(first) {
 			t.Fatalf("one failed query ended a watch: %v", first.Err())
 		}
