@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -26,7 +27,7 @@ func everyGroup(groups []cluster.Group) []cluster.Group { return groups }
 // readGroups lists all groups, and describes those that choose picks.
 func (inv *Inventory) readGroups(ctx context.Context, view cluster.View, choose func([]cluster.Group) []cluster.Group) groupList {
 	began := time.Now()
-	listed, err := inv.kafka.ListGroups(ctx, view.Brokers)
+	listed, err := inv.listGroups(ctx, view.Brokers)
 	groups := groupList{list: slices.Clone(listed), unknown: reason(err)}
 	for _, group := range inv.kafka.DescribeGroups(ctx, choose(listed)) {
 		if i, ok := slices.BinarySearchFunc(groups.list, group.Name, cluster.CompareGroupName); ok {
@@ -38,6 +39,15 @@ func (inv *Inventory) readGroups(ctx context.Context, view cluster.View, choose 
 	}
 	inv.commits.See(ctx, inv.lookSince(began, view.ClusterID), groups.list)
 	return groups
+}
+
+// listGroups is the costliest read of a small change, and the same for all of them, so those that run together share it.
+func (inv *Inventory) listGroups(ctx context.Context, brokers []cluster.Broker) ([]cluster.Group, error) {
+	return inv.groupLists.Do(ctx, fmt.Sprint(brokers), func(ctx context.Context) ([]cluster.Group, error) {
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		return inv.kafka.ListGroups(ctx, brokers)
+	})
 }
 
 // namedGroups describes groups. One that does not exist is left out.

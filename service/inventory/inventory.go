@@ -10,6 +10,7 @@ import (
 
 	"github.com/topicgate/topicgate/service/internal/brokers"
 	"github.com/topicgate/topicgate/service/internal/facts"
+	"github.com/topicgate/topicgate/service/internal/fresh"
 	"github.com/topicgate/topicgate/service/internal/movement"
 	"github.com/topicgate/topicgate/service/internal/resource"
 
@@ -80,6 +81,7 @@ type Inventory struct {
 	connectHealth map[string]ConnectHealth // by Connect cluster; guarded by publishing
 	sampler       *sampler
 	storage       storageWatch
+	groupLists    fresh.Reads[[]cluster.Group]
 
 	ends         *movement.Ends
 	commits      *movement.Commits
