@@ -43,7 +43,7 @@ func TestMetricsShowTheServiceAndNameNoTopic(t *testing.T) {
 	if faults, err := promlint.New(strings.NewReader(scrape)).Lint(); err != nil || len(faults) > 0 {
 		t.Errorf("promlint: %v %v", faults, err)
 	}
-	for _, file := range []string{"deploy/prometheus/alerts.yaml", "docs/deploying.md"} {
+	for _, file := range []string{"deploy/prometheus/alerts.yaml", "docs/operations.md"} {
 		text, err := os.ReadFile(apitest.RepositoryFile(t, file))
 		if err != nil {
 			t.Fatal(err)
