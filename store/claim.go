@@ -103,11 +103,11 @@ func (tx *Tx) begin(ctx context.Context, claim Claim) (*Start, error) {
 	var small []change.Change
 	var position []int64
 	err := tx.read(ctx,
-		statement(`INSERT INTO change_locks SELECT place, r, id FROM changes, unnest($2::text[]) place, unnest(locks) r
-			WHERE id = $1 ORDER BY place, r ON CONFLICT DO NOTHING`, claim.ChangeID, claim.places()),
-		into(&hasAll, pgx.RowTo[bool], `SELECT cardinality(locks) * cardinality($2::text[]) =
-			(SELECT count(*) FROM change_locks WHERE change_id = $1 AND cluster = ANY($2) AND resource IN (SELECT unnest(locks)))
-			FROM changes WHERE id = $1`, claim.ChangeID, claim.places()),
+		into(&hasAll, pgx.RowTo[bool], `
+			WITH wanted AS MATERIALIZED (SELECT place, r FROM changes, unnest($2::text[]) place, unnest(locks) r WHERE id = $1),
+			taken AS (INSERT INTO change_locks SELECT place, r, $1 FROM wanted ORDER BY place, r ON CONFLICT DO NOTHING RETURNING cluster, resource)
+			SELECT NOT EXISTS (TABLE wanted EXCEPT TABLE taken EXCEPT SELECT cluster, resource FROM change_locks WHERE change_id = $1)`,
+			claim.ChangeID, claim.places()),
 		into(&position, pgx.RowTo[int64], selectPosition),
 		smallChange(&small, claim.ChangeID))
 	switch {

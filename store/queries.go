@@ -109,11 +109,6 @@ func eachRow(visit func(pgx.CollectableRow) error, sql string, args ...any) quer
 	return query{sql, args, take}
 }
 
-// statement is the query whose rows, if it has any, are of no use.
-func statement(sql string, args ...any) query {
-	return eachRow(func(pgx.CollectableRow) error { return nil }, sql, args...)
-}
-
 // read runs the queries in order, in one round trip and one transaction. Each sees what was committed when it began.
 func (q Queries) read(ctx context.Context, queries ...query) error {
 	if q.store != nil {

@@ -94,7 +94,7 @@ func (r *run) lookAgain(ctx context.Context) (landed bool, err error) {
 // observe asks every live broker. If their answers settle nothing yet, notYet says why.
 func (r *run) observe(ctx context.Context, actions []change.Action) (agreed []resource.Sighting, facts resource.Facts, notYet string, err error) {
 	needs := plan.NeedsToObserve(actions)
-	needs.OnlyKafka = !writeOf(actions[0]).Metadata
+	needs.OnlyKafka = !slices.ContainsFunc(actions, setsMetadata)
 	if facts, err = r.Facts(ctx, needs); err != nil {
 		return nil, facts, "", err
 	}

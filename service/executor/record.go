@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -40,7 +41,7 @@ func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, res
 			continue
 		}
 		written = append(written, action)
-		if writeOf(action).Metadata {
+		if setsMetadata(action) {
 			topic, _ := after.View.Topic(action.Topic)
 			metadata[topic.ID] = action.Target.Patch(topic.Metadata)
 		}
@@ -57,6 +58,11 @@ func (r *run) record(ctx context.Context, tx *store.Tx, steps []change.Step, res
 		return err
 	}
 	return tx.SaveMetadata(ctx, place, metadata)
+}
+
+// setsMetadata reports whether the action has an owner, labels or the like to store with its outcome.
+func setsMetadata(action change.Action) bool {
+	return writeOf(action).Metadata && slices.ContainsFunc(action.Target.Names(), change.IsMetadata)
 }
 
 // eventOf names only the action's own resource and rights, because the event is shown to those who may see no other step.

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -12,8 +13,10 @@ import (
 const sweepPoll = 500 * time.Millisecond
 
 // sweepRates puts back the throttle rates of brokers that were down when their move ended.
-// Whatever fails is tried again in the next round.
+// Whatever fails is tried again in a later round. A slow cluster holds up no other, and its lease keeps it to one sweep at a time.
 func (e *Executor) sweepRates(ctx context.Context) {
+	var sweeps sync.WaitGroup
+	defer sweeps.Wait()
 	for {
 		select {
 		case <-ctx.Done():
@@ -24,7 +27,7 @@ func (e *Executor) sweepRates(ctx context.Context) {
 		for _, left := range all {
 			_, named := e.clusters[left.ClusterID] // which is a name where the id was never known
 			if named || len(e.writableWithID(left.ClusterID)) > 0 {
-				e.sweep(ctx, left.ClusterKey, left.ClusterID)
+				sweeps.Go(func() { e.sweep(ctx, left.ClusterKey, left.ClusterID) })
 			}
 		}
 	}
