@@ -26,7 +26,16 @@ func TestBench(t *testing.T) {
 			name string
 			run  func(*rig)
 		}{
-			{"lists", lists}, {"crowd", crowd}, {"live", live}, {"dry-run", dryRun}, {"memory", memory}, {"rest", rest}, {"latency", latency}, {"creates", creates},
+			{"lists", lists},
+			{"crowd", crowd},
+			{"live", live},
+			{"dry-run", dryRun},
+			{"memory", memory},
+			{"rest", rest},
+			{"latency", latency},
+			{"creates", creates},
+			{"transactions", transactions},
+			{"throughput", throughput},
 		} {
 			t.Run(part.name, func(t *testing.T) { part.run(r.in(t)) })
 		}

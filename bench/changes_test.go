@@ -28,8 +28,13 @@ type editor struct {
 	retention atomic.Int64
 }
 
-// newEditor starts a service of its own, which does nothing unasked but poll.
+// newEditor starts a service of its own, which does nothing unasked but poll. The first release knows no teams or ACLs.
 func newEditor(r *rig, commit, database, poll string, topics []string) *editor {
+	cluster, config := "approvals: {low: 0, medium: 0, high: 1}", "rate_limit: 0\nexecutor: {poll: "+poll+"}"
+	if commit == "" {
+		cluster += "\nacls: " + testenv.DeclaredACLs
+		config += "\n" + rigTeamsConfig()
+	}
 	e := &editor{rig: r.in(r.t), topics: topics}
 	e.retention.Store(time.Now().UnixMilli())
 	e.service = apitest.Start(r.t, apitest.Options{
@@ -37,8 +42,8 @@ func newEditor(r *rig, commit, database, poll string, topics []string) *editor {
 		Binary:   !*inProcess || commit != "",
 		Commit:   commit,
 		Database: database,
-		Cluster:  "approvals: {low: 0, medium: 0, high: 1}",
-		Config:   "rate_limit: 0\nexecutor: {poll: " + poll + "}",
+		Cluster:  cluster,
+		Config:   config,
 	})
 	// The usual client would hold an earlier release's reply against today's OpenAPI document.
 	for range 3 { // each looks at the records of more topics

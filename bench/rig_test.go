@@ -41,8 +41,12 @@ type rig struct {
 // startRig starts a real broker that enforces ACLs.
 func startRig(t *testing.T, rows *benchtable.Table) *rig {
 	broker := testenv.StartKafka(t, testenv.KafkaOptions{
-		JVMFlags:   []string{"-Xms4g", "-Xmx4g"},
-		Properties: testenv.WithAuthorizer(map[string]string{"log.index.size.max.bytes": "4096", "broker.session.timeout.ms": "120000"}),
+		JVMFlags: []string{"-Xms4g", "-Xmx4g"},
+		Properties: testenv.WithAuthorizer(map[string]string{
+			"log.index.size.max.bytes":    "4096",
+			"log.segment.delete.delay.ms": "0",
+			"broker.session.timeout.ms":   "120000",
+		}),
 	})
 	r := newRig(t, rows, broker.Brokers, topicCount, groupCount)
 	kafka := apitest.Witness(t, r.brokers)
@@ -93,12 +97,12 @@ func rigEntries(names []string, groups int) (entries []acl.Entry) {
 	return entries
 }
 
-// rigConfig gives every topic of the rig a team, whose limits it does not reach.
-func rigConfig() string {
-	const team = `  - {name: %[1]s, members: ["group:%[1]s"], approvers: ["group:%[1]s-leads"],` +
+// rigTeamsConfig gives every topic of the rig a team, whose limits it does not reach.
+func rigTeamsConfig() string {
+	const team = `  - {name: %[1]s, members: ["group:%[1]s"], approvers: ["group:%[1]s-leads"], self_approve: low,` +
 		` topics: ["%[1]s.*"], principals: ["User:%[1]s-*"], limits: {topics: 5000, partitions: 10000}}` + "\n"
 	var text strings.Builder
-	text.WriteString("rate_limit: 0\nexecutor: {poll: 1s}\nteams:\n")
+	text.WriteString("teams:\n")
 	for i := range rigTeams {
 		fmt.Fprintf(&text, team, rigTeam(i))
 	}
@@ -112,7 +116,7 @@ func (r *rig) start(brokers []string, refresh string) *apitest.Service {
 		Binary:  !*inProcess,
 		Scope:   scope,
 		Cluster: "refresh: " + refresh + "\nacls: " + testenv.DeclaredACLs,
-		Config:  rigConfig(),
+		Config:  "rate_limit: 0\nexecutor: {poll: 1s}\n" + rigTeamsConfig(),
 	})
 	testenv.Eventually(r.t, "a whole snapshot", func() bool { return len(s.Admin.Topics("fresh&limit=1").Unknown) == 0 })
 	return s

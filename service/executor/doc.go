@@ -17,7 +17,7 @@
 //     A write that clients can build on at any moment is never sent again.
 //   - Every step is checked before the first write, so a change that cannot finish does not begin.
 //     A skippable step is checked only when its turn comes.
-//   - A step's outcome and its events are committed together.
+//   - A step's outcome and its events are committed together. The last step's commit can end the change too.
 //   - A change keeps its locks from its first intent to its end. A rolling step, such as one topic's move in a
 //     drain, holds its own lock only from its recheck to its outcome.
 //
