@@ -46,11 +46,12 @@ func TestTheDemosLinesWorkWhenPasted(t *testing.T) {
 	demo.WaitForLog(t, "Ctrl-C")
 	apitest.Contains(t, demo.Log(), "SIMULATED")
 	lines := indentedLines(demo.Log())
-	if len(lines) != 7 {
-		t.Fatalf("want two exports, then list, findings, delete, request and history; got %q", lines)
+	if len(lines) != 12 {
+		t.Fatalf("want two exports and ten requests; got %q", lines)
 	}
 	run := func(line string) string { return paste(t, lines[0], lines[1], line) }
-	list, findings, destroy, request, history := lines[2], lines[3], lines[4], lines[5], lines[6]
+	topics, brokers, teams, findings, stuck := lines[2], lines[3], lines[4], lines[5], lines[6]
+	destroy, access, request, drift, history := lines[7], lines[8], lines[9], lines[10], lines[11]
 	apply := func(request string) {
 		view := run(lastLine(run(request)))
 		apitest.Contains(t, view, "Approval recorded, 1 of 1.")
@@ -59,23 +60,44 @@ func TestTheDemosLinesWorkWhenPasted(t *testing.T) {
 		}
 		apitest.Contains(t, view, "[applied]")
 	}
-
-	apitest.Contains(t, run(list), "payments.authorized", "connect-offsets")
-	apitest.Contains(t, run(destroy), "blocked", "special-topic-deleted")
-	fixes := slices.DeleteFunc(indentedLines(run(findings)), func(line string) bool { return !strings.HasPrefix(line, "curl") })
-	apitest.Equal(t, "fixes on offer", len(fixes), 3)
-	for _, fix := range fixes {
-		apply(fix)
+	applyFixes := func(view string, want int) {
+		fixes := slices.DeleteFunc(indentedLines(view), func(line string) bool { return !strings.HasPrefix(line, "curl") })
+		apitest.Equal(t, "fixes on offer", len(fixes), want)
+		for _, fix := range fixes {
+			apply(fix)
+		}
 	}
+	// other is the line for the topics, with another path under the cluster.
+	other := func(path string) string { return strings.Replace(topics, "/topics?", path+"?", 1) }
+
+	hanging := run(stuck) // first, since it must not take a second look
+	apitest.Contains(t, hanging, "It is hanging")
+	apitest.Contains(t, run(topics), "payments.authorized", "connect-offsets")
+	apitest.Contains(t, run(brokers), "3 of 3 brokers")
+	apitest.Contains(t, run(teams), "orders", "4 of 20", "28 of 100")
+	apitest.Contains(t, run(destroy), "blocked", "special-topic-deleted")
+	apitest.Contains(t, run(access), "User:payroll", "allow all on pay*", "User:payments-gateway")
+	apitest.Contains(t, run(drift), "drift-present", "retention.ms 7d -> 30d")
+
+	applyFixes(run(findings), 3)
 	apitest.Contains(t, run(findings), "No findings.")
+	apitest.Lacks(t, run(findings), "Unknown")
+
+	apitest.Contains(t, run(other("/consumer-groups/settlement")), "open transaction")
+	applyFixes(hanging, 1)
+	apitest.Lacks(t, run(stuck), "open-transaction")
+	apitest.Lacks(t, run(other("/consumer-groups/settlement")), "open transaction")
+
+	apitest.Contains(t, run(strings.Replace(request, "?format", "?dry_run&format", 1)), "1 from team payments")
 	apply(request)
-	apitest.Contains(t, run(list), "invoices", "billing")
+	apitest.Contains(t, run(other("/topics/payments.invoices/access")), "User:payments-billing")
+	apitest.Contains(t, run(teams), "5 of 20", "34 of 100")
 	apitest.Contains(t, run(history), "change.requested", "change.approved", "topic.created", "change.applied")
 
-	apitest.Lacks(t, run(findings), "Unknown")
-	start, _, _ := strings.Cut(request, " -d ")
-	apply(start + ` -d '{"name": "receipts", "access": [{"principal": "User:till", "as": "producer"}]}'`)
-	apitest.Contains(t, run(strings.Replace(list, "/topics?", "/topics/receipts/access?", 1)), "User:till")
+	// What the simulated brokers cannot do is refused at once, and does not wait for ever after its approval.
+	apitest.Contains(t, demo.Log(), "make sandbox")
+	move := other("/topics/orders.created") + ` -X PATCH -d '{"replication_factor": 2}' || true`
+	apitest.Contains(t, run(move), "do not offer AlterPartitionAssignments")
 
 	demo.Terminate()
 	left, err := filepath.Glob(filepath.Join(scratch, "*"))

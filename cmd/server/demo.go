@@ -11,7 +11,6 @@ import (
 	"github.com/topicgate/topicgate/internal/app"
 	"github.com/topicgate/topicgate/internal/app/demo"
 	"github.com/topicgate/topicgate/internal/auth"
-	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/text/shell"
 )
 
@@ -21,24 +20,11 @@ func runDemo(ctx context.Context, args []string) error {
 	if err := parse(s.placeFlags(), args); err != nil {
 		return err
 	}
-	cluster, err := demo.StartStory()
+	cluster, err := demo.StartTour()
 	if err != nil {
 		return err
 	}
 	defer cluster.Close()
-	c, err := config.ForBrokers(strings.Join(cluster.Brokers(), ","))
-	if err != nil {
-		return err
-	}
-	c.Clusters[0].Name, c.Listen = "demo", cmp.Or(s.listen, c.Listen)
-	c.Clusters[0].ACLs = demo.ACLSettings()
-	c.Clusters[0].Connect = []config.Connect{{
-		Name:        demo.ConnectGroup,
-		GroupID:     demo.ConnectGroup,
-		ConfigTopic: demo.ConnectConfigs,
-		OffsetTopic: demo.ConnectOffsets,
-		StatusTopic: demo.ConnectStatus,
-	}}
 
 	// The database gets a folder of its own, so that a data folder in real use is never touched.
 	if s.dataDir != "" {
@@ -51,6 +37,11 @@ func runDemo(ctx context.Context, args []string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
+	c, err := cluster.Config(scratch)
+	if err != nil {
+		return err
+	}
+	c.Listen = cmp.Or(s.listen, c.Listen)
 	tokensDir := cmp.Or(s.dataDir, scratch)
 	_, token, approverToken, err := auth.LocalAdmins(tokensDir)
 	if err != nil {
@@ -76,20 +67,35 @@ func tour(url, token, approverToken string) string {
 		"  export TOPICGATE_TOKEN=" + token,
 		"  export TOPICGATE_APPROVER_TOKEN=" + approverToken,
 		"",
-		"List the topics:",
+		"See the topics, the brokers, and what each team has:",
 		get("/clusters/demo/topics?format=text"),
+		get("/clusters/demo/brokers?format=text"),
+		get("/teams?format=text"),
 		"",
-		"Some are set up to lose data. Each finding comes with the command that asks for its fix:",
+		"Three topics are set up to lose data. Each finding comes with the command that asks for its fix:",
 		get("/clusters/demo/findings?severity=critical,error&format=text"),
+		"",
+		"The group " + demo.StuckGroup + " is stuck behind a transaction that hangs. Its topic shows the transaction, and offers the abort:",
+		get("/clusters/demo/topics/" + demo.StuckTopic + "?format=text"),
 		"",
 		"Try to delete the topic that holds Debezium's schema history, which nothing in its name gives away:",
 		get("/clusters/demo/topics/"+demo.SchemaHistory+"?format=text") + " -X DELETE || true",
 		"",
-		"Ask for a topic. The answer ends with the command that approves it, as the second person:",
-		get("/clusters/demo/topics?format=text") + ` -d '{"name": "invoices", "partitions": 6, "configs": {"retention.ms": "30d"}, "owner": "billing", "reason": "first try"}'`,
+		"See who can really use a topic. An ACL on a prefix lets payroll delete this one:",
+		get("/clusters/demo/topics/" + demo.SharedTopic + "/access?format=text"),
+		"",
+		"Ask for a team's topic, with access for its producer. The answer ends with the command that approves it:",
+		get("/clusters/demo/topics?format=text") +
+			` -d '{"name": "payments.invoices", "partitions": 6, "access": [{"principal": "User:payments-billing", "as": "producer"}], "reason": "first try"}'`,
+		"",
+		"Check a file for drift, as a nightly job would:",
+		get("/clusters/demo/manifest/apply?dry_run&fail_on=drift&format=text") +
+			` -d 'topics: [{name: orders.created, configs: {retention.ms: 30d}}]' || true`,
 		"",
 		"See who did what:",
 		get("/history?format=text"),
+		"",
+		"Moving replicas, draining brokers, and restarting or repairing Connect take real servers: make sandbox starts them.",
 		"",
 		"",
 	}, "\n")

@@ -1,16 +1,44 @@
 package demo
 
-import "github.com/topicgate/topicgate/internal/core/acl"
+import (
+	"context"
+	"errors"
 
-// Whoever connects without a login is this principal.
-const anonymous = "User:ANONYMOUS"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
 
-// ACLSettings is what an operator would declare of the cluster. The demo has no config in which its user could.
-func ACLSettings() acl.Settings {
-	return acl.Settings{
-		SuperUsers:    []string{anonymous},
-		AllowEveryone: new(false),
-		Principal:     anonymous,
-		Brokers:       []string{anonymous},
+// SharedTopic is used by the clients of two teams, and open to a third through the prefix pay*.
+const SharedTopic = "payments.authorized"
+
+// kfake keeps these entries and lists them, but lets every client do anything.
+var storyACLs = []kmsg.CreateACLsRequestCreation{
+	allow("User:payments-gateway", kmsg.ACLOperationWrite, kmsg.ACLResourceTypeTopic, kmsg.ACLResourcePatternTypePrefixed, "payments."),
+	allow("User:orders-checkout", kmsg.ACLOperationRead, kmsg.ACLResourceTypeTopic, kmsg.ACLResourcePatternTypeLiteral, SharedTopic),
+	allow("User:payroll", kmsg.ACLOperationAll, kmsg.ACLResourceTypeTopic, kmsg.ACLResourcePatternTypePrefixed, "pay"),
+}
+
+func allow(principal string, operation kmsg.ACLOperation, on kmsg.ACLResourceType, pattern kmsg.ACLResourcePatternType, name string) kmsg.CreateACLsRequestCreation {
+	return kmsg.CreateACLsRequestCreation{
+		ResourceType:        on,
+		ResourceName:        name,
+		ResourcePatternType: pattern,
+		Principal:           principal,
+		Host:                "*",
+		Operation:           operation,
+		PermissionType:      kmsg.ACLPermissionTypeAllow,
 	}
+}
+
+func (c *Cluster) seedACLs(ctx context.Context) error {
+	request := kmsg.NewPtrCreateACLsRequest()
+	request.Creations = storyACLs
+	response, err := request.RequestWith(ctx, c.members)
+	if err != nil {
+		return err
+	}
+	for _, result := range response.Results {
+		err = errors.Join(err, kerr.ErrorForCode(result.ErrorCode))
+	}
+	return err
 }

@@ -1,5 +1,5 @@
 // Package demo runs a simulated Kafka cluster inside the process, with topics to look at.
-// It speaks Kafka's protocol, but does not validate configs or move replicas as Kafka does.
+// It speaks Kafka's protocol, but does not validate configs, enforce ACLs or move replicas as Kafka does.
 package demo
 
 import (
@@ -21,12 +21,14 @@ type Cluster struct {
 }
 
 // Start starts three brokers on loopback and seeds them.
-func Start() (*Cluster, error) {
-	fake, err := kfake.NewCluster(
+func Start() (*Cluster, error) { return startBrokers() }
+
+func startBrokers(options ...kfake.Opt) (*Cluster, error) {
+	fake, err := kfake.NewCluster(append(options,
 		kfake.NumBrokers(brokerCount),
 		kfake.DefaultNumPartitions(defaultPartitions),
 		kfake.ClusterID("topicgate-demo-cluster"),
-	)
+	)...)
 	if err != nil {
 		return nil, fmt.Errorf("start the simulated cluster: %w", err)
 	}

@@ -32,22 +32,29 @@ var storyGroups = []storyGroup{
 
 func (c *Cluster) seedGroups(ctx context.Context) error {
 	for _, g := range storyGroups {
-		var partitions []int32
-		for _, p := range c.fake.PartitionInfos(g.topic) {
-			partitions = append(partitions, p.Partition)
+		if err := c.seedGroup(ctx, g); err != nil {
+			return err
 		}
-		if err := c.commit(ctx, g); err != nil {
-			return fmt.Errorf("commit the offsets of %s: %w", g.name, err)
-		}
-		if g.protocol == "" {
-			continue
-		}
-		heartbeat, err := c.join(ctx, g, partitions)
-		if err != nil {
-			return fmt.Errorf("join %s: %w", g.name, err)
-		}
-		go c.stayIn(g, partitions, heartbeat)
 	}
+	return nil
+}
+
+func (c *Cluster) seedGroup(ctx context.Context, g storyGroup) error {
+	if err := c.commit(ctx, g); err != nil {
+		return fmt.Errorf("commit the offsets of %s: %w", g.name, err)
+	}
+	if g.protocol == "" {
+		return nil
+	}
+	var partitions []int32
+	for _, p := range c.fake.PartitionInfos(g.topic) {
+		partitions = append(partitions, p.Partition)
+	}
+	heartbeat, err := c.join(ctx, g, partitions)
+	if err != nil {
+		return fmt.Errorf("join %s: %w", g.name, err)
+	}
+	go c.stayIn(g, partitions, heartbeat)
 	return nil
 }
 

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 )
 
 // The names in the story.
@@ -49,18 +52,38 @@ var storyTopics = []storyTopic{
 // StartStory is Start with the topics and groups of Connect, Schema Registry, Debezium and Streams.
 // Three of those topics are set up in a way that loses data.
 func StartStory() (*Cluster, error) {
-	c, err := Start()
+	return startWith(nil, (*Cluster).tellStory)
+}
+
+// StartTour starts what "topicgate demo" serves: the story, with ACLs and a reader that is stuck behind a transaction.
+func StartTour() (*Cluster, error) {
+	// kfake accepts a move of replicas and never makes it. Without the request, a move is refused when it is planned.
+	versions := kversion.Stable()
+	versions.SetMaxKeyVersion(kmsg.AlterPartitionAssignments.Int16(), -1)
+	options := []kfake.Opt{
+		kfake.MaxVersions(versions),
+		kfake.BrokerConfigs(configs{"transaction.max.timeout.ms": fmt.Sprint(longestTransaction.Milliseconds())}),
+	}
+	return startWith(options, (*Cluster).tellStory, (*Cluster).seedACLs, (*Cluster).hangTransaction)
+}
+
+func startWith(options []kfake.Opt, seeds ...func(*Cluster, context.Context) error) (*Cluster, error) {
+	c, err := startBrokers(options...)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.tellStory(); err != nil {
-		c.Close()
-		return nil, fmt.Errorf("seed the simulated cluster: %w", err)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	for _, seed := range seeds {
+		if err := seed(c, ctx); err != nil {
+			c.Close()
+			return nil, fmt.Errorf("seed the simulated cluster: %w", err)
+		}
 	}
 	return c, nil
 }
 
-func (c *Cluster) tellStory() error {
+func (c *Cluster) tellStory(ctx context.Context) error {
 	var records []*kgo.Record
 	now := time.Now()
 	for _, t := range storyTopics {
@@ -80,7 +103,5 @@ func (c *Cluster) tellStory() error {
 		return err
 	}
 	c.members = client
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
 	return errors.Join(client.ProduceSync(ctx, records...).FirstErr(), c.seedGroups(ctx))
 }

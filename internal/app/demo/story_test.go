@@ -1,18 +1,23 @@
 package demo_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/topicgate/topicgate/internal/app/demo"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/kafka"
 )
 
-func startStory(t *testing.T) (*kafka.Client, cluster.View) {
+func connect(t *testing.T, start func() (*demo.Cluster, error)) (*kafka.Client, cluster.View) {
 	t.Helper()
-	story, err := demo.StartStory()
+	story, err := start()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +32,7 @@ func startStory(t *testing.T) (*kafka.Client, cluster.View) {
 }
 
 func TestTheStorysTopicsCanBeRead(t *testing.T) {
-	client, view := startStory(t)
+	client, view := connect(t, demo.StartStory)
 	samples := client.Sample(t.Context(), view.Topics, 64<<20)
 	newest, err := client.Newest(t.Context(), view.Topics)
 	for _, topic := range view.Topics {
@@ -55,7 +60,7 @@ func TestTheStorysTopicsCanBeRead(t *testing.T) {
 }
 
 func TestTheStorysGroups(t *testing.T) {
-	client, view := startStory(t)
+	client, view := connect(t, demo.StartStory)
 	listed, err := client.ListGroups(t.Context(), view.Brokers)
 	if err != nil || len(listed) != 5 {
 		t.Fatalf("listed %v: %v", listed, err)
@@ -77,5 +82,40 @@ func TestTheStorysGroups(t *testing.T) {
 	found, err := client.Groups(t.Context(), []string{demo.LaggingGroup, "nobody"})
 	if err != nil || len(found) != 1 || len(found[0].Members[0].Assigned) != 12 {
 		t.Errorf("found %+v: %v", found, err)
+	}
+}
+
+func TestAMarkerReleasesTheToursStuckReader(t *testing.T) {
+	client, view := connect(t, demo.StartTour)
+	stuck := cluster.TopicPartition{Topic: demo.StuckTopic}
+	open := client.OpenProducers(t.Context(), view)
+	if len(open) != 1 || open[stuck].Status != cluster.TransactionHanging {
+		t.Fatalf("open transactions: %+v", open)
+	}
+	topic, _ := view.Topic(demo.StuckTopic)
+	reader, err := kgo.NewClient(
+		kgo.SeedBrokers(fmt.Sprintf("%s:%d", view.Brokers[0].Host, view.Brokers[0].Port)),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{demo.StuckTopic: {0: kgo.NewOffset().At(open[stuck].StartOffset)}}),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+
+	if err := client.Writer().WriteAbortMarker(t.Context(), stuck, topic.Partitions[0].Leader, open[stuck]); err != nil {
+		t.Fatal(err)
+	}
+	if left := client.OpenProducers(t.Context(), view); len(left) > 0 {
+		t.Errorf("still open: %+v", left)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	fetches := reader.PollRecords(ctx, 1)
+	if err := fetches.Err(); err != nil {
+		t.Fatal(err)
+	}
+	if key := string(fetches.Records()[0].Key); key != "late-payment-000004" {
+		t.Errorf("the reader goes on at %s, want the first record after the three that were aborted", key)
 	}
 }
