@@ -75,6 +75,31 @@ type Result struct {
 	Metadata map[string]cluster.Metadata
 }
 
+// WriteOne is Run.Write for one step and one call. It returns that call's answer apart from an error of the run's own.
+func WriteOne(ctx context.Context, run Run, step change.Step, call func(context.Context, Writers) error) (answer, err error) {
+	err = run.Write(ctx, []change.Step{step}, func(ctx context.Context, to Writers) []error {
+		answer = call(ctx, to)
+		return []error{answer}
+	})
+	return answer, err
+}
+
+// Finish concludes a step that has nothing to put back: as applied, or as failed if there is a failure.
+// Every outcome follows an intent, so a step that ends before its first write gets one now.
+func Finish(ctx context.Context, run Run, step change.Step, failure string) error {
+	if step.State != change.StepApplying && step.Tries == 0 {
+		if err := run.Intend(ctx, step); err != nil {
+			return err
+		}
+	}
+	step.Saved.Outcome = change.StepApplied
+	if failure != "" {
+		Fail(&step, failure)
+	}
+	step.State = step.Saved.Outcome
+	return run.Conclude(ctx, []change.Step{step}, Result{})
+}
+
 // Fail decides that a staged step fails. It ends only once what it has borrowed is put back.
 func Fail(step *change.Step, cause string) {
 	step.Saved.Outcome = change.StepFailed

@@ -121,11 +121,7 @@ func (r *restoring) look(ctx context.Context) (gap resource.Gap, err error) {
 // write saves the progress, and then makes one call.
 func (r *restoring) write(ctx context.Context, call func(context.Context, resource.Writers) error) (answer, err error) {
 	r.progress.saveIn(&r.step)
-	err = r.run.Write(ctx, []change.Step{r.step}, func(ctx context.Context, to resource.Writers) []error {
-		answer = call(ctx, to)
-		return []error{answer}
-	})
-	return answer, err
+	return resource.WriteOne(ctx, r.run, r.step, call)
 }
 
 // ask is write for a call that can be repeated. A clear "no" is a failure, and no answer is a reason to wait.

@@ -45,10 +45,8 @@ func carryRecords(ctx context.Context, run resource.Run, steps []change.Step) er
 		saved, _ := json.Marshal(state) // numbers always encode
 		step.Saved = &change.Saved{Sent: true, State: saved}
 		step.Tries++
-		var answer error
-		err = run.Write(ctx, []change.Step{step}, func(ctx context.Context, to resource.Writers) []error {
-			answer = to.Records.Append(ctx, stored.Topic, records)
-			return []error{answer}
+		answer, err := resource.WriteOne(ctx, run, step, func(ctx context.Context, to resource.Writers) error {
+			return to.Records.Append(ctx, stored.Topic, records)
 		})
 		switch refusal := cluster.AsRefusal(answer); {
 		case err != nil:

@@ -70,10 +70,8 @@ func (r *request) send(ctx context.Context, call func(context.Context, resource.
 	sentBefore := r.step.Saved.Sent
 	r.step.Saved.Sent = true
 	r.step.Tries++
-	var answer error
-	err = r.run.Write(ctx, []change.Step{r.step}, func(ctx context.Context, to resource.Writers) []error {
-		answer = call(ctx, to.Connectors)
-		return []error{answer}
+	answer, err := resource.WriteOne(ctx, r.run, r.step, func(ctx context.Context, to resource.Writers) error {
+		return call(ctx, to.Connectors)
 	})
 	switch {
 	case err != nil || answer == nil:
@@ -99,15 +97,5 @@ func (r *request) conclude(ctx context.Context, failure string, cause error) err
 	case cause != nil:
 		return cause
 	}
-	if r.step.State != change.StepApplying && r.step.Tries == 0 { // every outcome follows an intent
-		if err := r.run.Intend(ctx, r.step); err != nil {
-			return err
-		}
-	}
-	r.step.Saved.Outcome = change.StepApplied
-	if failure != "" {
-		resource.Fail(&r.step, failure)
-	}
-	r.step.State = r.step.Saved.Outcome
-	return r.run.Conclude(ctx, []change.Step{r.step}, resource.Result{})
+	return resource.Finish(ctx, r.run, r.step, failure)
 }

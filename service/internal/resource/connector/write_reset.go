@@ -164,11 +164,9 @@ func (r *resetting) confirm(ctx context.Context, answer error) (failure string, 
 
 // write saves the step, and then makes one call to the workers.
 func (r *resetting) write(ctx context.Context, call func(context.Context, resource.ConnectorWriter) error) (answer, err error) {
-	err = r.run.Write(ctx, []change.Step{r.step}, func(ctx context.Context, to resource.Writers) []error {
-		answer = call(ctx, to.Connectors)
-		return []error{answer}
+	return resource.WriteOne(ctx, r.run, r.step, func(ctx context.Context, to resource.Writers) error {
+		return call(ctx, to.Connectors)
 	})
-	return answer, err
 }
 
 // failureOrWait turns a definite "no" into the step's failure. Any other error is a reason to wait.

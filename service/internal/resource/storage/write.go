@@ -104,11 +104,7 @@ func (a *attempt) write(ctx context.Context, what string, call func(context.Cont
 }
 
 func (a *attempt) send(ctx context.Context, call func(context.Context, resource.Writers) error) (answer, err error) {
-	err = a.run.Write(ctx, []change.Step{a.step}, func(ctx context.Context, to resource.Writers) []error {
-		answer = call(ctx, to)
-		return []error{answer}
-	})
-	return answer, err
+	return resource.WriteOne(ctx, a.run, a.step, call)
 }
 
 func (a *attempt) explain(what string, answer error) error {

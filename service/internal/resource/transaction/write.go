@@ -38,9 +38,9 @@ func carry(ctx context.Context, run resource.Run, steps []change.Step) (err erro
 		case err != nil:
 			return err
 		case seen.over:
-			return a.conclude(ctx, seen.failure)
+			return resource.Finish(ctx, a.run, a.step, seen.failure)
 		case failure != "":
-			return a.conclude(ctx, failure)
+			return resource.Finish(ctx, a.run, a.step, failure)
 		}
 		if failure, err = a.checkAndSend(ctx, seen); err != nil {
 			return err
@@ -72,14 +72,11 @@ func (a *attempt) send(ctx context.Context, seen sighting, fence bool) (failure 
 	before := a.sent
 	a.step.Tries++
 	a.note(sent{Fence: before.Fence || fence, Marker: before.Marker || !fence})
-	var answer error
-	err = a.run.Write(ctx, []change.Step{a.step}, func(ctx context.Context, to resource.Writers) []error {
+	answer, err := resource.WriteOne(ctx, a.run, a.step, func(ctx context.Context, to resource.Writers) error {
 		if fence {
-			answer = to.Transactions.FenceProducer(ctx, seen.producer)
-		} else {
-			answer = to.Transactions.WriteAbortMarker(ctx, a.partition, seen.leader, seen.producer)
+			return to.Transactions.FenceProducer(ctx, seen.producer)
 		}
-		return []error{answer}
+		return to.Transactions.WriteAbortMarker(ctx, a.partition, seen.leader, seen.producer)
 	})
 	if err != nil {
 		return "", err
@@ -104,18 +101,4 @@ func (a *attempt) note(writes sent) {
 	a.sent = writes
 	a.step.Saved.Sent = writes.Fence || writes.Marker
 	a.step.Saved.State, _ = json.Marshal(writes) // booleans always encode
-}
-
-func (a *attempt) conclude(ctx context.Context, failure string) error {
-	if a.step.State != change.StepApplying && a.step.Tries == 0 { // every outcome follows an intent
-		if err := a.run.Intend(ctx, a.step); err != nil {
-			return err
-		}
-	}
-	a.step.Saved.Outcome = change.StepApplied
-	if failure != "" {
-		resource.Fail(&a.step, failure)
-	}
-	a.step.State = a.step.Saved.Outcome
-	return a.run.Conclude(ctx, []change.Step{a.step}, resource.Result{})
 }
