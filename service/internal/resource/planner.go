@@ -32,6 +32,17 @@ func (f *Faults) Invalid(op change.Operation, field, format string, args ...any)
 	f.Add(problem.Invalid, op, field, format, args...)
 }
 
+// Checks makes an Op's Check of checks that leave the operation as it is. Any fault keeps it from being planned.
+func Checks(checks ...func(*Faults, change.Operation)) func(*Faults, change.Operation) (change.Operation, bool) {
+	return func(f *Faults, op change.Operation) (change.Operation, bool) {
+		before := len(*f)
+		for _, check := range checks {
+			check(f, op)
+		}
+		return op, len(*f) == before
+	}
+}
+
 // CheckLength adds a fault if the text has more than limit characters.
 func (f *Faults) CheckLength(op change.Operation, field, what, text string, limit int) {
 	if n := utf8.RuneCountInString(text); n > limit {

@@ -15,7 +15,7 @@ import (
 var drainOp = resource.Op{
 	Fields:  []string{"brokers", "throttle"},
 	Subject: allBrokers,
-	Check:   checkDrain,
+	Check:   resource.Checks(checkDrain),
 	Needs:   needsToDrain,
 	Lower:   lowerDrain,
 	Summary: func(op change.Operation, actions []change.Action) string {
@@ -23,11 +23,9 @@ var drainOp = resource.Op{
 	},
 }
 
-func checkDrain(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
+func checkDrain(f *resource.Faults, op change.Operation) {
 	checkBrokerList(f, op, "/brokers", op.Brokers)
 	checkThrottle(f, op)
-	return op, len(*f) == before
 }
 
 func needsToDrain(op change.Operation, n *resource.Needs) {

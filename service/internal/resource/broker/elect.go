@@ -14,7 +14,7 @@ import (
 var electOp = resource.Op{
 	Fields:  []string{"topic"},
 	Subject: electionSubject,
-	Check:   checkElection,
+	Check:   resource.Checks(checkPattern),
 	Needs:   needsToElect,
 	Lower:   lowerElection,
 }
@@ -27,12 +27,6 @@ func electionSubject(op change.Operation) resource.Subject {
 		return oneTopic(op)
 	}
 	return allBrokers(op)
-}
-
-func checkElection(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
-	checkPattern(f, op)
-	return op, len(*f) == before
 }
 
 func needsToElect(op change.Operation, n *resource.Needs) {

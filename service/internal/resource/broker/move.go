@@ -17,7 +17,7 @@ import (
 var moveOp = resource.Op{
 	Fields:  []string{"topic", "replicas", "throttle"},
 	Subject: oneTopic,
-	Check:   checkMove,
+	Check:   resource.Checks(checkMove),
 	Needs:   needsLayout,
 	Lower:   lowerMove,
 }
@@ -26,8 +26,7 @@ func oneTopic(op change.Operation) resource.Subject {
 	return resource.Subject{Ref: change.TopicRef(op.Topic), Topic: op.Topic}
 }
 
-func checkMove(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
+func checkMove(f *resource.Faults, op change.Operation) {
 	f.CheckTopicName(op)
 	checkThrottle(f, op)
 	if len(op.Replicas) == 0 {
@@ -41,7 +40,6 @@ func checkMove(f *resource.Faults, op change.Operation) (change.Operation, bool)
 		seen[placement.Partition] = true
 		checkBrokerList(f, op, placementField(i, "brokers"), placement.Brokers)
 	}
-	return op, len(*f) == before
 }
 
 func placementField(i int, name string) string { return fmt.Sprintf("/replicas/%d/%s", i, name) }

@@ -15,19 +15,12 @@ import (
 var rebalanceOp = resource.Op{
 	Fields:  []string{"topic", "throttle"},
 	Subject: allBrokers,
-	Check:   checkRebalance,
+	Check:   resource.Checks(checkPattern, checkThrottle),
 	Needs:   needsLayout,
 	Lower:   lowerRebalance,
 	Summary: func(op change.Operation, actions []change.Action) string {
 		return "rebalance " + cmp.Or(op.Topic, "all topics") + ": " + describeMoves(op, actions)
 	},
-}
-
-func checkRebalance(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
-	checkPattern(f, op)
-	checkThrottle(f, op)
-	return op, len(*f) == before
 }
 
 // lowerRebalance evens the matching topics out among themselves. The others count only towards the room on each disk.

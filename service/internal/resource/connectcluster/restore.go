@@ -18,7 +18,7 @@ import (
 var restoreOp = resource.Op{
 	Fields:  []string{"connect_cluster"},
 	Subject: func(op change.Operation) resource.Subject { return resource.Subject{Ref: refOf(op.ConnectCluster)} },
-	Check:   check,
+	Check:   resource.Checks(check),
 	Lower:   lower,
 }
 
@@ -39,11 +39,9 @@ var restoreStep = resource.Step{
 	Write:      resource.Write{Carry: carryRestore, Batch: 1},
 }
 
-func check(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
+func check(f *resource.Faults, op change.Operation) {
 	f.Require(op, "connect_cluster", op.ConnectCluster)
 	f.CheckLength(op, "/connect_cluster", "the name", op.ConnectCluster, resource.MaxGroupName)
-	return op, len(*f) == before
 }
 
 func lower(p *resource.Planner, op change.Operation) {

@@ -20,12 +20,10 @@ func targetOf(status cluster.ConnectorStatus) (*string, error) {
 	return &status.Target, nil
 }
 
-func checkNames(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
+func checkNames(f *resource.Faults, op change.Operation) {
 	f.Require(op, "connect_cluster", op.ConnectCluster)
 	f.Require(op, "connector", op.Connector)
 	f.CheckLength(op, "/connector", "the name", op.ConnectCluster+op.Connector, resource.MaxGroupName)
-	return op, len(*f) == before
 }
 
 func needStatusToPlan(op change.Operation, n *resource.Needs) {

@@ -18,7 +18,7 @@ const fieldOnlyFailed = "only_failed"
 var restartOp = resource.Op{
 	Fields:  []string{"connect_cluster", "connector", "only_failed"},
 	Subject: subject,
-	Check:   checkNames,
+	Check:   resource.Checks(checkNames),
 	Needs:   needStatusToPlan,
 	Lower:   lowerRestart,
 }

@@ -54,7 +54,7 @@ func (t transition) op() resource.Op {
 	return resource.Op{
 		Fields:  []string{"connect_cluster", "connector"},
 		Subject: subject,
-		Check:   checkNames,
+		Check:   resource.Checks(checkNames),
 		Needs:   needStatusToPlan,
 		Lower:   t.lower,
 	}

@@ -13,7 +13,7 @@ import (
 var deleteOp = resource.Op{
 	Fields:        []string{"group"},
 	Subject:       subject,
-	Check:         checkDelete,
+	Check:         resource.Checks(checkName),
 	Lower:         lowerDelete,
 	ChecksVisible: true,
 }
@@ -28,12 +28,6 @@ var deleteStep = resource.Step{
 	Describe: func(change.Action) []string { return []string{"delete"} },
 	Apply:    resource.AlwaysHigh,
 	Write:    resource.Write{Send: sendDeletes, Once: true, IfDone: []string{"GROUP_ID_NOT_FOUND"}},
-}
-
-func checkDelete(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
-	checkName(f, op)
-	return op, len(*f) == before
 }
 
 // lowerDelete relies on every offset of the group, so that a group which has run again since is not deleted.

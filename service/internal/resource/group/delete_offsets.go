@@ -16,7 +16,7 @@ import (
 var deleteOffsetsOp = resource.Op{
 	Fields:        []string{"group", "topic"},
 	Subject:       subject,
-	Check:         checkDeleteOffsets,
+	Check:         resource.Checks(checkNames),
 	Lower:         lowerDeleteOffsets,
 	ChecksVisible: true,
 }
@@ -35,12 +35,6 @@ var deleteOffsetsStep = resource.Step{
 	PartDone: offsets.PartDone,
 	Undo:     restoreOffsets,
 	Write:    resource.Write{Send: sendOffsetDeletes, Once: true},
-}
-
-func checkDeleteOffsets(f *resource.Faults, op change.Operation) (change.Operation, bool) {
-	before := len(*f)
-	checkNames(f, op)
-	return op, len(*f) == before
 }
 
 // lowerDeleteOffsets relies on the offsets that it removes, and not on the group's state or its other topics. So the

@@ -14,7 +14,7 @@ import (
 var abortOp = resource.Op{
 	Fields:        []string{"topic", "partition", "start_offset"},
 	Subject:       subject,
-	Check:         check,
+	Check:         resource.Checks(check),
 	Lower:         lower,
 	ChecksVisible: true,
 }
@@ -27,9 +27,8 @@ func subject(op change.Operation) resource.Subject {
 	return resource.Subject{Ref: refOf(askedIn(op)), Topic: op.Topic}
 }
 
-func check(f *resource.Faults, op change.Operation) (change.Operation, bool) {
+func check(f *resource.Faults, op change.Operation) {
 	const whereFrom = "the topic's open-transaction finding has it"
-	before := len(*f)
 	f.Require(op, "topic", op.Topic)
 	if op.Topic != "" {
 		f.CheckTopicName(op)
@@ -40,7 +39,6 @@ func check(f *resource.Faults, op change.Operation) (change.Operation, bool) {
 	if op.StartOffset == nil || *op.StartOffset < 0 {
 		f.Invalid(op, "/start_offset", "%s needs start_offset, the offset at which the transaction began; %s", op.Op, whereFrom)
 	}
-	return op, len(*f) == before
 }
 
 func lower(p *resource.Planner, op change.Operation) {
