@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const unknown = "unknown"
@@ -39,12 +40,10 @@ func number(value any) string {
 	return unknown
 }
 
-// plural writes a number with its noun: "1 record", "2 records".
+// plural writes a number with its noun: "1 record", "12,345 records".
 func plural(value any, noun string) string {
-	if n, _ := wholeOf(value); n == 1 {
-		return "1 " + noun
-	}
-	return number(value) + " " + noun + "s"
+	n, _ := wholeOf(value)
+	return number(value) + " " + words.Plural(n, noun)
 }
 
 func size(bytes *int64) string {
@@ -140,7 +139,7 @@ func joinAny(list any) string {
 	return strings.Join(texts, ", ")
 }
 
-// some lists the first few names, and counts the rest.
+// some is words.ListSome with the console's numbers.
 func some(names []string, shown int) string {
 	if more := len(names) - shown; more > 0 {
 		return strings.Join(names[:shown], ", ") + " and " + count(int64(more)) + " more"

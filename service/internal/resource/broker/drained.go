@@ -9,8 +9,8 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // drainedStep ends a drain. Topics are created, grown and skipped while it runs, so its moves alone prove nothing.
@@ -103,11 +103,11 @@ func (r remains) lasting() string {
 	var parts []string
 	if len(r.leaderless) > 0 {
 		parts = append(parts, fmt.Sprintf("broker %d has %s with no leader to copy from, of %s; bring back a broker that holds the records, or delete those topics",
-			r.id, fields.Count(len(r.leaderless), "replica"), someOf(r.leaderless)))
+			r.id, words.Count(len(r.leaderless), "replica"), someOf(r.leaderless)))
 	}
 	if len(r.hidden) > 0 {
 		parts = append(parts, fmt.Sprintf("broker %d holds %s of topics that the service may not describe: %s; %s",
-			r.id, fields.Count(len(r.hidden), "replica"), someOf(r.hidden), seeAll))
+			r.id, words.Count(len(r.hidden), "replica"), someOf(r.hidden), seeAll))
 	} else if !r.listed && r.unseen != "" {
 		parts = append(parts, fmt.Sprintf("broker %d may hold replicas that could not be seen, since %s; %s", r.id, r.unseen, seeAll))
 	}
@@ -120,7 +120,7 @@ func (r remains) left() string {
 		return r.lasting()
 	}
 	left := fmt.Sprintf("broker %d still holds %s, of %s; ask for the drain again to move what is left",
-		r.id, fields.Count(len(r.movable), "replica"), someOf(r.movable))
+		r.id, words.Count(len(r.movable), "replica"), someOf(r.movable))
 	if lasting := r.lasting(); lasting != "" {
 		left += ". Also, " + lasting
 	}

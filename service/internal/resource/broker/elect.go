@@ -6,8 +6,8 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -78,7 +78,7 @@ func lowerElection(p *resource.Planner, op change.Operation) {
 		Code:     rules.LeaderNotReady,
 		Severity: change.Warning,
 		Message: fmt.Sprintf("the election leaves out %s of %s: the preferred leader is down or out of sync, or the topic is being moved.",
-			fields.Count(len(notReady), "partition"), someOf(notReady)),
+			words.Count(len(notReady), "partition"), someOf(notReady)),
 		Remedy: "Ask again once those replicas are in sync.",
 	}
 	if namesOneTopic(op) {

@@ -9,9 +9,9 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/balance"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/move"
 )
 
@@ -166,7 +166,7 @@ func describeMoves(op change.Operation, actions []change.Action) string {
 			partitions += len(action.Target)
 		}
 	}
-	text := "move " + fields.Count(partitions, "partition") + " of " + fields.Count(topics, "topic")
+	text := "move " + words.Count(partitions, "partition") + " of " + words.Count(topics, "topic")
 	if op.Throttle != nil {
 		text += move.AtThrottle(*op.Throttle)
 	}
@@ -176,13 +176,10 @@ func describeMoves(op change.Operation, actions []change.Action) string {
 const namesShown = 20
 
 // someOf lists names once each, and counts those beyond the first few.
-func someOf(names []string) string { return fields.ListSome(resource.Distinct(names), namesShown) }
+func someOf(names []string) string { return words.ListSome(resource.Distinct(names), namesShown) }
 
 // brokerNames writes "broker 4" or "brokers 4,5".
 func brokerNames(ids []int32) string {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	if len(ids) == 1 {
-		return "broker " + *change.BrokerList(ids)
-	}
-	return "brokers " + *change.BrokerList(ids)
+	return words.Plural(len(ids), "broker") + " " + *change.BrokerList(ids)
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/balance"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -96,7 +96,7 @@ func checkPlacement(p *resource.Planner, op change.Operation, i int, topic clust
 		return false
 	case len(partition.Replicas) != len(placement.Brokers):
 		p.Invalid(op, field, "partition %d of %s has %s, and a move keeps that number; list as many brokers, or update the topic's replication_factor",
-			partition.ID, topic.Name, fields.Count(len(partition.Replicas), "replica"))
+			partition.ID, topic.Name, words.Count(len(partition.Replicas), "replica"))
 	case partition.Offline():
 		p.Invalid(op, field, "partition %d of %s has no leader to copy from; bring back one of its %s", partition.ID, topic.Name, brokerNames(partition.Replicas))
 	}
@@ -122,7 +122,7 @@ func judgeRacks(p *resource.Planner, topic cluster.Topic, placements []change.Pl
 		Severity: change.Error,
 		Topic:    topic.Name,
 		Message: fmt.Sprintf("%s would lie in fewer racks, or less evenly across them, such as partition %d on the %s.",
-			fields.Count(len(worse), "partition"), worse[0].Partition, brokerNames(worse[0].Brokers)),
+			words.Count(len(worse), "partition"), worse[0].Partition, brokerNames(worse[0].Brokers)),
 		Remedy: "Choose brokers in other racks.",
 	})
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // progress is the State in a restore's Saved. It holds names and counts, and no config or offset.
@@ -56,10 +56,10 @@ func diffOf(gap resource.Gap) change.Diff {
 		parts = append(parts, "its state, "+stateOf(gap.Connector))
 	}
 	if n := len(gap.Offsets); n > 0 {
-		parts = append(parts, fields.Count(n, "offset"))
+		parts = append(parts, words.Count(n, "offset"))
 	}
 	if n := len(gap.Copies); n > 0 {
-		parts = append(parts, fields.Count(n, "offset")+" from the copies in the Connect cluster's topic")
+		parts = append(parts, words.Count(n, "offset")+" from the copies in the Connect cluster's topic")
 	}
 	if mustBeLeftAlone(gap) {
 		parts = []string{"nothing"}
@@ -79,7 +79,7 @@ func diffOf(gap resource.Gap) change.Diff {
 
 func abandoned(step *change.Step, _ change.Action) string {
 	p := progressOf(*step)
-	left := fields.Count(len(p.Written), "connector") + " had been restored"
+	left := words.Count(len(p.Written), "connector") + " had been restored"
 	if state := step.Saved.ConnectorState; state != "" {
 		left += fmt.Sprintf(", and %s may be left stopped; it was %s, so put it back in that state first", problem.Quote(p.Current), state)
 	}

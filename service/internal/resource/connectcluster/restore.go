@@ -8,9 +8,9 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/connector"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/topic"
 	"github.com/topicgate/topicgate/service/rules"
 )
@@ -116,7 +116,7 @@ func describe(action change.Action) []string {
 	if len(action.Diff) == 0 {
 		return []string{"write back whatever has expired by then, which so far is nothing"}
 	}
-	return []string{"write back what its topics lack of " + fields.Count(len(action.Diff), "connector")}
+	return []string{"write back what its topics lack of " + words.Count(len(action.Diff), "connector")}
 }
 
 func judge(_ resource.Facts, _ *resource.State, actions []change.Action) (findings []change.Finding) {

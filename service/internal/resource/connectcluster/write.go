@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
@@ -48,7 +49,7 @@ func carryRestore(ctx context.Context, run resource.Run, steps []change.Step) er
 	r.step.State = change.StepApplied
 	if len(r.progress.Failures) > 0 {
 		r.step.State = change.StepFailed
-		r.step.Error = fmt.Sprintf("%s. It has restored %s", fields.JoinSome(r.progress.Failures), fields.Count(len(r.progress.Written), "connector"))
+		r.step.Error = fmt.Sprintf("%s. It has restored %s", fields.JoinSome(r.progress.Failures), words.Count(len(r.progress.Written), "connector"))
 	}
 	return run.Conclude(ctx, []change.Step{r.step}, resource.Result{})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/connectrecord"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
@@ -53,10 +54,10 @@ func sourceStep(event change.EventType, verb string) resource.Step {
 func describeRecords(action change.Action) (phrases []string) {
 	written := countOffsets(action.Target)
 	if written > 0 {
-		phrases = append(phrases, fmt.Sprintf("import %s into %s", fields.Count(written, "offset"), action.Topic))
+		phrases = append(phrases, fmt.Sprintf("import %s into %s", words.Count(written, "offset"), action.Topic))
 	}
 	if removed := len(action.Target) - written; removed > 0 {
-		phrases = append(phrases, fmt.Sprintf("remove %s from %s", fields.Count(removed, "offset"), action.Topic))
+		phrases = append(phrases, fmt.Sprintf("remove %s from %s", words.Count(removed, "offset"), action.Topic))
 	}
 	return phrases
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/offsets"
@@ -118,7 +119,7 @@ func recheckDeleteOffsets(s *resource.State, action change.Action) ([]string, er
 }
 
 func describeDeleteOffsets(action change.Action) []string {
-	return []string{fmt.Sprintf("delete offsets in %s (%s)", action.Topic, fields.Count(len(action.Diff), "partition"))}
+	return []string{fmt.Sprintf("delete offsets in %s (%s)", action.Topic, words.Count(len(action.Diff), "partition"))}
 }
 
 func offsetDeletion(action change.Action) cluster.OffsetDeletion {

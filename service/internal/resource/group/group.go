@@ -9,8 +9,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // Type is the table's entry for groups.
@@ -94,7 +94,7 @@ func findIdle(p *resource.Planner, op change.Operation) (cluster.Group, bool) {
 	if found && group.Live() {
 		p.Add(problem.GroupLive, op, "/group",
 			"the group %s is live (%s, %s), and its members would overwrite the change; stop them first, or use reset_connector_offsets for a sink",
-			problem.Quote(op.Group), group.State, fields.Count(len(group.Members), "member"))
+			problem.Quote(op.Group), group.State, words.Count(len(group.Members), "member"))
 		return group, false
 	}
 	return group, found

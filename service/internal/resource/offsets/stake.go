@@ -6,8 +6,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // Stake counts the records that a reset replays and skips. A partition with no commit counts from its start.
@@ -43,7 +43,7 @@ func Describe(action change.Action) []string {
 		phrase += " in " + action.Topic
 	}
 	if stake := action.Stake; stake != nil {
-		phrase += fmt.Sprintf(" (replays %s, skips %d)", fields.Count(int(*stake.Replayed), "record"), *stake.Skipped)
+		phrase += fmt.Sprintf(" (replays %s, skips %d)", words.Count(*stake.Replayed, "record"), *stake.Skipped)
 	}
 	return []string{phrase}
 }

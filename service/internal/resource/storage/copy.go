@@ -7,8 +7,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/topic"
 )
 
@@ -91,7 +91,7 @@ func newConfigTopic(op change.Operation, original cluster.Topic, group string, b
 }
 
 func describeCopy(action change.Action) []string {
-	return []string{fmt.Sprintf("copy %s to %s", fields.Count(action.Rebuild.Kept, "connector"), action.Rebuild.To)}
+	return []string{fmt.Sprintf("copy %s to %s", words.Count(action.Rebuild.Kept, "connector"), action.Rebuild.To)}
 }
 
 func afterCopy(c change.Change, action change.Action, step change.Step) string {

@@ -9,8 +9,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 const cleanupPolicy = "cleanup.policy"
@@ -48,9 +48,9 @@ func inPlaceStep(ability cluster.Ability, describe func(change.Action) []string)
 
 func describeOffsets(action change.Action) []string {
 	rebuild := action.Rebuild
-	phrases := []string{"rebuild in place with " + fields.Count(rebuild.Kept, "offset")}
+	phrases := []string{"rebuild in place with " + words.Count(rebuild.Kept, "offset")}
 	if rebuild.Split > 0 {
-		split := "settle " + fields.Count(rebuild.Split, "split key")
+		split := "settle " + words.Count(rebuild.Split, "split key")
 		if unlisted := rebuild.Split - len(action.Diff); unlisted > 0 {
 			split += fmt.Sprintf(" (%d listed, and %d more)", len(action.Diff), unlisted)
 		}
@@ -60,7 +60,7 @@ func describeOffsets(action change.Action) []string {
 		phrases = append(phrases, fmt.Sprintf("%d in doubt", rebuild.InDoubt))
 	}
 	if rebuild.Away > 0 {
-		phrases = append(phrases, "move "+fields.Count(rebuild.Away, "key")+" home")
+		phrases = append(phrases, "move "+words.Count(rebuild.Away, "key")+" home")
 	}
 	return phrases
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // workerProtocol is the protocol type of the group that a Connect cluster's workers form.
@@ -20,7 +20,7 @@ func whyUp(workers resource.Workers) (string, error) {
 		case group.Unknown != "":
 			return "", fmt.Errorf("the workers' group %s cannot be read: %s", problem.Quote(group.Name), group.Unknown)
 		case len(group.Members) > 0:
-			return fmt.Sprintf("the workers' group %s has %s", problem.Quote(group.Name), fields.Count(len(group.Members), "member")), nil
+			return fmt.Sprintf("the workers' group %s has %s", problem.Quote(group.Name), words.Count(len(group.Members), "member")), nil
 		case group.Live():
 			return fmt.Sprintf("the workers' group %s is in the state %s", problem.Quote(group.Name), group.State), nil
 		}

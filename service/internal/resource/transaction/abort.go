@@ -7,8 +7,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 var abortOp = resource.Op{
@@ -78,7 +78,7 @@ func partitionExists(p *resource.Planner, op change.Operation) bool {
 	case !exists:
 		p.Add(problem.TopicNotFound, op, "/topic", "%s", resource.NoSuchTopic(p.Cluster, op.Topic))
 	case int(*op.Partition) >= len(topic.Partitions):
-		p.Invalid(op, "/partition", "%s has no partition %d; it has %s, numbered from 0", op.Topic, *op.Partition, fields.Count(len(topic.Partitions), "partition"))
+		p.Invalid(op, "/partition", "%s has no partition %d; it has %s, numbered from 0", op.Topic, *op.Partition, words.Count(len(topic.Partitions), "partition"))
 	default:
 		return true
 	}
