@@ -8,8 +8,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/source"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/manifest"
@@ -104,5 +104,5 @@ func warnOfKept(op change.Operation, topic cluster.Topic, doubt int) []change.Fi
 	if len(kept) == 0 {
 		return nil
 	}
-	return []change.Finding{manifest.NotExact(topic.Name, doubt, fields.ListSome(kept, namesShown))}
+	return []change.Finding{manifest.NotExact(topic.Name, doubt, words.ListSome(kept, namesShown))}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/source"
 	"github.com/topicgate/topicgate/service/rules"
 )
@@ -70,7 +70,7 @@ func (s *Service) sourceNotes(ctx context.Context, caller access.Caller, r Reque
 		notes = append(notes, change.Finding{Code: rules.SourceChanges, Severity: change.Info, Message: message, Remedy: remedy})
 	}
 	if dropped := leaving(caller, c, held); len(dropped) > 0 {
-		note("The file no longer lists "+fields.ListSome(dropped, namesShown)+". Nothing is deleted.",
+		note("The file no longer lists "+words.ListSome(dropped, namesShown)+". Nothing is deleted.",
 			"Each gets the finding "+rules.SourceLeft+" until a file lists it, or it is deleted or released.")
 	}
 	taken := map[string][]string{}
@@ -81,7 +81,7 @@ func (s *Service) sourceNotes(ctx context.Context, caller access.Caller, r Reque
 		}
 	}
 	for _, from := range slices.Sorted(maps.Keys(taken)) {
-		note("The file takes over "+fields.ListSome(taken[from], namesShown)+" from "+from+".",
+		note("The file takes over "+words.ListSome(taken[from], namesShown)+" from "+from+".",
 			"List each topic in one file only, or the two will take it from each other.")
 	}
 	return notes, nil

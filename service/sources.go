@@ -10,7 +10,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/source"
 	"github.com/topicgate/topicgate/service/inventory"
 	"github.com/topicgate/topicgate/service/manifest"
@@ -73,7 +73,7 @@ func answerUnfiled(ctx context.Context, inv *inventory.Inventory, r Request, c c
 func checkDrift(file *manifest.File, c change.Change) error {
 	if len(c.Steps) > 0 {
 		return problem.DriftPresent.New("the cluster differs from the file by %s (%s); apply the file, or edit it to match",
-			fields.Count(len(c.Steps), "step"), c.Summary).About(c)
+			words.Count(len(c.Steps), "step"), c.Summary).About(c)
 	}
 	if file == nil {
 		return nil

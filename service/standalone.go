@@ -9,7 +9,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/offsetfile"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/text/suggest"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -61,7 +61,7 @@ func countRecords(records []change.OffsetRecord) string {
 			removed++
 		}
 	}
-	counted := fields.Count(len(records)-removed, "offset")
+	counted := words.Count(len(records)-removed, "offset")
 	if removed > 0 {
 		counted += fmt.Sprintf(" and %d removed", removed)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 func TestOnlyAResetToAFirstRecordFollowsTheStart(t *testing.T) {
@@ -35,7 +35,7 @@ func TestOnlyAResetToAFirstRecordFollowsTheStart(t *testing.T) {
 		facts.Logs[a] = cluster.Range{Start: cluster.Known(c.start), End: cluster.Known(30)}
 		got, err := Recheck(pending, pending.Plan.Actions, facts)
 		if now := FollowStarts(pending.Plan, pending.Plan.Actions, facts)[0]; got == "" {
-			got = "to " + *now.Diff[0].After + ": replays " + fields.Count(int(*now.Stake.Replayed), "record")
+			got = "to " + *now.Diff[0].After + ": replays " + words.Count(*now.Stake.Replayed, "record")
 		}
 		if err != nil || !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q (%v), want %q", name, got, err, c.want)

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/table"
 )
 
@@ -79,5 +79,5 @@ func totals(refs []change.Ref, actions []change.Action) string {
 	if slices.ContainsFunc(refs, func(ref change.Ref) bool { return !ref.IsTopic() }) {
 		noun = "item"
 	}
-	return fields.Count(len(refs), noun) + ": " + strings.Join(parts, ", ")
+	return words.Count(len(refs), noun) + ": " + strings.Join(parts, ", ")
 }

@@ -50,22 +50,6 @@ func Show(field string, value *string) string {
 	return *value
 }
 
-// Count writes a number with its noun, such as "2 records".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// ListSome lists as many names as are to be shown, and counts the rest.
-func ListSome(names []string, shown int) string {
-	if more := len(names) - shown; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), more)
-	}
-	return strings.Join(names, ", ")
-}
-
 // JoinSome joins the first few parts, and counts the rest.
 func JoinSome(parts []string) string {
 	if more := len(parts) - partsShown; more > 0 {

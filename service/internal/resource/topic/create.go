@@ -7,6 +7,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
@@ -93,7 +94,7 @@ func enoughBrokers(p *resource.Planner, op change.Operation, replicas int32) boo
 	live := len(p.View.Brokers)
 	if int(replicas) > live {
 		p.Invalid(op, "/replication_factor", "%s would have %d replicas, but the cluster has %s alive; set replication_factor to %d or less, or bring more brokers up",
-			op.Topic, replicas, fields.Count(live, "broker"), live)
+			op.Topic, replicas, words.Count(live, "broker"), live)
 	}
 	return int(replicas) <= live
 }

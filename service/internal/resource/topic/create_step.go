@@ -7,8 +7,8 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // A broker shows no new metadata until it has made the logs of the batch before, which takes seconds.
@@ -42,8 +42,8 @@ var createStep = resource.Step{
 }
 
 func describeCreate(action change.Action) []string {
-	partitions := fields.Count(int(action.Target.Int32(change.FieldPartitions)), "partition")
-	replicas := fields.Count(int(action.Target.Int32(change.FieldReplicationFactor)), "replica")
+	partitions := words.Count(action.Target.Int32(change.FieldPartitions), "partition")
+	replicas := words.Count(action.Target.Int32(change.FieldReplicationFactor), "replica")
 	return []string{"create with " + partitions + ", " + replicas}
 }
 

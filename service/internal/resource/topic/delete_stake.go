@@ -9,8 +9,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -102,7 +102,7 @@ func writesSince(planned, now change.Action, warned bool) (string, error) {
 	case !warned || stake.Records == nil:
 		return "a producer has written to " + topic + " since its deletion was planned", nil
 	case written > *stake.Records:
-		return fmt.Sprintf("%s has received %s since its deletion was planned, more than the %d that it held then", topic, fields.Count(int(written), "record"), *stake.Records), nil
+		return fmt.Sprintf("%s has received %s since its deletion was planned, more than the %d that it held then", topic, words.Count(written, "record"), *stake.Records), nil
 	case stake.Bytes != nil && now.Stake.Bytes == nil:
 		return "", fmt.Errorf("%s has new records, and its size cannot be read; to delete it all the same, ask again", topic)
 	}
@@ -113,7 +113,7 @@ func writesSince(planned, now change.Action, warned bool) (string, error) {
 func unmeasuredWrites(planned, now change.Action) string {
 	switch records := now.Stake.Records; {
 	case records != nil && *records > 0:
-		return fmt.Sprintf("%s holds up to %s, which could not be counted when its deletion was planned", planned.Topic, fields.Count(int(*records), "record"))
+		return fmt.Sprintf("%s holds up to %s, which could not be counted when its deletion was planned", planned.Topic, words.Count(*records, "record"))
 	case hasNewerWrite(planned, now):
 		return planned.Topic + " has a newer record than the plan of its deletion showed"
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 )
 
 // electionStep hands partitions to their preferred leaders. It does not rely on who leads them now,
@@ -32,7 +32,7 @@ var electionStep = resource.Step{
 }
 
 func describeElection(action change.Action) []string {
-	return []string{"elect the preferred leader of " + fields.Count(len(action.Diff), "partition")}
+	return []string{"elect the preferred leader of " + words.Count(len(action.Diff), "partition")}
 }
 
 func electionOf(action change.Action) cluster.Election {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/move"
 )
 
@@ -43,14 +43,14 @@ func describeRollingMove(action change.Action) (phrases []string) {
 		}
 	}
 	if copied > 0 {
-		phrase := "move replicas of " + fields.Count(copied, "partition")
+		phrase := "move replicas of " + words.Count(copied, "partition")
 		if action.Throttle > 0 {
 			phrase += move.AtThrottle(action.Throttle)
 		}
 		phrases = append(phrases, phrase)
 	}
 	if reordered > 0 {
-		phrases = append(phrases, "reorder the replicas of "+fields.Count(reordered, "partition"))
+		phrases = append(phrases, "reorder the replicas of "+words.Count(reordered, "partition"))
 	}
 	return phrases
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
-	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/offsets"
 )
 
@@ -72,7 +72,7 @@ func purge(p *resource.Planner, op change.Operation, topic cluster.Topic) {
 }
 
 func describePurge(action change.Action) []string {
-	return []string{"purge " + fields.Count(int(*action.Stake.Records), "record")}
+	return []string{"purge " + words.Count(*action.Stake.Records, "record")}
 }
 
 // recheckLeaders stops a purge that names a partition which is offline: its disk may never come back.

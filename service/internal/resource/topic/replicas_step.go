@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/internal/resource"
 	"github.com/topicgate/topicgate/service/internal/resource/fields"
 	"github.com/topicgate/topicgate/service/internal/resource/move"
@@ -43,7 +44,7 @@ func admitThrottle(p *resource.Planner, op change.Operation, action change.Actio
 // describeMove counts partitions where the replication factor, the fewest replicas of any, stays as it is.
 func describeMove(action change.Action) []string {
 	moved := slices.DeleteFunc(slices.Clone(action.Diff), func(d change.Diff) bool { return d.Field == change.FieldReplicationFactor })
-	phrase := "change the replicas of " + fields.Count(len(moved), "partition")
+	phrase := "change the replicas of " + words.Count(len(moved), "partition")
 	for _, diff := range action.Diff {
 		if diff.Field == change.FieldReplicationFactor && !fields.Equal(diff.Field, diff.Before, diff.After) {
 			phrase = fields.DescribeDiff([]change.Diff{diff})[0]
