@@ -8,6 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/rules"
 )
 
@@ -15,7 +16,7 @@ import (
 const mostNamed = 5
 
 func wordFirstAudit(group []*change.Event) change.Announcement {
-	a := change.Announcement{Headline: "First audit: " + findings(len(group)), Tallies: tally(group)}
+	a := change.Announcement{Headline: "First audit: " + words.Count(len(group), "finding"), Tallies: tally(group)}
 	if worst := *group[0].Finding; worst.Severity.Blocks() {
 		a.Notes = []string{"The worst: " + describe(worst)}
 	}
@@ -43,9 +44,9 @@ func (l look) word(c cause, group []*change.Event) change.Announcement {
 	case brokersBehind:
 		a.Headline = sentence(brokers, "has replicas out of sync", "have replicas out of sync")
 	case brokersStillAiling:
-		a.Headline = findings(len(group)) + " more from brokers that are down or out of sync"
+		a.Headline = words.Count(len(group), "finding") + " more from brokers that are down or out of sync"
 	default:
-		a.Headline = findings(len(group)) + " " + strings.TrimPrefix(string(c.event), "finding.")
+		a.Headline = words.Count(len(group), "finding") + " " + strings.TrimPrefix(string(c.event), "finding.")
 	}
 	for _, f := range brokers[:min(len(brokers), mostNamed)] {
 		a.Notes = append(a.Notes, f.Message)
@@ -108,13 +109,6 @@ func sentence(brokers []change.Finding, ofOne, ofMany string) string {
 		return fmt.Sprintf("Brokers %s and %d more %s", strings.Join(names, ", "), rest, ofMany)
 	}
 	return "Brokers " + strings.Join(names, ", ") + " " + ofMany
-}
-
-func findings(n int) string {
-	if n == 1 {
-		return "1 finding"
-	}
-	return fmt.Sprintf("%d findings", n)
 }
 
 func describe(f change.Finding) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const (
@@ -157,7 +158,7 @@ func JudgeCutOff(principal string, resource acl.Resource, groups []cluster.Group
 	}
 	v := verdict{
 		severity: change.Error,
-		message:  fmt.Sprintf("%s is live, with %s, and %s loses access that it takes.", which, count(members, "member"), principal),
+		message:  fmt.Sprintf("%s is live, with %s, and %s loses access that it takes.", which, words.Count(members, "member"), principal),
 		remedy:   "Stop the members first, or move them to another principal. Kafka does not say which principal a member has.",
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const (
@@ -60,7 +61,7 @@ func GrantNeedsEntry(entry acl.Entry) change.Finding {
 // PrefixCoversOthers counts the topics, since the reader may not see them.
 func PrefixCoversOthers(prefix acl.Resource, topics int) change.Finding {
 	return warning(
-		fmt.Sprintf("the application may also read, write and delete %s whose name begins with %s.", count(topics, "ordinary topic"), prefix.Name),
+		fmt.Sprintf("the application may also read, write and delete %s whose name begins with %s.", words.Count(topics, "ordinary topic"), prefix.Name),
 		"Choose an application.id that begins no other topic's name, unless those are its own.",
 	).on(prefixCoversOthers, prefix)
 }

@@ -147,14 +147,10 @@ func (e exposure) openToEveryone(everyone acl.Access, settings acl.Settings) ver
 	}
 	// An upgrade must not fail the checks of an operator who has said nothing about ACLs.
 	// And where the default is open, the brokers' own topics have no entry on a sound cluster either.
-	if isDeclared(settings) && (everyone.Basis != acl.ByDefault || e.code == ConfigTopicReadable) {
+	if settings.IsDeclared() && (everyone.Basis != acl.ByDefault || e.code == ConfigTopicReadable) {
 		v.severity = change.Error
 	}
 	return v
-}
-
-func isDeclared(s acl.Settings) bool {
-	return s.Principal != "" || s.AllowEveryone != nil || len(s.SuperUsers)+len(s.Brokers) > 0
 }
 
 // withoutReaders returns the operations that take a config topic from the strangers who read it. There are none unless

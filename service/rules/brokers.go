@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // The codes of the findings on brokers.
@@ -124,7 +125,7 @@ func brokerDown(b cluster.BrokerState, env BrokerEnv) verdict {
 	}
 	v := verdict{
 		severity: change.Error,
-		message:  fmt.Sprintf("broker %d%s is down. It should hold %s.", b.ID, where, count(b.Replicas, "replica")),
+		message:  fmt.Sprintf("broker %d%s is down. It should hold %s.", b.ID, where, words.Count(b.Replicas, "replica")),
 		remedy:   "Start it, or a new broker with its id.",
 	}
 	switch obstacle, surveyed := env.drains[b.ID]; {
@@ -143,7 +144,7 @@ func brokerOutOfSync(b cluster.BrokerState) verdict {
 	}
 	v := verdict{
 		severity: change.Info,
-		message:  fmt.Sprintf("broker %d is out of sync for %d of its %s.", b.ID, b.OutOfSync, count(b.Replicas, "replica")),
+		message:  fmt.Sprintf("broker %d is out of sync for %d of its %s.", b.ID, b.OutOfSync, words.Count(b.Replicas, "replica")),
 		remedy:   "After a restart or during a move, wait. Otherwise check its log, its disks and its network, and look for a forgotten replication throttle.",
 	}
 	// A new broker has nothing in sync while its first replicas are copied.
@@ -161,7 +162,7 @@ func leadersNotPreferred(b cluster.BrokerState) verdict {
 	return verdict{
 		severity: change.Info,
 		message: fmt.Sprintf("broker %d is the preferred leader of %s. Others lead %d of them although it is in sync.",
-			b.ID, count(b.Preferred, "partition"), b.Electable),
+			b.ID, words.Count(b.Preferred, "partition"), b.Electable),
 		remedy: "Elect the preferred leaders. With auto.leader.rebalance.enable the controller does that by itself, by default every 5 minutes.",
 		fix:    &change.Operation{Op: change.OpElectLeaders},
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // ConnectorFailed is the code of the finding on a connector that has failed, or has a task that has.
@@ -67,7 +68,7 @@ func whatFailed(connector cluster.Connector) string {
 		labels = append(labels, failure.Label())
 	}
 	if more := len(failures) - len(labels); more > 0 {
-		labels = append(labels, count(int64(more), "more task"))
+		labels = append(labels, words.Count(int64(more), "more task"))
 	}
 	last := len(labels) - 1
 	return strings.Join(labels[:last], ", ") + " and " + labels[last] + " have failed"

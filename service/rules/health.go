@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const (
@@ -121,7 +122,7 @@ func ailing(s Subject, matches func(cluster.Partition) bool) (ids, brokers []int
 }
 
 func share(s Subject, ids []int32) string {
-	return fmt.Sprintf("%d of %s (%s)", len(ids), count(len(s.Partitions), "partition"), numbered("partition", ids))
+	return fmt.Sprintf("%d of %s (%s)", len(ids), words.Count(len(s.Partitions), "partition"), numbered("partition", ids))
 }
 
 func culprits(brokers []int32) string {

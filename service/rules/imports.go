@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const (
@@ -61,13 +62,13 @@ func JudgeOffsetsWrite(connector change.Ref, write OffsetsWrite) (findings []cha
 	if write.Replaced > 0 {
 		warn(importReplaces,
 			fmt.Sprintf("the import replaces %s that %s already has. Where that moves it back it may deliver records again, and where it moves it on it skips some.",
-				count(write.Replaced, "offset"), name),
+				words.Count(write.Replaced, "offset"), name),
 			"Compare the offsets before and after in the plan.")
 	}
 	if len(write.SpacedKeys) > 0 {
 		warn(importKeyUnread,
 			fmt.Sprintf("%s will not find %s, such as the one under %s: workers write a key without spaces, and look it up by its bytes.",
-				name, count(len(write.SpacedKeys), "offset"), problem.Quote(write.SpacedKeys[0])),
+				name, words.Count(len(write.SpacedKeys), "offset"), problem.Quote(write.SpacedKeys[0])),
 			"Write each key as compact JSON, with its members in the connector's own order.")
 	}
 	if write.WorkersDown {
@@ -102,10 +103,10 @@ func JudgeOffsetsFile(file OffsetsFile) []change.Finding {
 		findings = append(findings, verdict{severity: change.Warning, message: message, remedy: remedy}.finding(importOldEntries, ""))
 	}
 	if file.Unwrapped > 0 {
-		warn(fmt.Sprintf("the import takes the envelope of old workers off %s, since current ones would not read that.", count(file.Unwrapped, "offset")))
+		warn(fmt.Sprintf("the import takes the envelope of old workers off %s, since current ones would not read that.", words.Count(file.Unwrapped, "offset")))
 	}
 	if file.Ignored > 0 {
-		warn(fmt.Sprintf("the import leaves out %s that no current worker reads: with no key, or in an old envelope beside a newer one.", count(file.Ignored, "record")))
+		warn(fmt.Sprintf("the import leaves out %s that no current worker reads: with no key, or in an old envelope beside a newer one.", words.Count(file.Ignored, "record")))
 	}
 	return findings
 }

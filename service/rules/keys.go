@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // KeysUnknown is the code of a block that may pass by itself.
@@ -41,7 +42,7 @@ func keylessRecords(t Transition, _ Env) verdict {
 	return verdict{
 		severity: change.Error,
 		message: fmt.Sprintf("of %s that were read, %d had no key. Compaction would remove every record without one, and the brokers would refuse new ones.",
-			count(t.Keys.Read, "record"), t.Keys.Keyless),
+			words.Count(t.Keys.Read, "record"), t.Keys.Keyless),
 		remedy: "Have the producers set keys, and ask again once the records without one have expired. To save disk, lower the retention instead.",
 	}
 }
@@ -56,7 +57,7 @@ func keysUnknown(t Transition, env Env) verdict {
 	case t.Keys.Skipped != "":
 		v.message = "the topic's records were not checked for keys: " + t.Keys.Skipped + "." + harm
 	case t.Keys.Failure == "":
-		v.message = fmt.Sprintf("the %s that were read have keys, but not all of the topic could be read now.%s", count(t.Keys.Read, "record"), harm)
+		v.message = fmt.Sprintf("the %s that were read have keys, but not all of the topic could be read now.%s", words.Count(t.Keys.Read, "record"), harm)
 	default:
 		v.message = "the records could not be checked for keys: " + strings.TrimSuffix(t.Keys.Failure, ".") + "." + harm
 		v.remedy = "Ask again when they can be read, or check by other means that every record has a key."

@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // TeamLimit is the code of the finding on a team that has, or would have, more than its limits allow.
@@ -44,13 +45,13 @@ func JudgeTeam(team *access.Team, exists, after TeamCount, creates bool) (findin
 	}
 	if over := excesses(limits, after); over != "" {
 		message := fmt.Sprintf("With this change and those already approved, the team %s would have %s. It now has %s with %s.",
-			team.Name, over, count(exists.Topics, "topic"), count(exists.Partitions, "partition"))
+			team.Name, over, words.Count(exists.Topics, "topic"), words.Count(exists.Partitions, "partition"))
 		return limitFinding(team, message,
 			"Ask for less, delete topics in an earlier change, or have an admin raise the team's limits in the config."), false
 	}
 	if limits.Partitions != nil && after.Unreadable > 0 {
 		message := fmt.Sprintf("The partitions of the team %s cannot be counted against its limit of %d, since Kafka did not describe %s.",
-			team.Name, *limits.Partitions, count(after.Unreadable, "topic"))
+			team.Name, *limits.Partitions, words.Count(after.Unreadable, "topic"))
 		return limitFinding(team, message, "Ask again shortly."), true
 	}
 	return nil, false
@@ -61,7 +62,7 @@ func excesses(limits access.Limits, has TeamCount) string {
 	var over []string
 	check := func(limit *int, n int, noun string) {
 		if limit != nil && n > *limit {
-			over = append(over, fmt.Sprintf("%s, over its limit of %d", count(n, noun), *limit))
+			over = append(over, fmt.Sprintf("%s, over its limit of %d", words.Count(n, noun), *limit))
 		}
 	}
 	check(limits.Topics, has.Topics, "topic")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/classify"
 )
 
@@ -129,7 +130,7 @@ func logTrimmed(s Subject, env Env) verdict {
 	v := verdict{
 		severity: change.Info, remedy: about.recovery,
 		message: fmt.Sprintf("the log no longer starts at 0 in %s: up to %s deleted, and with them possibly %s.",
-			numbered("partition", trimmed), count(offsets, "record"), about.holds),
+			numbered("partition", trimmed), words.Count(offsets, "record"), about.holds),
 	}
 	if losing {
 		v.severity, v.remedy = change.Error, "Repair the policy first, so that no more is lost. "+about.recovery

@@ -8,6 +8,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const (
@@ -89,7 +90,7 @@ func (p policy) when() string {
 
 func span(millis int64) string {
 	if millis > 0 && millis%dayMillis == 0 {
-		return count(millis/dayMillis, "day")
+		return words.Count(millis/dayMillis, "day")
 	}
 	return units.FormatMillis(millis)
 }

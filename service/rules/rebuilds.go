@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const (
@@ -48,12 +49,12 @@ func JudgeRebuild(action change.Action, strangers []string) (findings []change.F
 	if rebuild.InDoubt > 0 {
 		add(winnerInDoubt, change.Error,
 			fmt.Sprintf("the right record is in doubt for %s, since the newest is not the one in the partition that workers write to now, or is no newer than another: %s.",
-				count(rebuild.InDoubt, "key"), strings.Join(rebuild.Doubts, "; ")),
+				words.Count(rebuild.InDoubt, "key"), strings.Join(rebuild.Doubts, "; ")),
 			"Check each against its source. A dry run with the override lists them all. Where the other record is right, reset or edit that connector after the rebuild.")
 	}
 	if rebuild.Foreign > 0 {
 		add(foreignRecords, change.Error,
-			fmt.Sprintf("the topic holds %s that Connect does not write to it, and the rebuild would remove those.", count(rebuild.Foreign, "record")),
+			fmt.Sprintf("the topic holds %s that Connect does not write to it, and the rebuild would remove those.", words.Count(rebuild.Foreign, "record")),
 			"Find out what else uses the topic, and give that one of its own.")
 	}
 	if len(strangers) > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 var replicationRules = []rule{
@@ -61,7 +62,7 @@ func replicationLow(s Subject, env Env) verdict {
 	v := verdict{
 		severity: change.Warning, harm: [3]int64{-int64(replicas)},
 		message: fmt.Sprintf("the topic has %s on a cluster of %s. %s %s.",
-			count(replicas, "replica"), count(env.Brokers, "broker"), risk, profiles[s.Class.Kind].holds),
+			words.Count(replicas, "replica"), words.Count(env.Brokers, "broker"), risk, profiles[s.Class.Kind].holds),
 	}
 	target := int32(min(wantedReplicas, env.Brokers))
 	if target <= replicas {
@@ -96,7 +97,7 @@ func minISRTooHigh(s Subject, env Env) verdict {
 	}
 	v := verdict{
 		severity: change.Warning, harm: [3]int64{least - replicas},
-		message: fmt.Sprintf("the topic has %s and min.insync.replicas=%d. %s", count(replicas, "replica"), least, effect),
+		message: fmt.Sprintf("the topic has %s and min.insync.replicas=%d. %s", words.Count(replicas, "replica"), least, effect),
 		remedy:  "Give the topic 3 replicas with min.insync.replicas=2, or set min.insync.replicas=1 and accept that an acknowledged write can be lost.",
 	}
 	// With fewer replicas, lowering it only trades one risk for another.
@@ -144,7 +145,7 @@ func moveStopsWrites(t Transition, _ Env) verdict {
 	return verdict{
 		severity: change.Warning,
 		message: fmt.Sprintf("the topic has %s and min.insync.replicas=%d, so writes with acks=all fail from the start of the move until %d replicas are in sync.",
-			count(replicas, "replica"), least, least),
+			words.Count(replicas, "replica"), least, least),
 		remedy: fmt.Sprintf("Unless its producers can wait that long, set min.insync.replicas=%d in the same request, and raise it again afterwards.", replicas),
 	}
 }

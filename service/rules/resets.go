@@ -8,6 +8,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const (
@@ -43,7 +44,7 @@ func JudgeReset(reader change.Ref, jumps []Jump) (findings []change.Finding) {
 		finding := verdict{
 			severity: change.Warning,
 			message: fmt.Sprintf("the reset ends beyond the start of an open transaction in %s. A read_committed reader would skip up to %s "+
-				"that it has had no chance to read, and still wait until the transaction ends.", numbered("partition", partitions[topic]), count(skipped[topic], "record")),
+				"that it has had no chance to read, and still wait until the transaction ends.", numbered("partition", partitions[topic]), words.Count(skipped[topic], "record")),
 			remedy: "End the transaction instead; the topic's open-transaction finding names its producer. If the group is such a reader, go no further than the stable_offset.",
 		}.finding(resetJumpsTransaction, topic)
 		finding.Resource = &reader

@@ -7,6 +7,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 var stakeRules = []rule{
@@ -40,9 +41,9 @@ func retentionDrops(t Transition, _ Env) verdict {
 	case *records == 0:
 		return verdict{}
 	case bytes == nil:
-		message = "the new retention would drop about " + count(*records, "record") + segments
+		message = "the new retention would drop about " + words.Count(*records, "record") + segments
 	default:
-		message = fmt.Sprintf("the new retention would drop about %s (%s)%s", count(*records, "record"), units.FormatBytes(*bytes), segments)
+		message = fmt.Sprintf("the new retention would drop about %s (%s)%s", words.Count(*records, "record"), units.FormatBytes(*bytes), segments)
 	}
 	return verdict{severity: change.Warning, message: message, remedy: "Check that no reader still needs them."}
 }

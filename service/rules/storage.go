@@ -6,6 +6,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // Storage is what was found out about one of Connect's storage topics.
@@ -60,11 +61,11 @@ func offsetKeysSplit(s Subject, _ Env) verdict {
 	switch away := s.storage().AwayKeys; {
 	case s.SplitKeys.Value > 0:
 		v.message = fmt.Sprintf("the topic has %s in more than one of its %d partitions. Whenever a worker starts, the stale offset may win, "+
-			"and the source connector then delivers records again without any error.", count(s.SplitKeys.Value, "key"), len(s.Partitions))
+			"and the source connector then delivers records again without any error.", words.Count(s.SplitKeys.Value, "key"), len(s.Partitions))
 	case away > 0:
 		v.severity = change.Warning
 		v.message = fmt.Sprintf("the topic has %s in another of its %d partitions than workers now write to. After the next commit such a key lies in two, "+
-			"and the stale offset may win whenever a worker starts.", count(away, "key"), len(s.Partitions))
+			"and the stale offset may win whenever a worker starts.", words.Count(away, "key"), len(s.Partitions))
 	default:
 		return verdict{unknown: !s.SplitKeys.Known && len(s.Partitions) > 1}
 	}
@@ -79,7 +80,7 @@ func statusKeysSplit(s Subject, _ Env) verdict {
 	return verdict{
 		severity: change.Warning,
 		message: fmt.Sprintf("the topic has %s in another of its %d partitions than workers now write to. After a restart they may report a stale state.",
-			count(misplaced, "key"), len(s.Partitions)),
+			words.Count(misplaced, "key"), len(s.Partitions)),
 		remedy: "When the workers are next down, empty the topic with rebuild_storage. They write the states anew as they start.",
 		fix:    rebuildFix(s),
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 var timestampRules = []rule{
@@ -93,7 +94,7 @@ func bornExpired(s Subject, _ Env) verdict {
 // roughly words an age in its largest unit.
 func roughly(millis int64) string {
 	if millis >= dayMillis {
-		return count(millis/dayMillis, "day")
+		return words.Count(millis/dayMillis, "day")
 	}
 	return units.FormatDuration(time.Duration(millis) * time.Millisecond)
 }

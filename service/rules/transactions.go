@@ -12,6 +12,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/topicconfig"
 	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // OpenTransaction is the code of a finding whose severity depends on how long this replica has watched.
@@ -84,7 +85,7 @@ func judgeTransactions(open []cluster.Transaction) verdict {
 	t := worstTransaction(open)
 	v := verdict{severity: change.Info, message: describeTransaction(t)}
 	if len(open) > 1 {
-		v.message += fmt.Sprintf(" A transaction is also open in %s.", count(len(open)-1, "more partition"))
+		v.message += fmt.Sprintf(" A transaction is also open in %s.", words.Count(len(open)-1, "more partition"))
 	}
 	switch t.Status {
 	case cluster.TransactionHanging:
@@ -144,7 +145,7 @@ func describeTransaction(t cluster.Transaction) string {
 	if start != t.Stable {
 		where = "at the start of the log"
 	}
-	return text + fmt.Sprintf(". Readers with isolation.level=read_committed stop %s, %s before the end.", where, count(t.Held, "offset"))
+	return text + fmt.Sprintf(". Readers with isolation.level=read_committed stop %s, %s before the end.", where, words.Count(t.Held, "offset"))
 }
 
 // heldUp says who waits for the topic's transactions, in sentences with a space before each.

@@ -9,6 +9,7 @@ import (
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/text/units"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 const recently = 24 * time.Hour
@@ -152,7 +153,7 @@ func unreadRecords(usage cluster.Usage) verdict {
 	var behind []string
 	for _, group := range usage.Groups {
 		if group.Lag.Value > 0 {
-			behind = append(behind, fmt.Sprintf("%q (%s)", group.Name, count(group.Lag.Value, "record")))
+			behind = append(behind, fmt.Sprintf("%q (%s)", group.Name, words.Count(group.Lag.Value, "record")))
 		}
 	}
 	if len(behind) == 0 {

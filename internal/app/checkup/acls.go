@@ -7,6 +7,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/kafka"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // usedACL is one that the service uses. A test holds the list to the table in docs/kafka-access.md.
@@ -68,9 +69,9 @@ func (s *Section) checkACLs(ctx context.Context, client *kafka.Client, settings 
 		case right.AnyName && right.Allowed == right.Of:
 			s.add(OK, "may %s", a.to)
 		case right.AnyName:
-			s.add(Warning, "is denied %s on %d of %s, so there it cannot %s", a.operation, right.Of-right.Allowed, counted(right.Of, a.resource), a.to)
+			s.add(Warning, "is denied %s on %d of %s, so there it cannot %s", a.operation, right.Of-right.Allowed, words.Count(right.Of, a.resource), a.to)
 		case right.Allowed > 0:
-			s.add(Warning, "%s, and has it on %d of the %s in sight; elsewhere it cannot %s", a.lacked(), right.Allowed, counted(right.Of, a.resource), a.to)
+			s.add(Warning, "%s, and has it on %d of the %s in sight; elsewhere it cannot %s", a.lacked(), right.Allowed, words.Count(right.Of, a.resource), a.to)
 		case a.is("topic", "Describe"):
 			s.add(Fault, "%s, so it sees no topic at all", a.lacked())
 		default:

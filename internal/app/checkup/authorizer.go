@@ -7,6 +7,7 @@ import (
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/kafka"
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // checkAuthorizer says what the service can do with the cluster's ACLs. Managing them is optional,
@@ -17,7 +18,7 @@ func (s *Section) checkAuthorizer(ctx context.Context, client *kafka.Client, set
 	switch {
 	case errors.Is(err, acl.ErrNoAuthorizer):
 		s.add(Note, "the brokers have no authorizer, so every client can do everything, and grants are refused")
-		if declaresAnything(declared) {
+		if declared.IsDeclared() {
 			s.add(Warning, `"acls" describes an authorizer that the brokers do not have; set their authorizer.class.name, or remove "acls"`)
 		}
 		return
@@ -25,7 +26,7 @@ func (s *Section) checkAuthorizer(ctx context.Context, client *kafka.Client, set
 		s.add(Note, "cannot read ACLs, so access is unknown, outside changes of it are not recorded, and grants are refused: %v", err)
 		return
 	}
-	s.add(OK, "the brokers have an authorizer, and the service can read its %s", counted(len(entries.Entries()), "ACL"))
+	s.add(OK, "the brokers have an authorizer, and the service can read its %s", words.Count(len(entries.Entries()), "ACL"))
 	answers := probesOf(rights, entries)
 	s.checkDefault(declared, answers)
 	s.checkOwnPrincipal(declared, answers)
@@ -45,10 +46,6 @@ func (s *Section) checkAuthorizer(ctx context.Context, client *kafka.Client, set
 		s.add(Note, "cannot change ACLs without Alter on the cluster, so grants and revokes are refused")
 	}
 	s.noteRefusals(settings)
-}
-
-func declaresAnything(declared acl.Settings) bool {
-	return declared.Principal != "" || declared.AllowEveryone != nil || len(declared.SuperUsers)+len(declared.Brokers) > 0
 }
 
 // noteRefusals names the undeclared lines for which changes are refused.

@@ -9,6 +9,7 @@ import (
 	"github.com/topicgate/topicgate/internal/app"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/problem"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -22,7 +23,7 @@ func Run(ctx context.Context, c config.Config) Report {
 	if err := app.CheckServer(c); err != nil {
 		server.add(Fault, "%v", err)
 	} else {
-		server.add(OK, "%s, to be served on %s", counted(len(c.Clusters), "cluster"), c.Listen)
+		server.add(OK, "%s, to be served on %s", words.Count(len(c.Clusters), "cluster"), c.Listen)
 	}
 	for _, warning := range c.Warnings() {
 		server.add(Warning, "%s", warning)

@@ -12,6 +12,7 @@ import (
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/kafka"
+	"github.com/topicgate/topicgate/internal/text/words"
 	"github.com/topicgate/topicgate/service/connectors"
 )
 
@@ -31,7 +32,7 @@ func (s *Section) checkCluster(ctx context.Context, settings config.Cluster) {
 	if err != nil {
 		s.add(Fault, "%v", err)
 	} else {
-		s.add(OK, "cluster id %s, %s, %s in sight", view.ClusterID, counted(len(view.Brokers), "broker"), counted(len(view.Topics), "topic"))
+		s.add(OK, "cluster id %s, %s, %s in sight", view.ClusterID, words.Count(len(view.Brokers), "broker"), words.Count(len(view.Topics), "topic"))
 		s.checkSeeds(ctx, options, view.ClusterID)
 		if s.checkBrokers(ctx, client, view.Brokers) {
 			s.checkCalls(ctx, client, view.Brokers)
@@ -136,11 +137,11 @@ func (s *Section) checkConnect(ctx context.Context, directory *connectors.Direct
 		case err != nil: // its topics may be yet to be provisioned
 			s.add(Warning, "%v", err)
 		case listing.Source != connectors.FromTopics:
-			s.add(OK, "Connect %s: version %s, %s", c.Name, listing.Version, counted(len(listing.Connectors), "connector"))
+			s.add(OK, "Connect %s: version %s, %s", c.Name, listing.Version, words.Count(len(listing.Connectors), "connector"))
 		case c.HasURL:
 			s.add(Fault, "Connect %s: only its topics can be read: %s", c.Name, listing.Reason)
 		default:
-			s.add(OK, "Connect %s: %s in its topics; with no url, their offsets cannot be reset", c.Name, counted(len(listing.Connectors), "connector"))
+			s.add(OK, "Connect %s: %s in its topics; with no url, their offsets cannot be reset", c.Name, words.Count(len(listing.Connectors), "connector"))
 		}
 	}
 }

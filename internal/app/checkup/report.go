@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/topicgate/topicgate/internal/text/words"
 )
 
 // Level says how much a line matters.
@@ -73,14 +75,7 @@ func printable(text string) string {
 	return out.String()
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // Summary counts the faults and warnings.
 func (r Report) Summary() string {
-	return counted(r.Count(Fault), "fault") + ", " + counted(r.Count(Warning), "warning")
+	return words.Count(r.Count(Fault), "fault") + ", " + words.Count(r.Count(Warning), "warning")
 }

@@ -20,6 +20,11 @@ type Settings struct {
 	Brokers []string
 }
 
+// IsDeclared reports whether the config gives any of the settings.
+func (s Settings) IsDeclared() bool {
+	return s.Principal != "" || s.AllowEveryone != nil || len(s.SuperUsers)+len(s.Brokers) > 0
+}
+
 // IsSuper reports whether the principal may do everything, whatever the entries say.
 func (s Settings) IsSuper(principal string) bool { return slices.Contains(s.SuperUsers, principal) }
 
