@@ -9,10 +9,8 @@ import (
 	"github.com/topicgate/topicgate/internal/wire"
 )
 
-var freedPrefixes = map[string]string{change.FreedAtLeast: "at least ", change.FreedAbout: "about "}
-
 func (p *page) stake(action string, s wire.Stake) {
-	if action == string(change.Reassign) || action == string(change.MoveReplicas) {
+	if change.ActionKind(action).MovesReplicas() {
 		p.line("  To copy: %s", size(s.Bytes))
 		return
 	}
@@ -28,11 +26,7 @@ func (p *page) stake(action string, s wire.Stake) {
 		parts = append(parts, size(s.Bytes))
 	}
 	if s.Records != nil {
-		bound := "up to"
-		if action == string(change.SetConfigs) { // a cut in size takes records to be alike
-			bound = "about"
-		}
-		parts = append(parts, fmt.Sprintf("%s %d records", bound, *s.Records))
+		parts = append(parts, fmt.Sprintf("%s %d records", wire.RecordsBound(action), *s.Records))
 	}
 	if s.LastWrite != nil {
 		parts = append(parts, "last written at "+stamp(*s.LastWrite))
@@ -53,11 +47,8 @@ func (p *page) stake(action string, s wire.Stake) {
 }
 
 func freed(s wire.Stake) string {
-	switch {
-	case s.FreedBytes == nil:
+	if s.FreedBytes == nil {
 		return "unknown"
-	case *s.FreedBytes == 0 && s.FreedPrecision != change.FreedExactly:
-		return "possibly nothing of " + size(s.DiskBytes)
 	}
-	return freedPrefixes[s.FreedPrecision] + size(s.FreedBytes) + " of " + size(s.DiskBytes)
+	return wire.FreedWords(*s.FreedBytes, s.FreedPrecision) + " of " + size(s.DiskBytes)
 }

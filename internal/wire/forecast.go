@@ -78,7 +78,7 @@ func fromLoad(l change.BrokerLoad) BrokerLoad {
 
 // progressOf is nil for a step that is no move, or has not begun.
 func progressOf(step change.Step, action change.Action) *Progress {
-	if step.Saved == nil || action.Kind != change.Reassign && action.Kind != change.MoveReplicas {
+	if step.Saved == nil || !action.Kind.MovesReplicas() {
 		return nil
 	}
 	progress := &Progress{Done: step.Saved.Moved, Total: len(action.Target)}

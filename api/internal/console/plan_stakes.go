@@ -51,21 +51,20 @@ func records(n int64) string { return plural(n, "record") }
 
 // stakes is the stakes of any number of steps together.
 type stakes struct {
-	lostRecords, lostBytes, freed sum
-	loses, lossIsEstimate         bool
-	freedPrecisions               []string
-	replayed, skipped, copied     sum
-	compacted, fewerCopies, risks []string
-	unmeasured                    int      // steps of high risk that no other line tells of
-	lasting                       []string // the action of each step that has no undo
-	lastWrite                     time.Time
-	readers, principals           []string
-	principalsUnknown             string
+	lostRecords, lostBytes, freed  sum
+	loses                          bool
+	losingActions, freedPrecisions []string
+	replayed, skipped, copied      sum
+	compacted, fewerCopies, risks  []string
+	unmeasured                     int      // steps of high risk that no other line tells of
+	lasting                        []string // the action of each step that has no undo
+	lastWrite                      time.Time
+	readers, principals            []string
+	principalsUnknown              string
 }
 
 func (all *stakes) add(step *wire.Step) {
 	s, action := step.Stake, change.ActionKind(step.Action)
-	moves := action == change.Reassign || action == change.MoveReplicas
 	if step.NoUndo && step.Risk != string(change.Low) && !step.LosesData { // of a loss it goes without saying
 		all.lasting = append(all.lasting, spaced(step.Action))
 	}
@@ -76,7 +75,7 @@ func (all *stakes) add(step *wire.Step) {
 	switch {
 	case s == nil:
 		return
-	case moves:
+	case action.MovesReplicas():
 		all.copied.add(s.Bytes)
 	case s.Replayed != nil:
 		all.replayed.add(s.Replayed)
@@ -84,7 +83,7 @@ func (all *stakes) add(step *wire.Step) {
 	case step.LosesData:
 		all.lostRecords.add(s.Records)
 		all.lostBytes.add(s.Bytes)
-		all.lossIsEstimate = all.lossIsEstimate || action == change.SetConfigs // a cut in size takes records to be alike
+		all.losingActions = append(all.losingActions, step.Action)
 		if action != change.AbortTransaction {
 			all.freed.add(s.FreedBytes)
 			all.freedPrecisions = append(all.freedPrecisions, s.FreedPrecision)
@@ -161,12 +160,10 @@ func stakeLines(steps []wire.Step) (lines []stakeLine) {
 
 func (all *stakes) lost() string {
 	return all.lostRecords.words(func(n int64) string {
-		text := "up to " + records(n)
 		if n == 0 {
 			return "no record when this was planned, but any that it reaches by the time it is applied"
-		} else if all.lossIsEstimate {
-			text = "about " + records(n)
 		}
+		text := wire.RecordsBound(all.losingActions...) + " " + records(n)
 		if all.lostBytes.unknown == 0 {
 			text += " (" + strings.ReplaceAll(units.FormatBytes(all.lostBytes.total), " ", "\u00a0") + ")"
 		}
@@ -175,18 +172,7 @@ func (all *stakes) lost() string {
 }
 
 func (all *stakes) frees() string {
-	var bound string
-	if slices.Contains(all.freedPrecisions, change.FreedAbout) {
-		bound = "about "
-	} else if slices.Contains(all.freedPrecisions, change.FreedAtLeast) {
-		bound = "at least "
-	}
-	return all.freed.words(func(n int64) string {
-		if n == 0 && bound != "" {
-			return "possibly nothing"
-		}
-		return bound + units.FormatBytes(n)
-	})
+	return all.freed.words(func(n int64) string { return wire.FreedWords(n, all.freedPrecisions...) })
 }
 
 // lossPhrase is what an approver types to confirm a loss of data: the topic's name, and how many others lose some.

@@ -106,6 +106,9 @@ const (
 	DeleteACL ActionKind = "delete_acl"
 )
 
+// MovesReplicas reports whether actions of the kind put partitions on other brokers.
+func (k ActionKind) MovesReplicas() bool { return k == Reassign || k == MoveReplicas }
+
 // EventType says what happened.
 type EventType string
 
