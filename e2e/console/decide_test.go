@@ -22,7 +22,7 @@ func atOnce(n int, press func() *apitest.Page) []*apitest.Page {
 func TestTheButtonSaysWhetherItApplies(t *testing.T) {
 	r := start(t, apitest.Options{Cluster: "approvals: {low: 2}\ndelete_grace: 90m"})
 	filed, path := r.ask(create("a"))
-	r.requester.Open(path).Want(200, "You cannot approve this", "nobody approves their own", "Awaiting 2 approvals from the platform")
+	r.requester.Open(path).Want(200, "You cannot approve this", "You asked for this change, and nobody approves their own", "Awaiting 2 approvals from the platform")
 	r.SignIn(apitest.Token(apitest.Viewer)).Open(path).Want(200, "lacks the approver role")
 
 	early := r.SignIn(apitest.Token(apitest.Admin)).Open(path)

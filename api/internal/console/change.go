@@ -3,7 +3,6 @@ package console
 import (
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/change"
@@ -88,16 +87,15 @@ func (v *visit) changePage(c wire.Change) *changePage {
 		content.FollowUp = link{Text: "Ask again…", To: v.path("changes", *c.ID, "again")}
 	}
 	if yours := c.YourApproval; yours != nil {
-		content.Refusal = strings.Replace(orZero(yours.Refusal), v.caller.Subject+" asked for", "you asked for", 1)
+		content.Refusal = toReader(orZero(yours.Refusal), v.caller.Subject)
 	}
 	return content
 }
 
 // awaited words each missing approval, such as "1 approval from team payments".
 func awaited(awaiting []wire.Awaited) []string {
-	return wire.Each(awaiting, func(a wire.Awaited) string {
-		_, from, _ := strings.Cut(a.String(), " ")
-		return plural(a.Count, "approval") + " " + from
+	return wire.Each(wire.Needs(awaiting), func(need change.Need) string {
+		return plural(need.Count, "approval") + " from " + need.From()
 	})
 }
 

@@ -131,25 +131,3 @@ func (f *form) fieldAt(pointer string) *field {
 	}
 	return f.blamed[pointer]
 }
-
-// apiNames turns the advice that is meant for a JSON body into that for a form.
-var apiNames = strings.NewReplacer(
-	"replication_factor", "replication factor",
-	"only_partitions", "partitions",
-	"leave it out", "leave it empty",
-	"use update or ensure to change it", "edit it from its own page",
-	`, or add "create": true for a consumer that has not started`, "",
-	"use reset_connector_offsets for a sink", "for a sink, ask for reset_connector_offsets under Another change",
-)
-
-// inWordsOf leaves out the name of the member at fault, since the message stands beside its field. The lines of a larger field keep their own names.
-func inWordsOf(input *field, fault problem.Fault) string {
-	if input.Lines {
-		return fault.Detail
-	}
-	member := fault.Pointer[strings.LastIndexByte(fault.Pointer, '/')+1:]
-	if rest, begins := strings.CutPrefix(fault.Detail, member+" "); begins && (strings.HasPrefix(rest, "cannot") || strings.HasPrefix(rest, "is ")) {
-		return apiNames.Replace("This " + rest)
-	}
-	return apiNames.Replace(fault.Detail)
-}

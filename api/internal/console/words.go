@@ -3,7 +3,6 @@ package console
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -106,21 +105,6 @@ func ago(at time.Time) string {
 }
 
 func stamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }
-
-// openers are the words that the API's messages begin with, where they do not begin with a name.
-var openers = strings.Fields(`a abandoned an another approving cancelled give it its kafka no not nothing only rejected replaced
-	something that the there this waiting: without you`)
-
-// sentence makes one of a message of the API. A name at its start keeps its case.
-func sentence(text string) string {
-	if first, _, _ := strings.Cut(text, " "); slices.Contains(openers, first) {
-		text = strings.ToUpper(text[:1]) + text[1:]
-	}
-	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
-		return text
-	}
-	return text + "."
-}
 
 // arrows sets a summary, which is plain text for terminals too, in type.
 func arrows(summary string) string { return strings.ReplaceAll(summary, " -> ", " → ") }

@@ -29,15 +29,18 @@ func (n Need) Implies(other Need) bool {
 	return other.Count == 0 || narrower && n.Count >= other.Count
 }
 
-// String words the need, such as "1 from payments or the platform".
-func (n Need) String() string {
-	from := "team " + n.Team
-	if n.Team == Platform {
-		from = "the platform"
-	} else if n.OrPlatform {
-		from += " or the platform"
+// String words the need, such as "1 from team payments or the platform".
+func (n Need) String() string { return strconv.Itoa(n.Count) + " from " + n.From() }
+
+// From words whose approvals meet the need.
+func (n Need) From() string {
+	switch {
+	case n.Team == Platform:
+		return "the platform"
+	case n.OrPlatform:
+		return "team " + n.Team + " or the platform"
 	}
-	return strconv.Itoa(n.Count) + " from " + from
+	return "team " + n.Team
 }
 
 // JoinNeeds words several.
