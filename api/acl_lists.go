@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
 	"strings"
 
@@ -113,7 +112,7 @@ func (s *Server) listAccessGrants(c *call) error {
 	q := c.query
 	query := service.GrantQuery{
 		ACLFilter: readACLFilter(q),
-		After:     *cmp.Or(readCursor[string](q, "grants"), new("")),
+		After:     readCursorOrZero[string](q, "grants"),
 		Limit:     q.limit(),
 	}
 	if err := q.err(); err != nil {

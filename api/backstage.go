@@ -34,7 +34,7 @@ func (s *Server) listEntities(c *call) error {
 	q := c.query
 	name, special := q.text("cluster"), q.flag("special")
 	list := "entities " + name + " " + strconv.FormatBool(special)
-	query := service.CatalogQuery{Special: special, After: *cmp.Or(readCursor[string](q, list), new("")), Limit: q.limit(), Fresh: q.flag("fresh")}
+	query := service.CatalogQuery{Special: special, After: readCursorOrZero[string](q, list), Limit: q.limit(), Fresh: q.flag("fresh")}
 	if q.err() == nil && name == "" {
 		q.fault("cluster", "cluster is missing; add ?cluster=NAME, with a name from %s/clusters", prefix)
 	}

@@ -4,7 +4,6 @@ import (
 	"net/http"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
@@ -49,7 +48,7 @@ func (s *Server) listBrokers(c *call) error {
 func wireBroker(b cluster.BrokerState) wire.BrokerState {
 	out := wire.BrokerState{
 		ID:               b.ID,
-		Rack:             change.Optional(b.Rack),
+		Rack:             wire.Optional(b.Rack),
 		State:            "up",
 		Leaders:          b.Leaders,
 		PreferredLeaders: b.Preferred,

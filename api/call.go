@@ -50,6 +50,15 @@ func (s *Server) newCall(w http.ResponseWriter, r *http.Request) *call {
 	return c
 }
 
+// enter gives the call its caller, and counts it against their rate.
+func (c *call) enter(caller access.Caller) error {
+	c.caller = caller
+	c.trace.subject = caller.Subject
+	// A plan or a wait can take long. send sets the deadline again.
+	_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(2 * maxWait))
+	return c.checkRate()
+}
+
 // path returns a parameter of the route, decoded.
 func (c *call) path(name string) string {
 	value := chi.URLParam(c.r, name)
@@ -139,6 +148,8 @@ func refuseBody(faults []strictjson.Fault) error {
 }
 
 // links returns the text views that print commands for the cluster in the path.
-func (c *call) links() text.Links {
-	return text.Links{Changes: c.addresses.PublicURL + prefix + "/clusters/" + c.path("cluster") + "/changes"}
+func (c *call) links() text.Links { return c.linksFor(c.path("cluster")) }
+
+func (c *call) linksFor(cluster string) text.Links {
+	return text.Links{Changes: c.addresses.PublicURL + prefix + "/clusters/" + cluster + "/changes"}
 }

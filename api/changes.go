@@ -29,7 +29,7 @@ func (s *Server) listChanges(c *call) error {
 	query := service.ChangeQuery{
 		Cluster: q.text("cluster"), States: anyOf(q, "state", change.StoredStates), Risks: anyOf(q, "risk", change.Risks),
 		Topic: q.text("topic"), RequestedBy: q.text("requested_by"), AwaitingMe: q.oneOf("awaiting", "me") != "",
-		Before: *cmp.Or(readCursor[string](q, "changes"), new("")), Limit: q.limit(),
+		Before: readCursorOrZero[string](q, "changes"), Limit: q.limit(),
 	}
 	query.Since, query.Until = q.moment("since"), q.moment("until")
 	if err := q.err(); err != nil {
@@ -53,7 +53,7 @@ func (s *Server) listChanges(c *call) error {
 // @Success		200		{object}	wire.Change
 // @Router			/api/v1/changes/{id} [get]
 func (s *Server) getChange(c *call) error {
-	skip := *cmp.Or(readCursor[uint32](c.query, changeList(c.path("id"))), new(uint32))
+	skip := readCursorOrZero[uint32](c.query, changeList(c.path("id")))
 	limit := c.query.limitIfPaged()
 	if err := c.query.err(); err != nil {
 		return err
@@ -188,7 +188,7 @@ func (c *call) changeLink(id string) *string {
 	if id == "" || fromBackstage && c.addresses.ChangeLink == "" {
 		return nil
 	}
-	return change.Optional(c.addresses.ChangePage(id))
+	return wire.Optional(c.addresses.ChangePage(id))
 }
 
 func (c *call) wireChangeSummary(in change.Change) wire.ChangeSummary {

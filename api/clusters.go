@@ -21,11 +21,13 @@ import (
 // @Success	200		{object}	wire.List[wire.Cluster]
 // @Router		/api/v1/clusters [get]
 func (s *Server) listClusters(c *call) error {
-	fresh, limit, after := c.query.flag("fresh"), c.query.limit(), cmp.Or(readCursor[string](c.query, "clusters"), new(""))
+	fresh := c.query.flag("fresh")
+	limit := c.query.limit()
+	after := readCursorOrZero[string](c.query, "clusters")
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	page, total := s.Service.Clusters(c.ctx, c.caller, fresh, *after, limit)
+	page, total := s.Service.Clusters(c.ctx, c.caller, fresh, after, limit)
 	list := wire.List[wire.Cluster]{
 		Items: wire.Each(page.Items, wireCluster), NextCursor: encodeCursor("clusters", page.Next),
 		Freshness: wire.Freshness{Total: total, AsOf: time.Now().UTC(), Unknown: []wire.Unknown{}},
@@ -63,7 +65,7 @@ func (s *Server) getCluster(c *call) error {
 func wireCluster(state service.ClusterState) wire.Cluster {
 	snapshot := state.Snapshot
 	out := wire.Cluster{
-		Name: state.Config.Name, ClusterID: change.Optional(snapshot.ClusterID), Reachable: snapshot.Reachable(),
+		Name: state.Config.Name, ClusterID: wire.Optional(snapshot.ClusterID), Reachable: snapshot.Reachable(),
 		ReadOnly: state.Config.ReadOnly, Approvals: wire.Approvals(state.Config.Approvals), Brokers: []wire.Broker{}, Unknown: []wire.Unknown{},
 	}
 	reason := "the first read of the cluster has not ended yet"
@@ -84,7 +86,7 @@ func wireCluster(state service.ClusterState) wire.Cluster {
 		disk := snapshot.Disks[b.ID]
 		diskKnown = diskKnown && disk.Total.Known && disk.Usable.Known
 		out.Brokers = append(out.Brokers, wire.Broker{
-			ID: b.ID, Host: b.Host, Port: b.Port, Rack: change.Optional(b.Rack), Disk: wire.Disk{TotalBytes: disk.Total.Ptr(), UsableBytes: disk.Usable.Ptr()},
+			ID: b.ID, Host: b.Host, Port: b.Port, Rack: wire.Optional(b.Rack), Disk: wire.Disk{TotalBytes: disk.Total.Ptr(), UsableBytes: disk.Usable.Ptr()},
 		})
 	}
 	if !diskKnown {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"iter"
 	"net/http"
@@ -25,7 +24,7 @@ import (
 // @Success		200				{object}	wire.ConnectorOffsets
 // @Router			/api/v1/clusters/{cluster}/connect-clusters/{connect_cluster}/connectors/{connector}/offsets [get]
 func (s *Server) getConnectorOffsets(c *call) error {
-	from := *cmp.Or(readCursor[service.OffsetsCursor](c.query, "offsets"), new(service.OffsetsCursor))
+	from := readCursorOrZero[service.OffsetsCursor](c.query, "offsets")
 	limit := c.query.limitIfPaged()
 	if err := c.query.err(); err != nil {
 		return err

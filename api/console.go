@@ -55,13 +55,7 @@ func (p pageCall) PublicURL() string { return p.call.addresses.PublicURL }
 
 func (p pageCall) HoldAnonymous() { p.call.limits.anonymous.holdIfOver(p.call.w, p.call.r) }
 
-func (p pageCall) Enter(caller access.Caller) error {
-	c := p.call
-	c.caller = caller
-	c.trace.subject = caller.Subject
-	_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(2 * maxWait)) // a plan can take long; Send sets it again
-	return c.checkRate()
-}
+func (p pageCall) Enter(caller access.Caller) error { return p.call.enter(caller) }
 
 func (p pageCall) Explain(err error) (_ *problem.Problem, requestID string) {
 	return p.call.explain(err), p.call.trace.id

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
 
 	"github.com/topicgate/topicgate/api/text"
@@ -42,7 +41,7 @@ func (s *Server) listFindings(c *call) error {
 		return err
 	}
 	list := wire.List[wire.Finding]{NextCursor: encodeCursor("findings", page.Next), Freshness: wireFreshness(freshness)}
-	publish := func(f inventory.Finding) wire.Finding { return wire.FromFindings([]change.Finding{*f.Finding})[0] }
+	publish := func(f inventory.Finding) wire.Finding { return wire.FromFinding(*f.Finding) }
 	return replyListed(c, list, page.Items, publish, func(f inventory.Finding) *inventory.Encoding { return f.Listed }, c.links().Findings)
 }
 
@@ -80,7 +79,8 @@ func listKinds(c *call) error {
 
 // replyCatalogue pages a short list by position. It reads the list only once the query has passed.
 func replyCatalogue[S, T any](c *call, name string, view func(wire.Page[T]) string, read func() ([]S, error), publish func(S) T) error {
-	limit, cursor := c.query.limit(), cmp.Or(readCursor[uint](c.query, name), new(uint(0)))
+	limit := c.query.limit()
+	skip := readCursorOrZero[uint](c.query, name)
 	if err := c.query.err(); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func replyCatalogue[S, T any](c *call, name string, view func(wire.Page[T]) stri
 		return err
 	}
 	all := wire.Each(items, publish)
-	start := int(min(*cursor, uint(len(all))))
+	start := int(min(skip, uint(len(all))))
 	page := wire.Page[T]{Items: all[start:min(start+limit, len(all))]}
 	if end := start + limit; end < len(all) {
 		page.NextCursor = encodeCursor(name, &end)

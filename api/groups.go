@@ -1,11 +1,9 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
@@ -36,7 +34,7 @@ func (s *Server) listGroups(c *call) error {
 	query := service.GroupQuery{
 		Query: q.text("q"), Topic: q.text("topic"), State: q.text("state"),
 		Type:  q.oneOf("type", cluster.ClassicGroup, cluster.ConsumerGroup, cluster.StreamsGroup, cluster.ShareGroup),
-		After: *cmp.Or(readCursor[string](q, "groups"), new("")), Limit: q.limit(), Fresh: q.flag("fresh"),
+		After: readCursorOrZero[string](q, "groups"), Limit: q.limit(), Fresh: q.flag("fresh"),
 	}
 	if err := q.err(); err != nil {
 		return err
@@ -93,7 +91,7 @@ func (s *Server) getUsage(c *call) error {
 			return wire.GroupUse{Name: g.Name, State: g.State, Live: g.Live, CommitsMovedAt: wire.OptionalTime(g.MovedAt), Lag: g.Lag.Ptr()}
 		}),
 		Connectors: wire.Each(usage.Connectors, func(c cluster.Connector) wire.ConnectorUse {
-			return wire.ConnectorUse{ConnectCluster: change.Optional(c.ConnectCluster), Name: c.Name, Type: change.Optional(c.Type), State: c.OverallState()}
+			return wire.ConnectorUse{ConnectCluster: wire.Optional(c.ConnectCluster), Name: c.Name, Type: wire.Optional(c.Type), State: c.OverallState()}
 		}),
 		Applications: wire.Array(usage.Applications), SizeBytes: usage.Size.Ptr(), Records: usage.Records.Ptr(), Unknown: wire.FromUnknown(usage.Unknown),
 		LastWrite: wire.OptionalTime(usage.LastWrite), EndMovedAt: wire.OptionalTime(usage.Writes.MovedAt),
@@ -118,7 +116,7 @@ func wireGroup(g service.GroupState) wire.Group {
 		LagSeconds: g.LagSeconds.Ptr(), CommitsMovedAt: wire.OptionalTime(g.LastMoved()), Findings: wire.FromFindings(g.Findings),
 		Members: wire.Each(g.Members, func(m cluster.Member) wire.Member {
 			return wire.Member{
-				ID: m.ID, InstanceID: change.Optional(m.InstanceID), ClientID: m.ClientID, Host: m.Host,
+				ID: m.ID, InstanceID: wire.Optional(m.InstanceID), ClientID: m.ClientID, Host: m.Host,
 				Assigned: wire.Each(m.Assigned, func(p cluster.TopicPartition) wire.TopicPartition { return wire.TopicPartition(p) }),
 			}
 		}),

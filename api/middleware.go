@@ -119,9 +119,7 @@ func (s *Server) authenticated(h handler) http.HandlerFunc {
 		if err != nil {
 			return c.limitRefusal(err)
 		}
-		c.caller, c.trace.subject = caller, caller.Subject
-		_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(2 * maxWait)) // the caller may wait; send sets it again
-		if err := cmp.Or(c.checkRate(), c.checkPath(), c.checkFormat()); err != nil {
+		if err := cmp.Or(c.enter(caller), c.checkPath(), c.checkFormat()); err != nil {
 			return err
 		}
 		if c.asCSV {

@@ -205,6 +205,11 @@ func readCursor[T any](q *query, list string) *T {
 	return decodeCursor[T](q, list, func(data string) bool { return !strings.Contains(data, `\u0000`) })
 }
 
+// readCursorOrZero is for a list whose first page comes after the zero value.
+func readCursorOrZero[T any](q *query, list string) T {
+	return *cmp.Or(readCursor[T](q, list), new(T))
+}
+
 // readMemoryCursor is for a list in memory whose items may hold any text.
 func readMemoryCursor[T any](q *query, list string) *T {
 	return decodeCursor[T](q, list, func(string) bool { return true })

@@ -37,11 +37,12 @@ type TeamsQuery struct {
 // @Router			/api/v1/teams [get]
 func (s *Server) listTeams(c *call) error {
 	query := readTeamQuery(c.query)
-	after, limit := cmp.Or(readCursor[string](c.query, "teams"), new("")), c.query.limit()
+	after := readCursorOrZero[string](c.query, "teams")
+	limit := c.query.limit()
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	page, freshness := s.Service.Teams(c.ctx, c.caller, query, *after, limit)
+	page, freshness := s.Service.Teams(c.ctx, c.caller, query, after, limit)
 	list := wire.List[wire.Team]{
 		Items:      wire.Each(page.Items, func(state service.TeamState) wire.Team { return wireTeam(state, query.Idle) }),
 		NextCursor: encodeCursor("teams", page.Next),

@@ -111,11 +111,12 @@ func patternBytes(grants []wire.GrantRequest) (total int) {
 // @Success		200		{object}	wire.Page[wire.Token]
 // @Router			/api/v1/tokens [get]
 func (s *Server) listTokens(c *call) error {
-	before, limit := cmp.Or(readCursor[string](c.query, "tokens"), new("")), c.query.limit()
+	before := readCursorOrZero[string](c.query, "tokens")
+	limit := c.query.limit()
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	page, err := s.Service.Tokens(c.ctx, c.caller, *before, limit)
+	page, err := s.Service.Tokens(c.ctx, c.caller, before, limit)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
@@ -84,9 +83,9 @@ func wireFreshness(f service.Freshness) wire.Freshness {
 func wireTopicSummary(t *inventory.Entry) wire.TopicSummary {
 	out := wire.TopicSummary{
 		Name: t.Name, ID: t.ID, Partitions: int32(len(t.Partitions)), ReplicationFactor: t.ReplicationFactor(),
-		Kind: string(t.Class.Kind), Special: t.Class.Kind.Special(), Evidence: string(t.Class.Evidence), Application: change.Optional(t.Class.Application),
+		Kind: string(t.Class.Kind), Special: t.Class.Kind.Special(), Evidence: string(t.Class.Evidence), Application: wire.Optional(t.Class.Application),
 		SizeBytes: t.Size.Leader.Ptr(), DiskBytes: t.Size.Total.Ptr(),
-		Owner: change.Optional(t.Owner()), Team: change.Optional(t.Team),
+		Owner: wire.Optional(t.Owner()), Team: wire.Optional(t.Team),
 		Description: t.Metadata.Description, Labels: wire.Object(t.Metadata.Labels),
 	}
 	out.UnderReplicated, out.Offline = t.Health()

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/api/text"
-	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
 )
@@ -26,7 +25,7 @@ func (s *Server) listWebhooks(c *call) error {
 func wireWebhook(hook service.Webhook) wire.Webhook {
 	out := wire.Webhook{
 		Name: hook.Name, Format: "json", Types: wire.Strings(hook.Types), Position: hook.Position, Backlog: hook.Backlog, Failures: hook.Failures,
-		LastDeliveredAt: inUTC(hook.DeliveredAt), LastError: change.Optional(hook.LastError), LastErrorAt: inUTC(hook.FailedAt), NextTryAt: inUTC(hook.NextTry),
+		LastDeliveredAt: inUTC(hook.DeliveredAt), LastError: wire.Optional(hook.LastError), LastErrorAt: inUTC(hook.FailedAt), NextTryAt: inUTC(hook.NextTry),
 	}
 	if hook.Slack {
 		out.Format = "slack"

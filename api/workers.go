@@ -5,8 +5,6 @@ import (
 
 	"github.com/topicgate/topicgate/api/text"
 	"github.com/topicgate/topicgate/internal/core/acl"
-	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/core/problem"
 	"github.com/topicgate/topicgate/internal/wire"
 	"github.com/topicgate/topicgate/service"
@@ -94,7 +92,7 @@ func (s *Server) checkWorkerConfig(c *call) error {
 	check := wire.WorkerCheck{Workers: wire.Each(file.Workers, wireWorker), Findings: wire.FromFindings(findings), Operations: wire.Each(operations, wire.FromOperation)}
 	var links text.Links
 	if query.Cluster != "" {
-		links.Changes = c.addresses.PublicURL + prefix + "/clusters/" + query.Cluster + "/changes"
+		links = c.linksFor(query.Cluster)
 	}
 	return reply(c, http.StatusOK, check, links.WorkerCheck)
 }
@@ -136,8 +134,8 @@ func (s *Server) provisionWorkerConfig(c *call) error {
 func wireWorker(w workerconfig.Worker) wire.Worker {
 	out := wire.Worker{
 		Mode: w.Mode, Form: w.Form, Names: wire.Array(w.Names), Line: w.Line,
-		Target: change.Optional(w.Target), GroupID: change.Optional(w.GroupID), OffsetFile: change.Optional(w.OffsetFile),
-		Unknown: wire.Each(w.Unknown, func(u cluster.Unknown) wire.Unknown { return wire.Unknown(u) }),
+		Target: wire.Optional(w.Target), GroupID: wire.Optional(w.GroupID), OffsetFile: wire.Optional(w.OffsetFile),
+		Unknown: wire.FromUnknown(w.Unknown),
 	}
 	if topics := wire.Each(w.Topics, wireWorkerTopic); len(topics) > 0 {
 		out.ConfigTopic, out.OffsetTopic, out.StatusTopic = topics[0], topics[1], topics[2]
@@ -146,7 +144,7 @@ func wireWorker(w workerconfig.Worker) wire.Worker {
 }
 
 func wireWorkerTopic(t workerconfig.Topic) *wire.WorkerTopic {
-	out := &wire.WorkerTopic{Name: change.Optional(t.Name), Configs: t.Configs}
+	out := &wire.WorkerTopic{Name: wire.Optional(t.Name), Configs: t.Configs}
 	if t.Partitions != 0 {
 		out.Partitions = &t.Partitions
 	}

@@ -5,10 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/topicgate/topicgate/internal/core/cluster"
 	"github.com/topicgate/topicgate/internal/wire"
 )
-
-const failedState = "FAILED"
 
 // ConnectClusters shows a list of Connect clusters.
 func ConnectClusters(clusters wire.List[wire.ConnectClusterSummary]) string {
@@ -92,11 +91,11 @@ func Connectors(connectors wire.ConnectorList) string {
 func (p *page) failures(connectors []wire.Connector) {
 	var rows [][]any
 	for _, c := range connectors {
-		if or(c.State, "") == failedState {
+		if or(c.State, "") == cluster.ConnectorFailed {
 			rows = append(rows, []any{c.Name, none, none, or(c.ErrorClass, unknown)})
 		}
 		for _, task := range c.Tasks {
-			if task.State == failedState {
+			if task.State == cluster.ConnectorFailed {
 				rows = append(rows, []any{c.Name, task.ID, task.Worker, or(task.ErrorClass, unknown)})
 			}
 		}

@@ -29,9 +29,10 @@ func groupOrConnector(ref change.Ref) GroupOrConnector {
 }
 
 // FromFindings publishes findings.
-func FromFindings(findings []change.Finding) []Finding { return Each(findings, fromFinding) }
+func FromFindings(findings []change.Finding) []Finding { return Each(findings, FromFinding) }
 
-func fromFinding(f change.Finding) Finding {
+// FromFinding publishes one.
+func FromFinding(f change.Finding) Finding {
 	out := Finding{
 		Code:     f.Code,
 		Severity: string(f.Severity),
@@ -178,7 +179,7 @@ func FromEvent(e change.Event) Event {
 		out.Topic = Optional(e.Topics[0])
 	}
 	if e.Finding != nil {
-		out.Finding = new(fromFinding(*e.Finding))
+		out.Finding = new(FromFinding(*e.Finding))
 	}
 	if e.Window != nil {
 		out.Window = &Window{To: e.Window.To.UTC()}

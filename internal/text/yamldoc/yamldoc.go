@@ -4,7 +4,6 @@ package yamldoc
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -59,8 +58,6 @@ type Fault struct {
 	Line    int
 	Message string
 }
-
-func (f Fault) Error() string { return fmt.Sprintf("line %d: %s", f.Line, f.Message) }
 
 // Parse returns the documents of a text that are not empty, and its faults. After a fault in the
 // syntax or a limit there are no documents; after any other the caller can go on and find more.

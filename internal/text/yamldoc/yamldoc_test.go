@@ -79,7 +79,7 @@ func TestFaults(t *testing.T) {
 		{"- &x " + strings.Repeat("x", 1<<20) + "\n- [" + strings.Repeat("*x,", 100) + "]", 2, "aliases expand"},
 	} {
 		_, faults := Parse(c.text)
-		if len(faults) != 1 || faults[0].Line != c.line || !strings.Contains(faults[0].Message, c.message) || strings.Contains(faults[0].Error(), "hunter2") {
+		if len(faults) != 1 || faults[0].Line != c.line || !strings.Contains(faults[0].Message, c.message) || strings.Contains(faults[0].Message, "hunter2") {
 			t.Errorf("%.60q: got %v; want line %d with %q", c.text, faults, c.line, c.message)
 		}
 	}
