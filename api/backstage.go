@@ -46,7 +46,11 @@ func (s *Server) listEntities(c *call) error {
 		return err
 	}
 	items := wire.Each(page.Items, func(t service.CatalogTopic) wire.Entity { return s.wireEntity(name, t) })
-	return reply(c, http.StatusOK, wire.List[wire.Entity]{Items: items, NextCursor: encodeCursor(list, page.Next), Freshness: wireFreshness(freshness)}, text.Entities)
+	return reply(c, http.StatusOK, wire.List[wire.Entity]{
+		Items:      items,
+		NextCursor: encodeCursor(list, page.Next),
+		Freshness:  wireFreshness(freshness),
+	}, text.Entities)
 }
 
 func (s *Server) wireEntity(clusterName string, t service.CatalogTopic) wire.Entity {
@@ -63,10 +67,16 @@ func (s *Server) wireEntity(clusterName string, t service.CatalogTopic) wire.Ent
 	}
 	owner := entity.OwnerAsNamed(t.Owner())
 	return wire.Entity{
-		APIVersion: "backstage.io/v1alpha1", Kind: "Resource", Spec: wire.EntitySpec{Type: "kafka-topic", Owner: cmp.Or(owner, s.DefaultOwner)},
+		APIVersion: "backstage.io/v1alpha1",
+		Kind:       "Resource",
+		Spec:       wire.EntitySpec{Type: "kafka-topic", Owner: cmp.Or(owner, s.DefaultOwner)},
 		Metadata: wire.EntityMetadata{
-			Name: entity.Name(t.Name), Namespace: entity.Namespace(clusterName), Title: t.Name, Description: entity.Description(t.Metadata.Description),
-			Labels: entity.Labels(t.Metadata.Labels), Annotations: annotations,
+			Name:        entity.Name(t.Name),
+			Namespace:   entity.Namespace(clusterName),
+			Title:       t.Name,
+			Description: entity.Description(t.Metadata.Description),
+			Labels:      entity.Labels(t.Metadata.Labels),
+			Annotations: annotations,
 		},
 	}
 }

@@ -43,8 +43,14 @@ type call struct {
 
 func (s *Server) newCall(w http.ResponseWriter, r *http.Request) *call {
 	c := &call{
-		ctx: r.Context(), w: w, r: r, trace: traceOf(r), query: parseQuery(r.URL.RawQuery),
-		addresses: s.Addresses.seenBy(r), limits: s.limits, leaveSlot: func() {},
+		ctx:       r.Context(),
+		w:         w,
+		r:         r,
+		trace:     traceOf(r),
+		query:     parseQuery(r.URL.RawQuery),
+		addresses: s.Addresses.seenBy(r),
+		limits:    s.limits,
+		leaveSlot: func() {},
 	}
 	c.readFormat()
 	return c

@@ -27,9 +27,14 @@ const defaultWait = time.Minute
 func (s *Server) listChanges(c *call) error {
 	q := c.query
 	query := service.ChangeQuery{
-		Cluster: q.text("cluster"), States: anyOf(q, "state", change.StoredStates), Risks: anyOf(q, "risk", change.Risks),
-		Topic: q.text("topic"), RequestedBy: q.text("requested_by"), AwaitingMe: q.oneOf("awaiting", "me") != "",
-		Before: readCursorOrZero[string](q, "changes"), Limit: q.limit(),
+		Cluster:     q.text("cluster"),
+		States:      anyOf(q, "state", change.StoredStates),
+		Risks:       anyOf(q, "risk", change.Risks),
+		Topic:       q.text("topic"),
+		RequestedBy: q.text("requested_by"),
+		AwaitingMe:  q.oneOf("awaiting", "me") != "",
+		Before:      readCursorOrZero[string](q, "changes"),
+		Limit:       q.limit(),
 	}
 	query.Since, query.Until = q.moment("since"), q.moment("until")
 	if err := q.err(); err != nil {
@@ -111,8 +116,11 @@ func (s *Server) approveChange(c *call) error {
 		return err
 	}
 	if body.Digest == "" {
-		return problem.Of([]problem.Fault{{Kind: problem.BadRequest, Pointer: "/digest",
-			Detail: `digest is missing; an approval names the plan that you read, so send {"digest": "sha256:..."} from the change`}})
+		return problem.Of([]problem.Fault{{
+			Kind:    problem.BadRequest,
+			Pointer: "/digest",
+			Detail:  `digest is missing; an approval names the plan that you read, so send {"digest": "sha256:..."} from the change`,
+		}})
 	}
 	if err := c.reserveWait(patience); err != nil {
 		return err

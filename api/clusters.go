@@ -29,8 +29,9 @@ func (s *Server) listClusters(c *call) error {
 	}
 	page, total := s.Service.Clusters(c.ctx, c.caller, fresh, after, limit)
 	list := wire.List[wire.Cluster]{
-		Items: wire.Each(page.Items, wireCluster), NextCursor: encodeCursor("clusters", page.Next),
-		Freshness: wire.Freshness{Total: total, AsOf: time.Now().UTC(), Unknown: []wire.Unknown{}},
+		Items:      wire.Each(page.Items, wireCluster),
+		NextCursor: encodeCursor("clusters", page.Next),
+		Freshness:  wire.Freshness{Total: total, AsOf: time.Now().UTC(), Unknown: []wire.Unknown{}},
 	}
 	for _, item := range list.Items {
 		list.Stale = list.Stale || !item.Reachable
@@ -65,8 +66,13 @@ func (s *Server) getCluster(c *call) error {
 func wireCluster(state service.ClusterState) wire.Cluster {
 	snapshot := state.Snapshot
 	out := wire.Cluster{
-		Name: state.Config.Name, ClusterID: wire.Optional(snapshot.ClusterID), Reachable: snapshot.Reachable(),
-		ReadOnly: state.Config.ReadOnly, Approvals: wire.Approvals(state.Config.Approvals), Brokers: []wire.Broker{}, Unknown: []wire.Unknown{},
+		Name:      state.Config.Name,
+		ClusterID: wire.Optional(snapshot.ClusterID),
+		Reachable: snapshot.Reachable(),
+		ReadOnly:  state.Config.ReadOnly,
+		Approvals: wire.Approvals(state.Config.Approvals),
+		Brokers:   []wire.Broker{},
+		Unknown:   []wire.Unknown{},
 	}
 	reason := "the first read of the cluster has not ended yet"
 	if p := problem.As(snapshot.Failure); p != nil {
@@ -86,13 +92,18 @@ func wireCluster(state service.ClusterState) wire.Cluster {
 		disk := snapshot.Disks[b.ID]
 		diskKnown = diskKnown && disk.Total.Known && disk.Usable.Known
 		out.Brokers = append(out.Brokers, wire.Broker{
-			ID: b.ID, Host: b.Host, Port: b.Port, Rack: wire.Optional(b.Rack), Disk: wire.Disk{TotalBytes: disk.Total.Ptr(), UsableBytes: disk.Usable.Ptr()},
+			ID:   b.ID,
+			Host: b.Host,
+			Port: b.Port,
+			Rack: wire.Optional(b.Rack),
+			Disk: wire.Disk{TotalBytes: disk.Total.Ptr(), UsableBytes: disk.Usable.Ptr()},
 		})
 	}
 	if !diskKnown {
 		out.Unknown = append(out.Unknown, wire.Unknown{Field: "disk", Reason: cmp.Or(snapshot.SizesUnknown, "brokers report their disks from Kafka 3.3 on")})
 	}
-	if out.Quorum = wireQuorum(snapshot.Quorum); out.Quorum == nil {
+	out.Quorum = wireQuorum(snapshot.Quorum)
+	if out.Quorum == nil {
 		out.Unknown = append(out.Unknown, wire.Unknown{Field: "quorum", Reason: snapshot.QuorumUnknown})
 	}
 	out.Findings = map[string]int{}
@@ -102,9 +113,14 @@ func wireCluster(state service.ClusterState) wire.Cluster {
 	var partitions, underReplicated, offline int
 	for _, topic := range state.Topics {
 		under, off := topic.Health()
-		partitions, underReplicated, offline = partitions+len(topic.Partitions), underReplicated+under, offline+off
+		partitions += len(topic.Partitions)
+		underReplicated += under
+		offline += off
 	}
-	out.Topics, out.Partitions, out.UnderReplicated, out.Offline = new(len(state.Topics)), &partitions, &underReplicated, &offline
+	out.Topics = new(len(state.Topics))
+	out.Partitions = &partitions
+	out.UnderReplicated = &underReplicated
+	out.Offline = &offline
 	out.AsOf = new(snapshot.AsOf.UTC())
 	return out
 }
@@ -121,8 +137,12 @@ func wireQuorum(q *cluster.Quorum) *wire.Quorum {
 		return out
 	}
 	out := &wire.Quorum{
-		Leader: q.Leader, Epoch: q.Epoch, HighWatermark: q.HighWatermark, Lag: new(int64(0)),
-		Voters: wire.Each(q.Voters, replica), Observers: wire.Each(q.Observers, replica),
+		Leader:        q.Leader,
+		Epoch:         q.Epoch,
+		HighWatermark: q.HighWatermark,
+		Lag:           new(int64(0)),
+		Voters:        wire.Each(q.Voters, replica),
+		Observers:     wire.Each(q.Observers, replica),
 	}
 	for _, voter := range out.Voters {
 		if voter.Lag == nil {

@@ -40,20 +40,28 @@ func (s *Server) listConnectClusters(c *call) error {
 		return err
 	}
 	return reply(c, http.StatusOK, wire.List[wire.ConnectClusterSummary]{
-		Items: wire.Each(page.Items, wireConnectCluster), NextCursor: encodeCursor("connect-clusters", page.Next), Freshness: wireFreshness(freshness),
+		Items:      wire.Each(page.Items, wireConnectCluster),
+		NextCursor: encodeCursor("connect-clusters", page.Next),
+		Freshness:  wireFreshness(freshness),
 	}, text.ConnectClusters)
 }
 
 func wireConnectCluster(c service.ConnectCluster) wire.ConnectClusterSummary {
 	summary := wire.ConnectClusterSummary{
-		Name: c.Name, GroupID: wire.Optional(c.GroupID), HasURL: c.HasURL, Provisioned: c.Provisioned,
-		StorageTopics: []wire.ConnectTopic{}, Findings: wire.FromFindings(c.Findings),
+		Name:          c.Name,
+		GroupID:       wire.Optional(c.GroupID),
+		HasURL:        c.HasURL,
+		Provisioned:   c.Provisioned,
+		StorageTopics: []wire.ConnectTopic{},
+		Findings:      wire.FromFindings(c.Findings),
 	}
 	storage := c.Storage()
 	for _, kind := range []cluster.Kind{cluster.ConnectConfigs, cluster.ConnectOffsets, cluster.ConnectStatus} {
 		topic := wire.ConnectTopic{Kind: string(kind), Name: storage[kind]}
 		if entry := c.Topics[topic.Name]; entry != nil {
-			topic.Exists, topic.Partitions, topic.ReplicationFactor = true, new(int32(len(entry.Partitions))), new(entry.ReplicationFactor())
+			topic.Exists = true
+			topic.Partitions = new(int32(len(entry.Partitions)))
+			topic.ReplicationFactor = new(entry.ReplicationFactor())
 		}
 		if topic.Name != "" {
 			summary.StorageTopics = append(summary.StorageTopics, topic)
@@ -82,7 +90,10 @@ func (s *Server) getConnectCluster(c *call) error {
 	}
 	body := wire.ConnectCluster{ConnectClusterSummary: wireConnectCluster(detail.ConnectCluster), Unknown: wire.FromUnknown(detail.Unknown)}
 	if l := detail.Listing; l != nil {
-		body.Source, body.SourceReason, body.Version, body.Connectors = new(string(l.Source)), wire.Optional(l.Reason), wire.Optional(l.Version), new(len(l.Connectors))
+		body.Source = new(string(l.Source))
+		body.SourceReason = wire.Optional(l.Reason)
+		body.Version = wire.Optional(l.Version)
+		body.Connectors = new(len(l.Connectors))
 	}
 	if detail.Workers != nil {
 		body.Workers = wire.Each(detail.Workers, func(w service.ConnectWorker) wire.ConnectWorker {
@@ -119,8 +130,10 @@ func (s *Server) listConnectors(c *call) error {
 		return err
 	}
 	list := wire.ConnectorList{
-		Items: wire.Each(page.Items, wire.FromConnector), NextCursor: encodeCursor("connectors", page.Next),
-		Total: len(listing.Connectors), ConnectSource: wireConnectSource(listing.Origin, listing.Unknown),
+		Items:         wire.Each(page.Items, wire.FromConnector),
+		NextCursor:    encodeCursor("connectors", page.Next),
+		Total:         len(listing.Connectors),
+		ConnectSource: wireConnectSource(listing.Origin, listing.Unknown),
 	}
 	for i := range list.Items {
 		list.Items[i].Orphaned = query.Orphaned

@@ -132,12 +132,14 @@ func (s *Server) authenticated(h handler) http.HandlerFunc {
 // admit finds out who sends a request.
 func (s *Server) admit(r *http.Request) (access.Caller, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token = strings.TrimSpace(token)
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return access.Caller{}, problem.Unauthenticated.New("the request has no token; send the header 'Authorization: Bearer TOKEN', and check that the shell variable holding it is set")
 	}
 	credentials := auth.Credentials{Bearer: token, OnBehalfOf: strings.Join(r.Header.Values("On-Behalf-Of"), "\n")}
 	for group := range strings.SplitSeq(strings.Join(r.Header.Values("On-Behalf-Of-Groups"), ","), ",") {
-		if group = strings.TrimSpace(group); group != "" {
+		group = strings.TrimSpace(group)
+		if group != "" {
 			credentials.OnBehalfOfGroups = append(credentials.OnBehalfOfGroups, group)
 		}
 	}

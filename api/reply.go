@@ -96,8 +96,13 @@ func (c *call) fail(err error) {
 		c.w.Header().Set("Retry-After", "5")
 	}
 	body := wire.Problem{
-		Type: "urn:topicgate:problem:" + p.Code, Title: http.StatusText(p.Status), Status: p.Status, Code: p.Code, Detail: p.Detail,
-		RequestID: c.trace.id, Findings: wire.FromFindings(p.Findings),
+		Type:      "urn:topicgate:problem:" + p.Code,
+		Title:     http.StatusText(p.Status),
+		Status:    p.Status,
+		Code:      p.Code,
+		Detail:    p.Detail,
+		RequestID: c.trace.id,
+		Findings:  wire.FromFindings(p.Findings),
 	}
 	for _, f := range p.Faults {
 		body.Errors = append(body.Errors, wire.Fault{Code: f.Kind.Code, Detail: f.Detail, Pointer: f.Pointer, Parameter: f.Parameter, Line: f.Line})

@@ -29,8 +29,11 @@ func (s *Server) createChange(c *call) error {
 		return err
 	}
 	if body.Operations == nil {
-		return problem.Of([]problem.Fault{{Kind: problem.BadRequest, Pointer: "/operations",
-			Detail: `operations is missing; send a body such as {"operations": [{"op": "create", "topic": "orders"}]}`}})
+		return problem.Of([]problem.Fault{{
+			Kind:    problem.BadRequest,
+			Pointer: "/operations",
+			Detail:  `operations is missing; send a body such as {"operations": [{"op": "create", "topic": "orders"}]}`,
+		}})
 	}
 	var request service.Request
 	for i, op := range body.Operations {
@@ -121,5 +124,6 @@ func (s *Server) submitOne(c *call, op wire.Operation, options wire.ChangeOption
 
 func addOperation(request *service.Request, op wire.Operation, origin change.Origin) {
 	operation, faults := op.Core(origin, time.Now())
-	request.Operations, request.Faults = append(request.Operations, operation), append(request.Faults, faults...)
+	request.Operations = append(request.Operations, operation)
+	request.Faults = append(request.Faults, faults...)
 }

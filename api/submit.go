@@ -27,7 +27,8 @@ func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOpti
 	q := c.query
 	options := wire.ChangeOptions{Reason: q.remark("reason", q.either("reason", inBody.Reason)), DryRun: q.flag("dry_run") || inBody.DryRun}
 	options.Override = q.overrides(inBody.Override, options.Reason)
-	options.Source, options.BreakGlass = q.remark("source", q.either("source", inBody.Source)), q.flag("break_glass") || inBody.BreakGlass
+	options.Source = q.remark("source", q.either("source", inBody.Source))
+	options.BreakGlass = q.flag("break_glass") || inBody.BreakGlass
 	if slices.Contains(strings.Split(c.r.URL.RawQuery, "&"), "break_glass=") { // as an unset variable leaves it
 		q.fault("break_glass", "break_glass has an empty value; write break_glass=true, or leave it out")
 	}
@@ -42,8 +43,12 @@ func (s *Server) submit(c *call, request service.Request, inBody wire.ChangeOpti
 	if err := c.reserveWait(patience); err != nil {
 		return err
 	}
-	request.Cluster, request.Reason, request.DryRun = c.path("cluster"), options.Reason, options.DryRun
-	request.Overrides, request.Source, request.BreakGlass = options.Override, options.Source, options.BreakGlass
+	request.Cluster = c.path("cluster")
+	request.Reason = options.Reason
+	request.DryRun = options.DryRun
+	request.Overrides = options.Override
+	request.Source = options.Source
+	request.BreakGlass = options.BreakGlass
 	request.Shown = c.shown
 	if c.shown != nil {
 		// A form's key is made from its operations. It stays the same request from its dry run on, whatever reason is typed.

@@ -84,7 +84,8 @@ func readTokenRequest(body wire.TokenRequest) (request service.TokenRequest, err
 			}
 			return p
 		}
-		grant.Clusters, grant.Topics = patterns("clusters", given.Clusters), patterns("topics", given.Topics)
+		grant.Clusters = patterns("clusters", given.Clusters)
+		grant.Topics = patterns("topics", given.Topics)
 		request.Grants = append(request.Grants, grant)
 	}
 	if len(faults) > 0 {
@@ -145,7 +146,12 @@ func (s *Server) revokeToken(c *call) error {
 
 func wireToken(t service.Token) wire.Token {
 	return wire.Token{
-		ID: t.ID, Name: t.Name, Subject: t.Subject, MintedBy: t.MintedBy, Grants: wire.Each(t.Grants, wire.FromGrant),
-		CreatedAt: t.CreatedAt.UTC(), ExpiresAt: t.ExpiresAt.UTC(),
+		ID:        t.ID,
+		Name:      t.Name,
+		Subject:   t.Subject,
+		MintedBy:  t.MintedBy,
+		Grants:    wire.Each(t.Grants, wire.FromGrant),
+		CreatedAt: t.CreatedAt.UTC(),
+		ExpiresAt: t.ExpiresAt.UTC(),
 	}
 }

@@ -24,8 +24,16 @@ func (s *Server) listWebhooks(c *call) error {
 
 func wireWebhook(hook service.Webhook) wire.Webhook {
 	out := wire.Webhook{
-		Name: hook.Name, Format: "json", Types: wire.Strings(hook.Types), Position: hook.Position, Backlog: hook.Backlog, Failures: hook.Failures,
-		LastDeliveredAt: inUTC(hook.DeliveredAt), LastError: wire.Optional(hook.LastError), LastErrorAt: inUTC(hook.FailedAt), NextTryAt: inUTC(hook.NextTry),
+		Name:            hook.Name,
+		Format:          "json",
+		Types:           wire.Strings(hook.Types),
+		Position:        hook.Position,
+		Backlog:         hook.Backlog,
+		Failures:        hook.Failures,
+		LastDeliveredAt: inUTC(hook.DeliveredAt),
+		LastError:       wire.Optional(hook.LastError),
+		LastErrorAt:     inUTC(hook.FailedAt),
+		NextTryAt:       inUTC(hook.NextTry),
 	}
 	if hook.Slack {
 		out.Format = "slack"

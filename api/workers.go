@@ -89,7 +89,11 @@ func (s *Server) checkWorkerConfig(c *call) error {
 	if err := service.FailOn(failOn, findings, len(findings)); err != nil {
 		return err
 	}
-	check := wire.WorkerCheck{Workers: wire.Each(file.Workers, wireWorker), Findings: wire.FromFindings(findings), Operations: wire.Each(operations, wire.FromOperation)}
+	check := wire.WorkerCheck{
+		Workers:    wire.Each(file.Workers, wireWorker),
+		Findings:   wire.FromFindings(findings),
+		Operations: wire.Each(operations, wire.FromOperation),
+	}
 	var links text.Links
 	if query.Cluster != "" {
 		links = c.linksFor(query.Cluster)
@@ -133,9 +137,14 @@ func (s *Server) provisionWorkerConfig(c *call) error {
 
 func wireWorker(w workerconfig.Worker) wire.Worker {
 	out := wire.Worker{
-		Mode: w.Mode, Form: w.Form, Names: wire.Array(w.Names), Line: w.Line,
-		Target: wire.Optional(w.Target), GroupID: wire.Optional(w.GroupID), OffsetFile: wire.Optional(w.OffsetFile),
-		Unknown: wire.FromUnknown(w.Unknown),
+		Mode:       w.Mode,
+		Form:       w.Form,
+		Names:      wire.Array(w.Names),
+		Line:       w.Line,
+		Target:     wire.Optional(w.Target),
+		GroupID:    wire.Optional(w.GroupID),
+		OffsetFile: wire.Optional(w.OffsetFile),
+		Unknown:    wire.FromUnknown(w.Unknown),
 	}
 	if topics := wire.Each(w.Topics, wireWorkerTopic); len(topics) > 0 {
 		out.ConfigTopic, out.OffsetTopic, out.StatusTopic = topics[0], topics[1], topics[2]

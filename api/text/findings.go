@@ -17,7 +17,8 @@ type Links struct {
 // findings lists findings and, given where to post them, the commands that ask for their fixes.
 func (p *page) findings(findings []wire.Finding, changesURL string) {
 	for _, f := range findings {
-		if p.endTable(); p.out.Len() > 0 {
+		p.endTable()
+		if p.out.Len() > 0 {
 			p.gap()
 		}
 		title := strings.TrimSpace(strings.ToUpper(f.Severity) + " " + f.Code + " " + subjectOf(f))
@@ -48,7 +49,8 @@ func subjectOf(f wire.Finding) string {
 // Findings shows a list of findings.
 func (l Links) Findings(findings wire.List[wire.Finding]) string {
 	var p page
-	if p.findings(findings.Items, l.Changes); len(findings.Items) == 0 {
+	p.findings(findings.Items, l.Changes)
+	if len(findings.Items) == 0 {
 		p.line("No findings.")
 	}
 	p.footer(len(findings.Items), "findings", findings.Freshness, findings.NextCursor)

@@ -17,7 +17,8 @@ func (l Links) WorkerCheck(check wire.WorkerCheck) string {
 		}
 		p.worker(w)
 	}
-	if p.findings(check.Findings, l.Changes); len(check.Findings) == 0 {
+	p.findings(check.Findings, l.Changes)
+	if len(check.Findings) == 0 {
 		p.gap()
 		p.line("No findings.")
 	}

@@ -59,8 +59,13 @@ func FromUnknown(unknown []cluster.Unknown) []Unknown {
 // FromCaller publishes a caller.
 func FromCaller(c access.Caller) Me {
 	return Me{
-		Subject: c.Subject, Groups: Array(c.Groups), Grants: Each(c.Rights(), FromGrant),
-		Via: change.Optional(c.Via), MintedBy: change.Optional(c.Minter()), Personal: c.IsPerson(), CanApprove: c.CanApprove(),
+		Subject:    c.Subject,
+		Groups:     Array(c.Groups),
+		Grants:     Each(c.Rights(), FromGrant),
+		Via:        change.Optional(c.Via),
+		MintedBy:   change.Optional(c.Minter()),
+		Personal:   c.IsPerson(),
+		CanApprove: c.CanApprove(),
 	}
 }
 
@@ -78,7 +83,15 @@ func FromGrant(g access.Grant) Grant {
 // FromPosition publishes where a group stands in a partition.
 func FromPosition(p cluster.Position) GroupOffset {
 	return GroupOffset{
-		Topic: p.Topic, Partition: p.Partition, Committed: p.Committed.Ptr(), StartOffset: p.Log.Start.Ptr(), EndOffset: p.Log.End.Ptr(),
-		StableOffset: p.Log.Stable.Ptr(), Lag: p.Lag.Ptr(), LagSeconds: p.LagSeconds.Ptr(), Skipped: p.Skipped.Ptr(), Ahead: p.Ahead,
+		Topic:        p.Topic,
+		Partition:    p.Partition,
+		Committed:    p.Committed.Ptr(),
+		StartOffset:  p.Log.Start.Ptr(),
+		EndOffset:    p.Log.End.Ptr(),
+		StableOffset: p.Log.Stable.Ptr(),
+		Lag:          p.Lag.Ptr(),
+		LagSeconds:   p.LagSeconds.Ptr(),
+		Skipped:      p.Skipped.Ptr(),
+		Ahead:        p.Ahead,
 	}
 }

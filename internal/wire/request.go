@@ -176,7 +176,8 @@ func (v *ConfigValue) UnmarshalJSON(data []byte) error {
 	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		if texts[i] = string(scalar(item)); strings.HasPrefix(texts[i], "\x00") {
+		texts[i] = string(scalar(item))
+		if strings.HasPrefix(texts[i], "\x00") {
 			*v = MalformedConfig
 			return nil
 		}

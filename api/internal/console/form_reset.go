@@ -20,13 +20,18 @@ func resetForm(v *visit) (*form, error) {
 	}
 	group := f.add(field{Name: "group", Label: "Group", Required: true})
 	topic := f.add(field{Name: "topic", Label: "Topic", Required: true})
-	to := f.add(field{Name: "to", Label: "Move to", Required: true, Choices: []choice{
-		{"", "Choose"},
-		{"earliest", "The earliest record: read everything again"},
-		{"latest", "The end: skip all that is unread"},
-		{"time", "A time"},
-		{"shift", "A number of records from where it is"},
-	}})
+	to := f.add(field{
+		Name:     "to",
+		Label:    "Move to",
+		Required: true,
+		Choices: []choice{
+			{"", "Choose"},
+			{"earliest", "The earliest record: read everything again"},
+			{"latest", "The end: skip all that is unread"},
+			{"time", "A time"},
+			{"shift", "A number of records from where it is"},
+		},
+	})
 	at := f.add(field{Name: "time", Label: "Time", Hint: `For a time: such as "2 hours ago", or 2026-01-31 09:00 in UTC.`})
 	by := f.add(field{Name: "by", Label: "Number of records", Hint: "For a number: -100 goes back in each partition, and 100 skips ahead."})
 	partitions := f.add(field{Name: "partitions", Label: "Partitions", Hint: "Such as 0, 2. Empty takes all of them."})

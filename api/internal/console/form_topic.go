@@ -46,12 +46,16 @@ func addTopicFields(f *form) topicFields {
 		Hint:    `Such as "30 days" or "unlimited".` + inherits,
 	})
 	t.configs[retentionBytes] = f.add(field{Name: "size_limit", Label: "Size limit of a partition", Hint: `Such as "10 GiB" or "unlimited".` + inherits})
-	t.configs[cleanupPolicy] = f.add(field{Name: "cleanup", Label: "Cleanup", Choices: []choice{
-		{"", "The cluster's default"},
-		{"delete", "Delete old records"},
-		{"compact", "Keep each key's latest record"},
-		{"compact,delete", "Keep each key's latest record, until it is old"},
-	}})
+	t.configs[cleanupPolicy] = f.add(field{
+		Name:  "cleanup",
+		Label: "Cleanup",
+		Choices: []choice{
+			{"", "The cluster's default"},
+			{"delete", "Delete old records"},
+			{"compact", "Keep each key's latest record"},
+			{"compact,delete", "Keep each key's latest record, until it is old"},
+		},
+	})
 	t.configs[minInSync] = f.add(field{
 		Name:    "min_in_sync",
 		Label:   "Replicas that must have a write",

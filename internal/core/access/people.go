@@ -58,7 +58,8 @@ func (p People) Name(who Identity) Identity {
 		}
 	}
 	names := p.byName[Fold(who.Subject)]
-	if who.Listed = names != nil; !who.Listed {
+	who.Listed = names != nil
+	if !who.Listed {
 		names = []string{who.Subject}
 	}
 	who.Subject, who.Aliases = names[0], slices.Clone(names[1:])

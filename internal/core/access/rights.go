@@ -24,7 +24,8 @@ func meet(grants, bounds []Grant, roleOf func(a, b Role) (Role, bool)) (met []Gr
 	for _, grant := range grants {
 		for _, bound := range bounds {
 			role, shared := roleOf(grant.Role, bound.Role)
-			clusters, topics := overlap(grant.Clusters, bound.Clusters), overlap(grant.Topics, bound.Topics)
+			clusters := overlap(grant.Clusters, bound.Clusters)
+			topics := overlap(grant.Topics, bound.Topics)
 			team := sharedTeam(grant, bound)
 			if team != nil {
 				topics = &team.Topics

@@ -36,7 +36,8 @@ func ParseOffset(key, value []byte) (Offset, error) {
 	if o.Enveloped {
 		value, _ = unwrap(value)
 	}
-	if o.Tombstone = isNull(value); o.Tombstone {
+	o.Tombstone = isNull(value)
+	if o.Tombstone {
 		return o, nil
 	}
 	if !isFlat(value) {

@@ -32,8 +32,9 @@ var defusals = []defusal{
 	{pattern: regexp.MustCompile(`\*()[^*\s]`), filler: hairSpace, closer: regexp.MustCompile(`\*`)},
 	{pattern: regexp.MustCompile(`~()[^~\s]`), filler: hairSpace, closer: regexp.MustCompile(`~`)},
 	{
-		pattern: regexp.MustCompile(`(?:^|[^\pL\pN_])()_`), filler: wordJoiner,
-		closer: regexp.MustCompile(`_(?:$|[^\pL\pN_])`),
+		pattern: regexp.MustCompile(`(?:^|[^\pL\pN_])()_`),
+		filler:  wordJoiner,
+		closer:  regexp.MustCompile(`_(?:$|[^\pL\pN_])`),
 	},
 }
 

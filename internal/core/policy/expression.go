@@ -57,7 +57,8 @@ func Compile(source string) (*Expression, error) {
 	if err := checkNames(tree.NativeRep()); err != nil {
 		return nil, err
 	}
-	if tree, issues = env.Check(tree); issues.Err() != nil {
+	tree, issues = env.Check(tree)
+	if issues.Err() != nil {
 		return nil, firstIssue(source, issues)
 	}
 	if !tree.OutputType().IsExactType(cel.BoolType) {

@@ -140,13 +140,17 @@ func (p provider) FindStructFieldType(typeName, name string) (*types.FieldType, 
 		}
 		return f.read(s)
 	}
-	return &types.FieldType{Type: f.kind, GetFrom: read, IsSet: func(target any) bool {
-		value, err := read(target)
-		if s, ok := target.(*subject); ok && err != nil {
-			s.untestable = err
-		}
-		return err == nil && !isEmpty(reflect.ValueOf(value))
-	}}, true
+	return &types.FieldType{
+		Type:    f.kind,
+		GetFrom: read,
+		IsSet: func(target any) bool {
+			value, err := read(target)
+			if s, ok := target.(*subject); ok && err != nil {
+				s.untestable = err
+			}
+			return err == nil && !isEmpty(reflect.ValueOf(value))
+		},
+	}, true
 }
 
 func isEmpty(value reflect.Value) bool {

@@ -45,7 +45,9 @@ func (e effective) enabled(key string) bool {
 
 // checkTiers compares the limits of tiered storage in one unit, "ms" or "bytes".
 func (e effective) checkTiers(unit string) []error {
-	totalKey, localKey, lagKey := "retention."+unit, "local.retention."+unit, "remote.copy.lag."+unit
+	totalKey := "retention." + unit
+	localKey := "local.retention." + unit
+	lagKey := "remote.copy.lag." + unit
 	total, okTotal := e.number(totalKey)
 	local, okLocal := e.number(localKey)
 	if !okTotal || !okLocal {

@@ -103,7 +103,8 @@ func readGroups(ctx context.Context, from resource.Readers, closed []acl.Entry, 
 	for _, principal := range principalsOf(onReaders) {
 		groups = append(groups, facts.GroupsOf[principal]...)
 	}
-	if groups = ofType(groups, acl.Group); len(groups) > 0 {
+	groups = ofType(groups, acl.Group)
+	if len(groups) > 0 {
 		facts.Groups, facts.GroupsUnknown = from.ACLs.GroupsUnder(ctx, groups)
 	}
 }

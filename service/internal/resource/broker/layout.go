@@ -51,7 +51,8 @@ func brokersOf(facts resource.Facts) []balance.Broker {
 func findBroker(p *resource.Planner, op change.Operation, field string, brokers []balance.Broker, id int32) (balance.Broker, bool) {
 	ids := make([]int32, len(brokers))
 	for i, b := range brokers {
-		if ids[i] = b.ID; b.ID == id {
+		ids[i] = b.ID
+		if b.ID == id {
 			return b, true
 		}
 	}

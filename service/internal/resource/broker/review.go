@@ -110,7 +110,9 @@ func checkKeptReplicas(p *resource.Planner, all []copying) {
 
 // checkRoom budgets each disk for the peak: all that arrives, before anything leaves.
 func checkRoom(p *resource.Planner, all []copying) {
-	incoming, largest, topics := map[int32]cluster.Figure{}, map[int32]int64{}, map[int32][]string{}
+	incoming := map[int32]cluster.Figure{}
+	largest := map[int32]int64{}
+	topics := map[int32][]string{}
 	for _, c := range all {
 		for _, id := range c.Added {
 			if topics[id] == nil {

@@ -87,7 +87,8 @@ func gather(key change.ConnectorRef, source cluster.SourceStanding, topics map[s
 		if name == source.OwnTopic && !source.Exists && !holdsOffsets {
 			continue // what a deleted connector named may since have become anything
 		}
-		if facts.Refusal = whyUnusable(name, read, keys); facts.Refusal != "" {
+		facts.Refusal = whyUnusable(name, read, keys)
+		if facts.Refusal != "" {
 			return facts
 		}
 		// The inventory hears of a connector's own topic only at its next refresh.

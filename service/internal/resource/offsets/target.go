@@ -28,7 +28,8 @@ func Needs(op change.Operation, n *resource.Needs) {
 func Target(p *resource.Planner, op change.Operation, topics []string, committed change.Fields) (change.Fields, bool) {
 	before := len(p.Faults)
 	target := change.Fields{}
-	if checkOnly(p, op, topics); len(p.Faults) > before {
+	checkOnly(p, op, topics)
+	if len(p.Faults) > before {
 		return nil, false
 	}
 	if op.To == change.ToOffsets {
