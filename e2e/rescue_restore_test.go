@@ -58,8 +58,11 @@ func testRestore(t *testing.T, killed bool) {
 	*planned[3].After, _, _ = strings.Cut(*planned[3].After, "; any offsets")
 	apitest.Equal(t, "the history", r.Viewer.History("type=storage.restored")[0].Diff, planned)
 	apitest.Equal(t, "the offsets, to the byte", []configs{lastOffsets(t, kafka, r.offsets), lastOffsets(t, kafka, r.own)}, []configs{want, wantOwn})
+	// A snapshot does not wait long for the workers. Until they have answered, it shows what they said before the restore.
 	for _, topic := range []string{r.config, r.offsets, r.status, r.own} {
-		apitest.Equal(t, "findings on "+topic, r.Viewer.Findings("code=records-gone,policy-loses-data&topic="+topic), nil)
+		testenv.Eventually(t, "no findings on "+topic, func() bool {
+			return len(r.Viewer.Findings("code=records-gone,policy-loses-data&topic="+topic)) == 0
+		})
 	}
 	apitest.Equal(t, "asking again", dryRunOf(r.Service, restoreEtl).State, "unchanged")
 	r.requireStates()
