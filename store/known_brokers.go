@@ -16,6 +16,9 @@ type BrokerMemory struct {
 	Open []change.Finding
 }
 
+// mayBeOnBroker must stay as the index open_findings_on_brokers has it.
+const mayBeOnBroker = `finding::text LIKE '%"type":"broker"%'`
+
 // BrokerMemory reads it. What another name of the same Kafka cluster has seen of a broker fills in for this one's.
 func (q Queries) BrokerMemory(ctx context.Context, c Cluster) (memory BrokerMemory, err error) {
 	scanBroker := func(row pgx.CollectableRow) (b cluster.KnownBroker, err error) {
@@ -34,7 +37,7 @@ func (q Queries) BrokerMemory(ctx context.Context, c Cluster) (memory BrokerMemo
 	memory.Open, err = collect(ctx, q.unconfirmed(), scanFinding, `
 		SELECT code, severity, NULL::json FROM open_findings WHERE cluster = $1 AND topic = ''
 		UNION ALL SELECT finding ->> 'code', finding ->> 'severity', finding -> 'resource' FROM open_resource_findings
-		WHERE cluster = $1 AND finding -> 'resource' ->> 'type' = $2`, c.Name, string(change.BrokerResource))
+		WHERE cluster = $1 AND `+mayBeOnBroker+` AND finding -> 'resource' ->> 'type' = $2`, c.Name, string(change.BrokerResource))
 	return memory, err
 }
 

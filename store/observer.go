@@ -30,16 +30,11 @@ func (tx *Tx) MarkObserved(ctx context.Context, cluster string, at time.Time) er
 
 // OpenFindings lists the findings that the history has opened and not resolved.
 func (q Queries) OpenFindings(ctx context.Context, cluster string) ([]change.Finding, error) {
-	scan := func(row pgx.CollectableRow) (f change.Finding, err error) {
-		err = row.Scan(&f.Topic, &f.Code, &f.Severity, &f.Message, &f.Remedy)
-		return f, err
-	}
-	onTopics, err := collect(ctx, q, scan, `SELECT topic, code, severity, message, remedy FROM open_findings WHERE cluster = $1 ORDER BY topic, code`, cluster)
-	if err != nil {
+	var known ObservedCopy
+	if err := known.Update(ctx, q, cluster); err != nil {
 		return nil, err
 	}
-	onResources, err := q.openResourceFindings(ctx, cluster)
-	return append(onTopics, onResources...), err
+	return known.OpenFindings(), nil
 }
 
 // SaveFindings removes the resolved findings from the open ones, and then adds the opened.

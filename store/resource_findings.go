@@ -5,18 +5,10 @@ import (
 	"crypto/sha256"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/topicgate/topicgate/internal/core/change"
 )
 
 // This file holds the open findings that have a Resource, such as those on connectors.
-
-func (q Queries) openResourceFindings(ctx context.Context, cluster string) ([]change.Finding, error) {
-	findings, err := collect(ctx, q, pgx.RowTo[change.Finding], `SELECT finding FROM open_resource_findings WHERE cluster = $1`, cluster)
-	slices.SortFunc(findings, change.CompareFindings)
-	return findings, err
-}
 
 func (tx *Tx) saveResourceFindings(ctx context.Context, cluster string, opened, resolved []change.Finding) error {
 	if len(resolved) > 0 {

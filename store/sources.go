@@ -45,6 +45,10 @@ func (q Queries) SourcesChanged(ctx context.Context, c Cluster, after int64) ([]
 	return collect(ctx, q, pgx.RowTo[string], `SELECT topic FROM topic_sources WHERE cluster_id = $1 AND version > $2`, c.sourcesKey(), after)
 }
 
+// topicsApplying selects the topics to which a file's change is being applied, on the cluster $1.
+const topicsApplying = `SELECT unnest(topics) FROM changes JOIN change_listings ON change_id = id
+	WHERE state = 'applying' AND coalesce(nullif(cluster_id, ''), cluster) = $1`
+
 // FilesOf reads the files of the topics with these ids. A topic that has none is left out.
 func (q Queries) FilesOf(ctx context.Context, c Cluster, ids []string) (map[string]*cluster.File, error) {
 	byID := map[string]*cluster.File{}
@@ -56,8 +60,7 @@ func (q Queries) FilesOf(ctx context.Context, c Cluster, ids []string) (map[stri
 		return true, err
 	}
 	_, err := collect(ctx, q, scan, `
-		WITH applying AS (SELECT unnest(topics) FROM changes JOIN change_listings ON change_id = id
-			WHERE state = 'applying' AND coalesce(nullif(cluster_id, ''), cluster) = $1)
+		WITH applying AS (`+topicsApplying+`)
 		SELECT topic_id, subject, source, wants, has_left, topic IN (TABLE applying) FROM topic_sources
 		WHERE cluster_id = $1 AND topic_id = ANY($2) AND source <> ''`, c.sourcesKey(), ids)
 	return byID, err

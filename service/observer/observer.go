@@ -35,6 +35,7 @@ type Observer struct {
 	lease     time.Duration
 
 	firstAuditDue time.Time // zero unless this observer has made the first look, and has yet to record its findings
+	known         store.ObservedCopy
 	knownACLs     knownACLs
 }
 
@@ -72,6 +73,7 @@ func (o *Observer) observe(ctx context.Context) error {
 	}
 	if !held {
 		o.firstAuditDue = time.Time{}
+		o.known = store.ObservedCopy{}
 		o.knownACLs = knownACLs{}
 		return nil
 	}
@@ -93,10 +95,10 @@ func (o *Observer) observe(ctx context.Context) error {
 	if observedAt == nil && o.firstAuditDue.IsZero() {
 		o.firstAuditDue = time.Now().Add(firstAuditPatience)
 	}
-	open, err := o.store.OpenFindings(ctx, o.cluster)
-	if err != nil {
+	if err := o.known.Update(ctx, o.store.Queries, o.cluster); err != nil {
 		return err
 	}
+	open := o.known.OpenFindings()
 	opened, resolved, err := o.compareFindings(ctx, snapshot, open)
 	if err != nil {
 		return err
@@ -125,7 +127,7 @@ func (o *Observer) observe(ctx context.Context) error {
 		if now, held, err := tx.Observe(ctx, o.cluster, o.id, o.lease); err != nil || !held || !sameTime(now, observedAt) {
 			return err
 		}
-		settled, err := o.recordTopics(ctx, tx, snapshot.ClusterID, differences)
+		settled, err := o.recordTopics(ctx, tx, snapshot, differences)
 		if err != nil {
 			return err
 		}

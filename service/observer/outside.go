@@ -13,37 +13,33 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
+// baselinesPerStatement bounds the memory that the first sight of a large cluster takes.
+const baselinesPerStatement = 2000
+
 // differences is the topics that are not as the history left them.
 type differences struct {
 	topics     []baseline.Seen
 	unsure     []string // unreadable, or disputed by the brokers
 	position   int64    // of the history, before they were read
-	firstSight bool
-	replaced   bool // the baselines are of another Kafka cluster
+	firstSight bool     // every topic of the snapshot is new, and none is listed here
+	replaced   bool     // the baselines are of another Kafka cluster
 }
 
 // compareTopics finds what differs from the baselines in the snapshot, and confirms it live.
 func (o *Observer) compareTopics(ctx context.Context, snapshot *inventory.Snapshot, sight store.Sight) (d differences, err error) {
 	if sight.ClusterID != snapshot.ClusterID {
-		d = differences{position: snapshot.Position(), firstSight: true, replaced: sight.ClusterID != ""}
-		for _, entry := range snapshot.Topics {
-			d.topics = append(d.topics, baseline.Seen{Name: entry.Name, State: entry.Baseline()})
-		}
-		return d, nil
-	}
-	fingerprints, err := o.store.Fingerprints(ctx, o.cluster)
-	if err != nil {
-		return d, err
+		return differences{position: snapshot.Position(), firstSight: true, replaced: sight.ClusterID != ""}, nil
 	}
 	var suspects []string
 	for _, entry := range snapshot.Topics {
-		if fingerprints[entry.Name] != entry.Baseline().Fingerprint() {
+		if !o.known.HasBaseline(entry.Name, entry.Baseline()) {
 			suspects = append(suspects, entry.Name)
 		}
-		delete(fingerprints, entry.Name)
 	}
-	for name := range fingerprints {
-		suspects = append(suspects, name)
+	for name := range o.known.Topics() {
+		if snapshot.Topic(name) == nil {
+			suspects = append(suspects, name)
+		}
 	}
 	if len(suspects) == 0 {
 		return d, nil
@@ -100,7 +96,7 @@ func mayBeMoving(view cluster.View, name string, listed bool) bool {
 
 // recordTopics postpones the topics that a change has touched since they were read: those differences may be ours.
 // It reports whether every topic that is left for the next look has kept the start of its window.
-func (o *Observer) recordTopics(ctx context.Context, tx *store.Tx, clusterID string, d differences) (settled bool, err error) {
+func (o *Observer) recordTopics(ctx context.Context, tx *store.Tx, snapshot *inventory.Snapshot, d differences) (settled bool, err error) {
 	if len(d.topics)+len(d.unsure) == 0 && !d.firstSight {
 		return true, nil
 	}
@@ -109,7 +105,7 @@ func (o *Observer) recordTopics(ctx context.Context, tx *store.Tx, clusterID str
 		return false, err
 	}
 	if d.firstSight {
-		return true, o.recordFirstSight(ctx, tx, clusterID, d, inFlux)
+		return true, o.recordFirstSight(ctx, tx, snapshot, d, inFlux)
 	}
 	var quiet []baseline.Seen
 	for _, seen := range d.topics {
@@ -123,32 +119,36 @@ func (o *Observer) recordTopics(ctx context.Context, tx *store.Tx, clusterID str
 	if err != nil {
 		return false, err
 	}
-	return len(unnoted) == 0, baseline.Reconcile(ctx, tx, o.cluster, clusterID, quiet)
+	return len(unnoted) == 0, baseline.Reconcile(ctx, tx, o.cluster, snapshot.ClusterID, quiet)
 }
 
 // recordFirstSight gives every topic a baseline, for one without would later count as created outside.
 // What the executor has saved meanwhile is newer than the snapshot, and stays.
-func (o *Observer) recordFirstSight(ctx context.Context, tx *store.Tx, clusterID string, d differences, inFlux map[string]bool) error {
+func (o *Observer) recordFirstSight(ctx context.Context, tx *store.Tx, snapshot *inventory.Snapshot, d differences, inFlux map[string]bool) error {
 	written, err := tx.TopicsChanged(ctx, store.Cluster{Name: o.cluster}, d.position, math.MaxInt64)
 	// Starting on another cluster puts aside all baselines, so that waits for a snapshot with these writes in it.
 	if err != nil || d.replaced && len(written) > 0 {
 		return err
 	}
-	if err := tx.StartBaselines(ctx, o.cluster, clusterID); err != nil {
+	if err := tx.StartBaselines(ctx, o.cluster, snapshot.ClusterID); err != nil {
 		return err
 	}
 	saved, err := tx.Fingerprints(ctx, o.cluster)
 	if err != nil {
 		return err
 	}
-	first := make(map[string]*cluster.Baseline, len(d.topics))
-	for _, seen := range d.topics {
-		if !inFlux[seen.Name] || saved[seen.Name] == "" {
-			first[seen.Name] = seen.State
+	slices.Sort(written)
+	for entries := range slices.Chunk(snapshot.Topics, baselinesPerStatement) {
+		first := make(map[string]*cluster.Baseline, len(entries))
+		for _, entry := range entries {
+			_, wasWritten := slices.BinarySearch(written, entry.Name)
+			if !wasWritten && (!inFlux[entry.Name] || saved[entry.Name] == "") {
+				first[entry.Name] = entry.Baseline()
+			}
+		}
+		if err := tx.SaveBaselines(ctx, o.cluster, first); err != nil {
+			return err
 		}
 	}
-	for _, name := range written {
-		delete(first, name)
-	}
-	return tx.SaveBaselines(ctx, o.cluster, first)
+	return nil
 }
