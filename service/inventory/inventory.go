@@ -80,6 +80,7 @@ type Inventory struct {
 	connectHealth map[string]ConnectHealth // by Connect cluster; guarded by publishing
 	sampler       *sampler
 	storage       storageWatch
+	notes         store.NotesCopy // for the refresh alone; plans read the database
 
 	ends         *movement.Ends
 	commits      *movement.Commits

@@ -86,7 +86,8 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	sizes, logs, fenced := inv.readSurroundings(ctx, view, next)
 	var memory store.BrokerMemory
 	if databaseErr == nil {
-		databaseErr = inv.addNotes(ctx, view)
+		inv.addTeams(view.Topics)
+		databaseErr = inv.notes.Fill(ctx, inv.store.Queries, inv.storeCluster(view.ClusterID), view.Topics)
 	}
 	if databaseErr == nil {
 		memory, databaseErr = inv.store.BrokerMemory(ctx, inv.storeCluster(view.ClusterID))
