@@ -35,22 +35,37 @@ INSERT INTO history (position, at, type, actor, cluster, change_id, topics, payl
 		'change_id', id, 'digest', md5(id), 'break_glass', nullif(rare, false))), md5(id)
 	FROM made, unnest(ARRAY['change.requested', 'change.approved', 'topic.updated', 'change.' || state]) WITH ORDINALITY AS e (type, n);
 INSERT INTO history_terms SELECT 'topic:' || topic, 4 * i + n FROM made, generate_series(1, 4) n UNION ALL SELECT 'field:' || field, 4 * i + 3 FROM made;
+INSERT INTO history_topics SELECT DISTINCT topic FROM made;
 UPDATE history_head SET position = COUNT;
+UPDATE history_topics_head SET position = COUNT;
 ANALYZE`
+
+type scopedViewer struct{ subject, pattern, frequency string }
+
+// suffixViewers have a leading wildcard. The common one sees 500 of the 5,000 topics.
+var suffixViewers = []scopedViewer{{"suffix", "*.orders", "rare"}, {"many", "*7", "common"}}
+
+// scopedViewers returns their part of the config's auth section, with a viewer of a rare prefix.
+func scopedViewers() string {
+	var tokens, grants string
+	for _, viewer := range append([]scopedViewer{{"narrow", "rare.*", "rare"}}, suffixViewers...) {
+		tokens += fmt.Sprintf("\n    - {subject: %s, token: %s}", viewer.subject, apitest.Token(viewer.subject))
+		grants += fmt.Sprintf("\n    - {to: [%s], role: viewer, topics: [%q]}", viewer.subject, viewer.pattern)
+	}
+	return "\n  tokens:" + tokens + "\n  grants:" + grants
+}
 
 func history(t *testing.T, rows *benchtable.Table) {
 	var services []*apitest.Service
 	for _, events := range []int{1_000_000, 10_000} {
 		o := apitest.Options{Brokers: apitest.Simulated(t).Brokers, Binary: true, Scope: scope, Config: `
 rate_limit: 0
-auth:
-  tokens: [{subject: narrow, token: ` + apitest.Token("narrow") + `}, {subject: suffix, token: ` + apitest.Token("suffix") + `}]
-  grants: [{to: [narrow], role: viewer, topics: ["rare.*"]}, {to: [suffix], role: viewer, topics: ["*.orders"]}]`}
+auth:` + scopedViewers()}
 		empty := apitest.Start(t, o)
 		empty.Stop()
 		db, err := pgx.Connect(t.Context(), empty.Options.Database)
 		must(t, err)
-		_, err = db.Exec(t.Context(), "TRUNCATE history, history_terms;"+strings.ReplaceAll(fillHistory, "COUNT", fmt.Sprint(events)))
+		_, err = db.Exec(t.Context(), "TRUNCATE history, history_terms, history_topics;"+strings.ReplaceAll(fillHistory, "COUNT", fmt.Sprint(events)))
 		must(t, err)
 		_, err = db.Exec(t.Context(), "VACUUM")
 		must(t, err)
@@ -61,8 +76,11 @@ auth:
 	page := func(service int, subject, path string) func() {
 		return func() { call(t, services[service], subject, http.MethodGet, path, "", `"next_cursor":"`) }
 	}
-	scan := medians(3, page(0, "suffix", "/history"), page(1, "suffix", "/history"))
-	rows.Compare("A page of history at 1,000,000 events, for the rare scope *.orders", scan[0], "at 10,000", scan[1], benchtable.Within(2), "")
+	for _, viewer := range suffixViewers {
+		times := medians(31, page(0, viewer.subject, "/history"), page(1, viewer.subject, "/history"))
+		work := fmt.Sprintf("A page of history at 1,000,000 events, for the %s scope %s", viewer.frequency, viewer.pattern)
+		rows.Compare(work, times[0], "at 10,000", times[1], benchtable.Within(3), "")
+	}
 	for list, queries := range map[string][]string{
 		"history": {"topic=rare.orders", "actor=rare", "type=change.failed", "type=change.failed,change.stale", "field=cleanup.policy",
 			"cluster=main&until=2020-01-02", "after=0&actor=rare", "origin=outside", "break_glass", "origin=outside&break_glass&cluster=main", "a common scope", "a rare scope"},

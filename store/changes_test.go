@@ -12,8 +12,9 @@ import (
 )
 
 func TestScopeInSQLEqualsScopeInGo(t *testing.T) {
-	t.Run("few rows", func(t *testing.T) { testScopes(t, 0) })
-	t.Run("behind too many to test each", func(t *testing.T) { testScopes(t, 6000) })
+	t.Run("few rows", func(t *testing.T) { testScopes(t, 0, 0) })
+	t.Run("few rows of too many topics to look up", func(t *testing.T) { testScopes(t, 0, 600) })
+	t.Run("behind too many to test each", func(t *testing.T) { testScopes(t, 6000, 600) })
 }
 
 // bury adds newer changes and events, on a cluster that nobody may see.
@@ -27,7 +28,7 @@ func (db database) bury(rows int) {
 	must(db.t, err)
 }
 
-func testScopes(t *testing.T, newer int) {
+func testScopes(t *testing.T, newer, otherTopics int) {
 	db := migrated(t)
 	var all []change.Change
 	for i, topics := range [][]string{
@@ -35,7 +36,16 @@ func testScopes(t *testing.T, newer int) {
 		{"orders"}, {"orders2"}, {"a"}, {"B"}, {"-"}, {"_"}, {"7"}, {access.WholeCluster},
 	} {
 		all = append(all, db.file(newChange(fmt.Sprintf("chg_%02d", i), change.Pending, topics...), time.Hour))
+		if i == 6 { // the later topics are known only from their events
+			must(t, db.ListHistoryTopics(t.Context()))
+		}
 	}
+	db.transact(func(tx *store.Tx) error {
+		for i := range otherTopics {
+			tx.Record(change.Event{Type: change.TopicUpdated, Cluster: "staging", Topics: []string{fmt.Sprint("other", i, ".a")}})
+		}
+		return nil
+	})
 	elsewhere := newChange("chg_99", change.Pending, "orders")
 	elsewhere.Cluster = "staging"
 	all = append(all, db.file(elsewhere, time.Hour))
@@ -45,6 +55,7 @@ func testScopes(t *testing.T, newer int) {
 	for _, globs := range [][]string{
 		{"*"}, {"payments.*"}, {"payments.*", "orders"}, {"orders", "*"}, {"*.a"}, {"*ment*", "orders"}, {"*nothing"}, {"payments?a"}, {"?"}, {"?*"}, {"nothing"},
 		{"[a-z]"}, {"[!a-z]*"}, {"[^-a]"}, {"[.a.]"}, {"[a-z_-]"}, {"[--9]"}, {"[a-z-_]"}, {"[0-9-a-c]"},
+		{"*s"}, {"*.a", "ord*"}, {"*_a", "*2"}, {"?ayments.a"}, {"[pP]ayments.a"}, {"*[._]a"}, {"*s.?"}, {"*.", "*-", "*B"}, {"*.a", "p*nts_a"}, {"*pay*.a"},
 	} {
 		t.Run(fmt.Sprint(globs), func(t *testing.T) {
 			scopes := scopeOf(t, globs...)

@@ -24,14 +24,18 @@ func (q Queries) VerifyHistory(ctx context.Context, earlier change.Link) (change
 	if err != nil {
 		return change.Verification{}, err
 	}
+	unlisted, err := q.unlistedTopicsCheck(ctx)
+	if err != nil {
+		return change.Verification{}, err
+	}
 	w := walk{earlier: earlier}
 	for from := int64(math.MinInt64); w.Fault == nil; from = w.Position + 1 {
 		// A subquery for each row's terms looks so dear without statistics, as after a restore, that Postgres compiles it for every read.
 		read, err := collect(ctx, q, w.step, `
 			WITH batch AS (SELECT * FROM history WHERE position BETWEEN $1 AND $2 ORDER BY position LIMIT $3),
-			found AS MATERIALIZED (SELECT position, array_agg(term ORDER BY term) AS terms FROM history_terms
+			found AS MATERIALIZED (SELECT position, array_agg(term ORDER BY term) AS terms, `+unlisted+` AS unlisted FROM history_terms
 				WHERE position BETWEEN $1 AND (SELECT max(position) FROM batch) GROUP BY position)
-			SELECT position, at, type, actor, cluster, change_id, to_json(topics)::text, to_json(resources)::text, payload, hash, terms
+			SELECT position, at, type, actor, cluster, change_id, to_json(topics)::text, to_json(resources)::text, payload, hash, terms, unlisted
 			FROM batch LEFT JOIN found USING (position) ORDER BY position`, from, end.LastRow, eventsPerRead)
 		if err != nil {
 			return change.Verification{}, err
@@ -44,6 +48,18 @@ func (q Queries) VerifyHistory(ctx context.Context, earlier change.Link) (change
 		w.Fault = w.endFault(end)
 	}
 	return w.Verification, nil
+}
+
+// unlistedTopicsCheck returns an aggregate over one event's terms, which is true if history_topics lacks a topic that it
+// should have. Where the schema is older than that table, or the user may not read it, the aggregate is always false.
+func (q Queries) unlistedTopicsCheck(ctx context.Context) (string, error) {
+	readable, _, err := first(ctx, q, pgx.RowTo[bool], `SELECT coalesce(has_table_privilege(to_regclass('history_topics'), 'SELECT')
+		AND has_table_privilege(to_regclass('history_topics_head'), 'SELECT'), false)`)
+	if err != nil || !readable {
+		return "false", err
+	}
+	return `bool_or(` + isTopicTerm + ` AND position <= (SELECT position FROM history_topics_head)
+		AND (SELECT true FROM history_topics WHERE name = ` + topicOfTerm + `) IS NULL)`, nil
 }
 
 type chainEnd struct {
@@ -63,6 +79,7 @@ type storedEvent struct {
 	at                                                               pgtype.Timestamptz
 	kind, actor, cluster, changeID, topics, resources, payload, hash pgtype.Text
 	terms                                                            []string
+	unlisted                                                         pgtype.Bool // one of its topics is missing from history_topics
 }
 
 func (w *walk) step(row pgx.CollectableRow) (none struct{}, err error) {
@@ -70,7 +87,7 @@ func (w *walk) step(row pgx.CollectableRow) (none struct{}, err error) {
 		return none, nil
 	}
 	var s storedEvent
-	if err := row.Scan(&s.position, &s.at, &s.kind, &s.actor, &s.cluster, &s.changeID, &s.topics, &s.resources, &s.payload, &s.hash, &s.terms); err != nil {
+	if err := row.Scan(&s.position, &s.at, &s.kind, &s.actor, &s.cluster, &s.changeID, &s.topics, &s.resources, &s.payload, &s.hash, &s.terms, &s.unlisted); err != nil {
 		return none, err
 	}
 	if w.Fault = w.faultIn(s); w.Fault == nil {
@@ -124,6 +141,8 @@ func (s storedEvent) differsFrom(e change.Event) string {
 		return "history.resources"
 	case !slices.Equal(s.terms, terms(e)):
 		return "history_terms"
+	case s.unlisted.Bool:
+		return "history_topics"
 	}
 	return ""
 }

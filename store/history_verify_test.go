@@ -34,6 +34,7 @@ func (db database) verify(earlier change.Link) change.Verification {
 func TestEveryEditOfTheHistoryIsFound(t *testing.T) {
 	db := migrated(t)
 	must(t, db.appendEvents(3))
+	must(t, db.ListHistoryTopics(t.Context()))
 	head := db.verify(change.Link{})
 	if head.Fault != nil || head.Position != 6 || db.verify(head.Link) != head {
 		t.Fatalf("an untouched history: %+v, %+v", head, head.Fault)
@@ -46,7 +47,7 @@ func TestEveryEditOfTheHistoryIsFound(t *testing.T) {
 		_, err := conn.Exec(t.Context(), sql)
 		must(t, err)
 	}
-	run(`CREATE TABLE a AS TABLE history; CREATE TABLE b AS TABLE history_terms; CREATE TABLE c AS TABLE history_head`)
+	run(`CREATE TABLE a AS TABLE history; CREATE TABLE b AS TABLE history_terms; CREATE TABLE c AS TABLE history_head; CREATE TABLE d AS TABLE history_topics`)
 
 	const (
 		forge   = `UPDATE history SET payload = replace(payload, 'alice', 'bob'), actor = replace(actor, 'alice', 'bob') WHERE position = %d;`
@@ -78,6 +79,7 @@ func TestEveryEditOfTheHistoryIsFound(t *testing.T) {
 		{third("resources = '{}'"), 3, "history.resources", false},
 		{"DELETE FROM history_terms WHERE position = 3 AND term = 'topic:A'", 3, "history_terms", false},
 		{"INSERT INTO history_terms VALUES ('field:owner', 4)", 4, "history_terms", false},
+		{"DELETE FROM history_topics WHERE name = 'b1'", 3, "history_topics", false},
 		{"DELETE FROM history WHERE position = 1", 1, "is missing", false},
 		{"DELETE FROM history WHERE position = 3", 3, "is missing", false},
 		{"DELETE FROM history WHERE position = 6", 6, "cut off", false},
@@ -97,8 +99,8 @@ func TestEveryEditOfTheHistoryIsFound(t *testing.T) {
 		if fault := db.verify(change.Link{}).Fault; (fault == nil) != c.needsHead {
 			t.Errorf("%s, without an earlier head: got %+v", c.edit, fault)
 		}
-		run(`DELETE FROM history; DELETE FROM history_terms; DELETE FROM history_head;
-			INSERT INTO history TABLE a; INSERT INTO history_terms TABLE b; INSERT INTO history_head TABLE c`)
+		run(`DELETE FROM history; DELETE FROM history_terms; DELETE FROM history_head; DELETE FROM history_topics;
+			INSERT INTO history TABLE a; INSERT INTO history_terms TABLE b; INSERT INTO history_head TABLE c; INSERT INTO history_topics TABLE d`)
 	}
 
 	run(`INSERT INTO topicgate_migrations (version_id, is_applied) VALUES (9999, true)`)

@@ -3,17 +3,19 @@ package store
 import (
 	"context"
 	"fmt"
-	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/topicgate/topicgate/internal/core/access"
 )
 
-// nearRows is how many rows are tested against a pattern like *.orders before its topics are looked up instead.
-const nearRows = 5000
+// A pattern like *.orders has no range in the index of topics, so its topics are looked up by name. One that may have
+// more than fewTopics is likely to fill its page from the first rows, so nearRows of those are tested first.
+const (
+	fewTopics = 500
+	nearRows  = 5000
+)
 
 // topicIndex is a table that pairs each row's key with its topics.
 type topicIndex struct{ table, key, column, prefix string }
@@ -35,12 +37,19 @@ func readPage[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], filt
 	whole, prefixed, floating := splitScopes(p.visible)
 	var names []string
 	if len(floating) > 0 {
-		near, final, err := readNear(ctx, q, scan, filter, p)
-		if err != nil || final {
-			return near, err
-		}
-		if names, err = p.index.matching(ctx, q, floating); err != nil {
+		var few bool
+		var err error
+		if names, few, err = q.topicsIn(ctx, floating, fewTopics); err != nil {
 			return nil, err
+		}
+		if !few {
+			near, final, err := readNear(ctx, q, scan, filter, p)
+			if err != nil || final {
+				return near, err
+			}
+			if names, _, err = q.topicsIn(ctx, floating, math.MaxInt32); err != nil {
+				return nil, err
+			}
 		}
 	}
 	c := filter.clone()
@@ -49,7 +58,7 @@ func readPage[T any](ctx context.Context, q Queries, scan pgx.RowToFunc[T], filt
 		ways = append(ways, p.through(c.inScope(prefixed), p.index.ranges(c, prefixed)))
 	}
 	if len(names) > 0 {
-		ways = append(ways, p.through(c.inScope(floating), p.index.column+" = ANY("+c.param(names)+"::text[])"))
+		ways = append(ways, p.through(c.inScope(floating), p.index.column+" = ANY("+c.param(p.index.entries(names))+"::text[])"))
 	}
 	ways = append(ways, p.teamsWays(c)...)
 	if len(whole) > 0 || len(ways) == 0 {
@@ -129,16 +138,10 @@ func (index topicIndex) ranges(c *conditions, scopes Scopes) string {
 	return strings.Join(ranges, " OR ")
 }
 
-// matching returns the index's entries for the topics in any of the scopes. It skips from one topic to the next,
-// so its cost follows the topics that there have been, and not the rows.
-func (index topicIndex) matching(ctx context.Context, q Queries, scopes Scopes) ([]string, error) {
-	all, err := collect(ctx, q, pgx.RowTo[string], fmt.Sprintf(`
-		WITH RECURSIVE walk (entry) AS (
-			SELECT $1::text COLLATE "C"
-			UNION ALL SELECT (SELECT min(%[1]s) FROM %[2]s WHERE %[1]s > entry) FROM walk WHERE entry < $2)
-		SELECT entry FROM walk WHERE entry > $1 AND entry < $2`, index.column, index.table), index.prefix, index.prefix+afterNames)
-	each := slices.Collect(maps.Values(scopes))
-	return slices.DeleteFunc(all, func(entry string) bool {
-		return !slices.ContainsFunc(each, func(scope access.Scope) bool { return scope.Has(entry[len(index.prefix):]) })
-	}), err
+func (index topicIndex) entries(topics []string) []string {
+	entries := make([]string, len(topics))
+	for i, topic := range topics {
+		entries[i] = index.prefix + topic
+	}
+	return entries
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,8 +15,11 @@ import (
 	"github.com/topicgate/topicgate/store"
 )
 
-// A database that starts beside the service gets this long to come up.
-const databasePatience = 10 * time.Second
+const (
+	// A database that starts beside the service gets this long to come up.
+	databasePatience = 10 * time.Second
+	listingInterval  = 10 * time.Second
+)
 
 // openDatabase connects to the configured database, or starts the embedded one, and migrates it.
 func (a *App) openDatabase(ctx context.Context, o *Options) (*store.Store, error) {
@@ -55,7 +59,22 @@ func (a *App) openDatabase(ctx context.Context, o *Options) (*store.Store, error
 	if err != nil {
 		return nil, err
 	}
+	a.background(func(ctx context.Context) { listHistoryTopics(ctx, db, o.Log) })
 	return db, registerClusters(ctx, db, o)
+}
+
+// listHistoryTopics keeps the list of the history's topics up to date. While it lags, a search only takes longer.
+func listHistoryTopics(ctx context.Context, db *store.Store, log *slog.Logger) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(listingInterval):
+		}
+		if err := db.ListHistoryTopics(ctx); err != nil && ctx.Err() == nil {
+			log.Debug("cannot list the history's topics; trying again", "error", err)
+		}
+	}
 }
 
 func (o *Options) settleDataDir() (err error) {

@@ -158,6 +158,26 @@ func (s Scope) Prefixes() []string {
 	return prefixes
 }
 
+// Anchor is the text with which a name begins, and that with which it ends. Either may be empty.
+type Anchor struct{ Prefix, Suffix string }
+
+// Anchors returns anchors, one of which every topic in the scope has. One is empty if a pattern has wildcards at both ends.
+func (s Scope) Anchors() []Anchor {
+	var anchors []Anchor
+	for _, l := range s.all {
+		anchors = nil
+		for _, p := range l.topics {
+			for _, glob := range p.Globs() {
+				anchors = append(anchors, Anchor{prefixOf(glob), glob[strings.LastIndexAny(glob, "*?]")+1:]})
+			}
+		}
+		if !slices.Contains(anchors, Anchor{}) {
+			break
+		}
+	}
+	return anchors
+}
+
 // Regexp matches what Has does, in PostgreSQL. It is meant for a scope that is not empty.
 func (s Scope) Regexp() string {
 	var required []string
