@@ -25,8 +25,9 @@ func (r *round) wait(ctx context.Context) error {
 
 // rounds repeats a read, one at a time, at intervals and on request.
 type rounds struct {
-	first  *round
-	wanted chan struct{}
+	first   *round
+	wanted  chan struct{}
+	stagger stagger
 
 	mu   sync.Mutex
 	next *round
@@ -59,17 +60,25 @@ func (r *rounds) begin() *round {
 
 // run reads until the context ends. Each read says how long to pause after it.
 func (r *rounds) run(ctx context.Context, read func(context.Context) (time.Duration, error)) {
+	r.rest(ctx, r.stagger.start)
 	for {
 		current := r.begin()
 		pause, err := read(ctx)
 		current.err = err
 		close(current.done)
-		select {
-		case <-ctx.Done():
+		r.rest(ctx, r.stagger.shorten(pause, err))
+		if ctx.Err() != nil {
 			return
-		case <-r.wanted:
-		case <-time.After(pause):
 		}
+	}
+}
+
+// rest waits out the pause, unless a read is requested or the context ends.
+func (r *rounds) rest(ctx context.Context, pause time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-r.wanted:
+	case <-time.After(pause):
 	}
 }
 
