@@ -133,7 +133,8 @@ func (a *App) background(loops ...func(context.Context)) {
 func (a *App) startLoops(o Options, db *store.Store, figures *metrics.Metrics) (*service.Service, error) {
 	var inventories []*inventory.Inventory
 	writable := map[string]executor.Cluster{}
-	for _, settings := range o.Config.Clusters {
+	var loops []func(context.Context)
+	for place, settings := range o.Config.Clusters {
 		options, err := KafkaOptions(settings)
 		if err != nil {
 			return nil, err
@@ -146,11 +147,13 @@ func (a *App) startLoops(o Options, db *store.Store, figures *metrics.Metrics) (
 			return nil, err
 		}
 		inv := inventory.New(settings, client, connect, db, o.Log)
-		a.background(inv.Run, inv.RunActivity, connect.Run, observer.New(inv, db, o.Log).Run)
-		a.background(observer.NewPending(inv, db, o.Config.Timing.Poll, o.Log).Run)
+		inv.Stagger(place, len(o.Config.Clusters))
+		loops = append(loops, inv.Run, inv.RunActivity, connect.Run)
+		loops = append(loops, observer.New(inv, db, o.Log).Run, observer.NewPending(inv, db, o.Config.Timing.Poll, o.Log).Run)
 		inventories = append(inventories, inv)
 		writable[settings.Name] = executor.Cluster{Inventory: inv, Writer: client.Writer(), Connect: connect.Controller()}
 	}
+	a.background(loops...) // as one group, so that Stop waits for the slowest cluster and not for each in turn
 	a.background(executor.New(db, writable, o.Config.Timing, o.Log).Run)
 	return service.New(db, inventories, o.Config.Webhooks, o.Config.Timing.Poll), nil
 }
