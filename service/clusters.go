@@ -5,16 +5,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/access"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/service/inventory"
 )
-
-// A cluster that is down must not hold up the list of clusters.
-const clusterListPatience = 2 * time.Second
 
 // ClusterState is a cluster as one caller may see it.
 type ClusterState struct {
@@ -33,15 +29,12 @@ func (s *Service) Clusters(ctx context.Context, caller access.Caller, fresh bool
 	visible = slices.DeleteFunc(visible, func(inv *inventory.Inventory) bool { return inv.Config.Name <= after })
 	slices.SortFunc(visible, func(a, b *inventory.Inventory) int { return strings.Compare(a.Config.Name, b.Config.Name) })
 
-	if !fresh {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, clusterListPatience)
-		defer cancel()
-	}
 	states := make([]ClusterState, min(len(visible), limit+1))
 	var reads sync.WaitGroup
 	for i := range states {
 		reads.Go(func() {
+			ctx, done := s.patience.limit(ctx, visible[i], fresh)
+			defer done()
 			states[i] = stateOf(ctx, visible[i], caller.Scope(access.Viewer, visible[i].Config.Name), fresh)
 		})
 	}

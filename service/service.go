@@ -24,6 +24,7 @@ type Service struct {
 	watcher  *watch.Watcher
 
 	drain    sync.Once
+	patience patience
 	draining chan struct{}
 }
 

@@ -57,7 +57,7 @@ func (s *Service) teamViews(ctx context.Context, caller access.Caller, q TeamQue
 		view := &teamView{name: inv.Config.Name, idle: q.Idle}
 		views = append(views, view)
 		reads.Go(func() {
-			view.readSnapshot(ctx, inv, q.Fresh)
+			view.readSnapshot(ctx, inv, &s.patience, q.Fresh)
 			if q.Fresh && view.outage == "" && seesConnect(scope) {
 				view.readConnectors(ctx, inv)
 			}
@@ -85,9 +85,9 @@ func patiently(ctx context.Context, fresh bool) (context.Context, context.Cancel
 	return context.WithTimeout(ctx, clusterListPatience)
 }
 
-func (v *teamView) readSnapshot(ctx context.Context, inv *inventory.Inventory, fresh bool) {
-	ctx, cancel := patiently(ctx, fresh)
-	defer cancel()
+func (v *teamView) readSnapshot(ctx context.Context, inv *inventory.Inventory, patience *patience, fresh bool) {
+	ctx, done := patience.limit(ctx, inv, fresh)
+	defer done()
 	snapshot, err := snapshotOf(ctx, inv, fresh)
 	if err != nil {
 		snapshot = inv.Latest()
