@@ -38,6 +38,7 @@ func TestBench(t *testing.T) {
 	t.Run("teams", func(t *testing.T) { teams(t, &rows) })
 	t.Run("acls", func(t *testing.T) { acls(t, &rows) })
 	t.Run("console", func(t *testing.T) { console(t, &rows) })
+	t.Run("fleet", func(t *testing.T) { fleet(t, &rows) })
 	rows.Print()
 }
 
