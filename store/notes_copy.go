@@ -14,19 +14,14 @@ const topicsPerRead = 5000
 type NotesCopy struct {
 	cluster  Cluster
 	bookmark bookmark
-	byID     map[string]*topicNotes // nil for a topic that is known to have none
-}
-
-type topicNotes struct {
-	Notes
-	file *cluster.File // its Applying may be out of date, since that changes with no write to its row
+	byID     map[string]*Notes // nil for a topic that is known to have none
 }
 
 // Fill gives all of a cluster's topics their metadata, their files and any class that is remembered. It reads only those
 // of topics that are new, or have been written since the last call. The topics share maps with the copy, and must not edit them.
 func (c *NotesCopy) Fill(ctx context.Context, q Queries, of Cluster, topics []cluster.Topic) error {
 	if c.byID == nil || c.cluster != of {
-		*c = NotesCopy{cluster: of, byID: map[string]*topicNotes{}}
+		*c = NotesCopy{cluster: of, byID: map[string]*Notes{}}
 	}
 	c.follow(topics)
 	// Asked first: a change that ends between the two reads then shows as applying, and not as a file that its topic differs from.
@@ -57,7 +52,7 @@ func (c *NotesCopy) follow(topics []cluster.Topic) {
 	if known == len(c.byID) {
 		return
 	}
-	kept := make(map[string]*topicNotes, known)
+	kept := make(map[string]*Notes, known)
 	for i := range topics {
 		if notes, isKnown := c.byID[topics[i].ID]; isKnown {
 			kept[topics[i].ID] = notes
@@ -69,31 +64,28 @@ func (c *NotesCopy) follow(topics []cluster.Topic) {
 // read replaces the notes with these ids; with nil, those of all the topics.
 func (c *NotesCopy) read(ctx context.Context, q Queries, ids []string, topics []cluster.Topic) error {
 	if ids == nil {
-		c.byID = make(map[string]*topicNotes, len(topics))
+		c.byID = make(map[string]*Notes, len(topics))
 		for i := range topics {
 			ids = append(ids, topics[i].ID)
 		}
 	}
 	for some := range slices.Chunk(ids, topicsPerRead) {
-		files, err := q.FilesOf(ctx, c.cluster, some)
-		if err != nil {
-			return err
-		}
 		notes, err := q.NotesOn(ctx, c.cluster, some)
 		if err != nil {
 			return err
 		}
 		for _, id := range some {
 			c.byID[id] = nil
-			if found, noted := notes[id]; noted || files[id] != nil {
-				c.byID[id] = &topicNotes{Notes: found, file: files[id]}
+			if found, noted := notes[id]; noted {
+				c.byID[id] = &found
 			}
 		}
 	}
 	return nil
 }
 
-func (n *topicNotes) addTo(topic *cluster.Topic, applying bool) {
+// addTo is told whether the file is being applied, because that changes with no write to its row.
+func (n *Notes) addTo(topic *cluster.Topic, applying bool) {
 	if n == nil {
 		return
 	}
@@ -101,9 +93,9 @@ func (n *topicNotes) addTo(topic *cluster.Topic, applying bool) {
 	if n.Class != nil {
 		topic.Class = *n.Class
 	}
-	topic.File = n.file
-	if n.file != nil && n.file.Applying != applying {
-		file := *n.file
+	topic.File = n.File
+	if n.File != nil && n.File.Applying != applying {
+		file := *n.File
 		file.Applying = applying
 		topic.File = &file
 	}
