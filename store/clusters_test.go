@@ -17,19 +17,23 @@ import (
 
 // atSchema11 returns a database as the release that went by names left it.
 func atSchema11(t *testing.T) database {
+	db := atSchema(t, 11)
+	// The Kafka cluster K1 was named "first", and then "prod". Before that, "prod" stood for K0.
+	db.run(`INSERT INTO clusters (name, baseline_of, observed_at) VALUES ('first', 'K1', '2020-01-01'), ('prod', 'K1', '2021-01-01'), ('staging', 'K2', '2021-01-01');
+		INSERT INTO topic_baselines VALUES ('first', 'a', '', '{"id": "A"}'), ('prod', 'a', '', '{"id": "A"}'), ('staging', 'a', '', '{"id": "A"}')`)
+	return db
+}
+
+func atSchema(t *testing.T, version int64) database {
 	url := testenv.Database(t)
 	conn, err := sql.Open("pgx", url)
 	must(t, err)
 	defer conn.Close()
 	provider, err := goose.NewProvider(goose.DialectPostgres, conn, migrations.FS, goose.WithTableName("topicgate_migrations"))
 	must(t, err)
-	_, err = provider.UpTo(t.Context(), 11)
+	_, err = provider.UpTo(t.Context(), version)
 	must(t, err)
-	db := open(t, url)
-	// The Kafka cluster K1 was named "first", and then "prod". Before that, "prod" stood for K0.
-	db.run(`INSERT INTO clusters (name, baseline_of, observed_at) VALUES ('first', 'K1', '2020-01-01'), ('prod', 'K1', '2021-01-01'), ('staging', 'K2', '2021-01-01');
-		INSERT INTO topic_baselines VALUES ('first', 'a', '', '{"id": "A"}'), ('prod', 'a', '', '{"id": "A"}'), ('staging', 'a', '', '{"id": "A"}')`)
-	return db
+	return open(t, url)
 }
 
 // fileAsSchema11 stores a change in the columns that the release of that schema wrote.

@@ -31,7 +31,7 @@ func TestReplicasListEveryTopicOfALongHistory(t *testing.T) {
 
 func TestTheUpgradeListsTheTopicsOfEarlierEvents(t *testing.T) {
 	t.Parallel()
-	db := atSchema11(t)
+	db := atSchema(t, 21)
 	db.run(`INSERT INTO history_terms VALUES ('field:owner', 1), ('topic:', 1), ('topic:a', 1), ('topic:a', 2), ('topic:~b', 2), ('zone:c', 2);
 		UPDATE history_head SET position = 2`)
 	must(t, db.Migrate(t.Context()))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -233,4 +234,23 @@ func TestAWriteThatCommitsLateIsFollowedAndHoldsUpNoOther(t *testing.T) {
 	var listed int
 	must(t, c.db.connect().QueryRow(t.Context(), `SELECT count(*) FROM recent_writes WHERE subject = 'notes:K1'`).Scan(&listed))
 	requireEqual(t, "writes listed", listed, 64)
+}
+
+func TestTheUpgradeDoesNotDeadlockWithAnOlderReplica(t *testing.T) {
+	t.Parallel()
+	db := atSchema(t, 21)
+	older, err := db.connect().Begin(t.Context())
+	must(t, err)
+	_, err = older.Exec(t.Context(), `DELETE FROM open_findings`) // the last table that the upgrade locks
+	must(t, err)
+	upgraded := make(chan error, 1)
+	go func() { upgraded <- db.Migrate(t.Context()) }()
+	testenv.Eventually(t, "the upgrade to wait", func() (waits bool) {
+		must(t, older.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid)))`).Scan(&waits))
+		return waits
+	})
+	_, err = older.Exec(t.Context(), `DELETE FROM topic_baselines`) // and the first
+	must(t, err)
+	must(t, older.Commit(t.Context()))
+	must(t, <-upgraded)
 }
