@@ -42,7 +42,8 @@ func (f *fleetRig) measureStart() {
 	f.rows.Add(fmt.Sprintf("%d clusters of 2,000 topics: from an empty database until both replicas list them all", f.size),
 		seconds(listed), "", "", "no warning", warnings == 0,
 		fmt.Sprintf("ready after %s, all audits recorded after %s; %d warnings", seconds(answering), seconds(time.Since(began)), warnings))
-	f.t.Logf("peak memory after the start: %d MiB and %d MiB", f.replicas[0].Program.PeakMemory(), f.replicas[1].Program.PeakMemory())
+	f.t.Logf("the start took %.1f seconds of processor time, and %d and %d MiB at the peak",
+		f.samples("process_cpu_seconds_total"), f.replicas[0].Program.PeakMemory(), f.replicas[1].Program.PeakMemory())
 }
 
 // measureRest watches two rounds of refreshes, with no request but the scrapes.
@@ -88,8 +89,9 @@ func (f *fleetRig) measureLists() {
 }
 
 // measureBesideSlowClusters times work on a healthy cluster while callers keep reading and changing the slow ones.
-// Calm and slow spells take turns, so that both meet the same noise.
+// There is a calm spell before the slow ones and one after, so that both kinds meet the same noise.
 func (f *fleetRig) measureBesideSlowClusters() {
+	const callerPace = 5 * time.Second
 	var retention atomic.Int64
 	retention.Store(1e9)
 	longerRetention := func() string { return fmt.Sprintf(`{"configs": {"retention.ms": %d}}`, retention.Add(1)) }
@@ -113,11 +115,11 @@ func (f *fleetRig) measureBesideSlowClusters() {
 			}
 		}
 	}
-	spell(calm)
-	f.slow.Store(true)
 	stop := inBackground(f.t, 3*len(f.slowNames), func(ctx context.Context, i int) {
 		url := f.replicas[i%2].URL + apitest.Prefix + "/clusters/" + f.slowNames[i/3]
-		for ctx.Err() == nil {
+		// The callers keep their pace, so that the calm spells have the same work and lack only the delay.
+		time.Sleep(callerPace / time.Duration(3*len(f.slowNames)) * time.Duration(i))
+		for pace := time.Tick(callerPace); ctx.Err() == nil; <-pace {
 			switch i % 3 {
 			case 0:
 				getAndDiscard(ctx, url+topic, apitest.Token(apitest.Admin))
@@ -128,10 +130,12 @@ func (f *fleetRig) measureBesideSlowClusters() {
 			}
 		}
 	})
+	defer stop()
+	spell(calm)
+	f.slow.Store(true)
 	for range 3 { // long enough for the slow clusters' changes to be planned, claimed and applied
 		spell(beside)
 	}
-	stop()
 	f.slow.Store(false)
 	spell(calm)
 	for i, work := range works {
