@@ -32,11 +32,14 @@ func filesOf(byID map[string]*cluster.File, c Cluster, ids []string) query {
 		return err
 	}
 	return eachRow(visit, `
-		WITH applying AS (SELECT unnest(topics) FROM changes JOIN change_listings ON change_id = id
-			WHERE state = 'applying' AND coalesce(nullif(cluster_id, ''), cluster) = $1)
+		WITH applying AS (`+topicsApplying+`)
 		SELECT topic_id, subject, source, wants, has_left, topic IN (TABLE applying) FROM topic_sources
 		WHERE cluster_id = $1 AND topic_id = ANY($2) AND source <> ''`, c.sourcesKey(), ids)
 }
+
+// topicsApplying selects the topics to which a file's change is being applied, on the cluster $1.
+const topicsApplying = `SELECT unnest(topics) FROM changes JOIN change_listings ON change_id = id
+	WHERE state = 'applying' AND coalesce(nullif(cluster_id, ''), cluster) = $1`
 
 // FilesOf reads the files of the topics with these ids. A topic that has none is left out.
 func (q Queries) FilesOf(ctx context.Context, c Cluster, ids []string) (map[string]*cluster.File, error) {

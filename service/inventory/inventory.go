@@ -82,6 +82,7 @@ type Inventory struct {
 	sampler       *sampler
 	storage       storageWatch
 	groupLists    fresh.Reads[[]cluster.Group]
+	notes         store.NotesCopy // for the refresh alone; plans read the database
 
 	ends         *movement.Ends
 	commits      *movement.Commits
