@@ -8,8 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kmsg"
-
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
@@ -44,7 +42,7 @@ func entriesOf(count int) (entries []acl.Entry) {
 }
 
 // withEntries starts a real broker with the authorizer, and the service before it.
-func withEntries(t *testing.T, rows *benchtable.Table, count int) (*rig, *apitest.Kafka) {
+func withEntries(t *testing.T, rows *benchtable.Table, count int) *rig {
 	broker := testenv.StartAuthorizing(t, nil)
 	kafka := apitest.Witness(t, broker.Brokers)
 	r := &rig{t: t, rows: rows, brokers: broker.Brokers, bare: newBare(t, broker.Brokers)}
@@ -63,13 +61,13 @@ func withEntries(t *testing.T, rows *benchtable.Table, count int) (*rig, *apites
 		Config:  "rate_limit: 0",
 	})
 	r.get(apitest.Admin, apitest.Main+"/acls?fresh&limit=1", fmt.Sprintf(`"total":%d,`, count))()
-	return r, kafka
+	return r
 }
 
 // acls measures a broker with 50,000 entries against one with 500, and against the bare request for them all.
 func acls(t *testing.T, rows *benchtable.Table) {
-	few, _ := withEntries(t, rows, fewEntries)
-	many, kafka := withEntries(t, rows, manyEntries)
+	few := withEntries(t, rows, fewEntries)
+	many := withEntries(t, rows, manyEntries)
 
 	// The ten principals of the entries, and the super user.
 	access, eleven := apitest.Topics+"/"+aclTopic(0)+"/access", `"total":11,`
@@ -78,23 +76,13 @@ func acls(t *testing.T, rows *benchtable.Table) {
 	rows.Compare("One topic's access at 50,000 entries", cached[0], "at 500", cached[1], benchtable.Within(2),
 		fmt.Sprintf("with fresh=true %s against %s", benchtable.Millis(live[0]), benchtable.Millis(live[1])))
 
-	describeAll := func() {
-		request := kmsg.DescribeACLsRequest{
-			ResourceType:        kmsg.ACLResourceTypeAny,
-			ResourcePatternType: kmsg.ACLResourcePatternTypeAny,
-			Operation:           kmsg.ACLOperationAny,
-			PermissionType:      kmsg.ACLPermissionTypeAny,
-		}
-		_, err := request.RequestWith(t.Context(), kafka.Client)
-		must(t, err)
-	}
 	refresh, all := apitest.Topics+"?fresh&limit=1", fmt.Sprintf(`"total":%d,`, aclTopics)
 	grant := fmt.Sprintf(`{"operations": [{"op": "grant", "principal": "User:new", "as": "producer", "topic": %q}]}`, aclTopic(0))
 	plan := func() {
 		call(t, many.service, apitest.Admin, http.MethodPost, apitest.Main+"/changes?dry_run", grant, `"risk":"medium"`)
 	}
-	times := medians(20, many.get(apitest.Admin, refresh, all), few.get(apitest.Admin, refresh, all), plan, describeAll)
+	times := medians(20, many.get(apitest.Admin, refresh, all), few.get(apitest.Admin, refresh, all), plan, many.bare.acls)
 	rows.Compare("What those entries add to a refresh", times[0]-times[1], "bare DescribeAcls", times[3], benchtable.Within(2),
-		fmt.Sprintf("peak memory %d MB against %d MB", many.service.Program.PeakMemory()<<20/1e6, few.service.Program.PeakMemory()<<20/1e6))
+		fmt.Sprintf("peak memory %d MB against %d MB", many.peakMB(), few.peakMB()))
 	rows.Compare("The plan of one grant among them", times[2], "bare DescribeAcls", times[3], benchtable.Within(2), "")
 }

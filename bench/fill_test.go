@@ -19,6 +19,10 @@ func configsOf(i int) map[string]string {
 
 func noConfigs(int) map[string]string { return nil }
 
+func groupName(i int) string { return fmt.Sprintf("group-%05d", i) }
+
+func topicsOfGroup(names []string, i int) []string { return names[5*i : 5*i+3] }
+
 // fill creates the topics and the groups. Each group has committed on three topics of its own, of which one holds a record.
 func (b *bare) fill(names []string, groups int) {
 	for chunk := range slices.Chunk(names, 1000) {
@@ -38,8 +42,8 @@ func (b *bare) fill(names []string, groups int) {
 	send[*kmsg.FindCoordinatorResponse](b, 0, &kmsg.FindCoordinatorRequest{CoordinatorKeys: []string{"any"}}) // creates __consumer_offsets
 	for i := range groups {
 		commit := kmsg.NewPtrOffsetCommitRequest()
-		commit.Group = fmt.Sprintf("group-%05d", i)
-		for _, name := range names[5*i : 5*i+3] {
+		commit.Group = groupName(i)
+		for _, name := range topicsOfGroup(names, i) {
 			commit.Topics = append(commit.Topics, kmsg.OffsetCommitRequestTopic{
 				Topic: name, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Partition: 0, LeaderEpoch: -1}, {Partition: 1, LeaderEpoch: -1}},
 			})

@@ -23,7 +23,7 @@ type bare struct {
 
 func newBare(t *testing.T, brokers []string) *bare {
 	b := &bare{t: t}
-	for range 6 {
+	for range 7 {
 		client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RequestTimeoutOverhead(time.Minute), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 		must(t, err)
 		t.Cleanup(client.Close)
@@ -97,8 +97,20 @@ type uncopiedResponse struct{ *kmsg.DescribeConfigsResponse }
 
 func (u uncopiedResponse) ReadFrom(frame []byte) error { return u.UnsafeReadFrom(frame) }
 
+// acls reads all the entries.
+func (b *bare) acls() {
+	b.check(send[*kmsg.DescribeACLsResponse](b, 6, &kmsg.DescribeACLsRequest{
+		ResourceType:        kmsg.ACLResourceTypeAny,
+		ResourcePatternType: kmsg.ACLResourcePatternTypeAny,
+		Operation:           kmsg.ACLOperationAny,
+		PermissionType:      kmsg.ACLPermissionTypeAny,
+	}).ErrorCode)
+}
+
+// readAll reads what a list of topics needs. That includes the ACLs, since a topic's worst finding may be on them.
 func (b *bare) readAll() {
 	together(
+		b.acls,
 		func() {
 			names := b.metadata(nil)
 			together(func() { b.configs(names) }, func() { b.offsets(5, names, logEnd) })

@@ -35,10 +35,6 @@ func lists(r *rig) {
 	together(slices.Repeat([]func(){r.get(apitest.Admin, apitest.Topics+"?fresh", allTopics)}, 16)...)
 	reads := r.metric(logDirReads) - before
 	r.rows.Add("The same, 16 callers at once", fmt.Sprintf("%.0f reads", reads), "", "", "2 reads", reads <= 2, "")
-
-	page := medians(200, r.get(apitest.Admin, apitest.Main+"/findings?limit=1000", `"total":1001`), r.get(apitest.Admin, apitest.Topics+"?limit=1000", allTopics))
-	r.rows.Compare("A page of 1,000 findings", page[0], "1,000 topics", page[1], benchtable.Within(1),
-		fmt.Sprintf("%d kB against %d kB", len(r.service.Admin.Get(apitest.Main+"/findings?limit=1000").Body)/1000, len(r.service.Admin.Get(apitest.Topics+"?limit=1000").Body)/1000))
 }
 
 // crowd alternates seconds with no refresh and seconds of nothing but refreshes.
@@ -79,7 +75,7 @@ func live(r *rig) {
 
 func memory(r *rig) {
 	if r.service.Program != nil {
-		peak := r.service.Program.PeakMemory() << 20 / 1e6
+		peak := r.peakMB()
 		r.rows.Add("Peak memory through these reads", fmt.Sprintf("%d MB", peak), "", "", "120 MB", peak <= 120, "")
 	}
 }

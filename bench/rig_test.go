@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
+	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/testenv"
 	"github.com/topicgate/topicgate/internal/testenv/apitest"
 	"github.com/topicgate/topicgate/internal/testenv/benchtable"
@@ -22,6 +24,7 @@ import (
 const (
 	topicCount = 5000
 	groupCount = 1000
+	rigTeams   = 50
 	scope      = "team-0*" // a fifth of the topics
 )
 
@@ -35,18 +38,23 @@ type rig struct {
 	service *apitest.Service
 }
 
+// startRig starts a real broker that enforces ACLs.
 func startRig(t *testing.T, rows *benchtable.Table) *rig {
 	broker := testenv.StartKafka(t, testenv.KafkaOptions{
 		JVMFlags:   []string{"-Xms4g", "-Xmx4g"},
-		Properties: map[string]string{"log.index.size.max.bytes": "4096", "broker.session.timeout.ms": "120000"},
+		Properties: testenv.WithAuthorizer(map[string]string{"log.index.size.max.bytes": "4096", "broker.session.timeout.ms": "120000"}),
 	})
 	r := newRig(t, rows, broker.Brokers, topicCount, groupCount)
+	kafka := apitest.Witness(t, r.brokers)
+	for part := range slices.Chunk(rigEntries(r.names, groupCount), entriesPerWrite) {
+		kafka.CreateACLs(part...)
+	}
 	medians(15, r.bare.readAll) // for the broker's compiler
 	r.service = r.start(r.brokers, "30s")
 	return r
 }
 
-// startSimulatedRig is startRig on kfake, at so many times the size, and with no refresh in the background.
+// startSimulatedRig is startRig on kfake, at so many times the size, with no ACLs and no refresh in the background.
 func startSimulatedRig(t *testing.T, rows *benchtable.Table, times int) *rig {
 	fake, err := kfake.NewCluster(kfake.NumBrokers(1))
 	must(t, err)
@@ -59,16 +67,52 @@ func startSimulatedRig(t *testing.T, rows *benchtable.Table, times int) *rig {
 func newRig(t *testing.T, rows *benchtable.Table, brokers []string, topics, groups int) *rig {
 	r := &rig{t: t, rows: rows, brokers: brokers, bare: newBare(t, brokers)}
 	for i := range topics {
-		r.names = append(r.names, fmt.Sprintf("team-%02d.%s-%05d", i%50, []string{"events", "commands", "state"}[i%3], i))
+		r.names = append(r.names, fmt.Sprintf("%s.%s-%05d", rigTeam(i), []string{"events", "commands", "state"}[i%3], i))
 	}
 	r.bare.fill(r.names, groups)
 	return r
 }
 
+// rigTeam names the team of the i-th topic.
+func rigTeam(i int) string { return fmt.Sprintf("team-%02d", i%rigTeams) }
+
+// rigEntries lets each team write to its prefix, and each group's principal use the group and read its three topics.
+func rigEntries(names []string, groups int) (entries []acl.Entry) {
+	for i := range rigTeams {
+		for _, operation := range []acl.Operation{acl.Write, acl.Describe} {
+			entries = append(entries, apitest.Allow("User:"+rigTeam(i)+"-producer", operation, acl.Topic, rigTeam(i)+".*"))
+		}
+	}
+	for i := range groups {
+		principal := fmt.Sprintf("User:%s-consumer-%05d", rigTeam(i), i)
+		entries = append(entries, apitest.Allow(principal, acl.Read, acl.Group, groupName(i)))
+		for _, name := range topicsOfGroup(names, i) {
+			entries = append(entries, apitest.Allow(principal, acl.Read, acl.Topic, name), apitest.Allow(principal, acl.Describe, acl.Topic, name))
+		}
+	}
+	return entries
+}
+
+// rigConfig gives every topic of the rig a team, whose limits it does not reach.
+func rigConfig() string {
+	const team = `  - {name: %[1]s, members: ["group:%[1]s"], approvers: ["group:%[1]s-leads"],` +
+		` topics: ["%[1]s.*"], principals: ["User:%[1]s-*"], limits: {topics: 5000, partitions: 10000}}` + "\n"
+	var text strings.Builder
+	text.WriteString("rate_limit: 0\nexecutor: {poll: 1s}\nteams:\n")
+	for i := range rigTeams {
+		fmt.Fprintf(&text, team, rigTeam(i))
+	}
+	return text.String()
+}
+
 // start returns once the service has looked at every topic's records, which it does only once.
 func (r *rig) start(brokers []string, refresh string) *apitest.Service {
 	s := apitest.Start(r.t, apitest.Options{
-		Brokers: brokers, Binary: !*inProcess, Scope: scope, Cluster: "refresh: " + refresh, Config: "rate_limit: 0\nexecutor: {poll: 1s}",
+		Brokers: brokers,
+		Binary:  !*inProcess,
+		Scope:   scope,
+		Cluster: "refresh: " + refresh + "\nacls: " + testenv.DeclaredACLs,
+		Config:  rigConfig(),
 	})
 	testenv.Eventually(r.t, "a whole snapshot", func() bool { return len(s.Admin.Topics("fresh&limit=1").Unknown) == 0 })
 	return s
@@ -133,6 +177,9 @@ func (r *rig) metric(start string) (sum float64) {
 	}
 	return sum
 }
+
+// peakMB returns the most memory that the service has had resident.
+func (r *rig) peakMB() int { return r.service.Program.PeakMemory() << 20 / 1e6 }
 
 // kafkaTopics times Kafka's own tool, the start of its JVM included.
 func (r *rig) kafkaTopics(args ...string) time.Duration {

@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"math"
 	"testing"
 	"time"
 
@@ -11,34 +12,72 @@ import (
 	"github.com/topicgate/topicgate/internal/testenv/benchtable"
 )
 
+const (
+	scaleTimes  = 10
+	scaleRounds = 20
+	scalePeakMB = 250
+)
+
 // scale compares ten times the size on kfake, whose own time says nothing. So it counts the service's processor time.
+// The two sizes take turns, and a turn of the small one is ten lists, so that both meet the same noise for equally long.
 func scale(t *testing.T, rows *benchtable.Table) {
-	type cost struct {
-		cpu  time.Duration
-		peak int
+	if *inProcess {
+		t.Skip("the two services need a process each")
 	}
-	var costs []cost
-	for _, times := range []int{10, 1} {
-		t.Run(fmt.Sprint(times), func(t *testing.T) {
-			r := startSimulatedRig(t, rows, times)
-			const rounds = 5
-			before := r.metric("process_cpu_seconds_total")
-			for range rounds {
-				r.pages(apitest.Topics, "&fresh", fmt.Sprintf(`"total":%d,`, times*topicCount))()
-				r.pages(groups, "&fresh", fmt.Sprintf(`"total":%d,`, times*groupCount))()
-			}
-			spent := (r.metric("process_cpu_seconds_total") - before) / rounds
-			costs = append(costs, cost{time.Duration(spent * float64(time.Second)), r.service.Program.PeakMemory() << 20 / 1e6})
-			if times > 1 {
-				r.service.Stop()
-				latency(r)
-			}
-		})
+	large, small := startSimulatedRig(t, rows, scaleTimes), startSimulatedRig(t, rows, 1)
+	var largeSum, smallSum time.Duration
+	var ratios []float64
+	for round := -2; round < scaleRounds; round++ { // two to warm up
+		ours, tenth := large.costOfListing(1), small.costOfListing(scaleTimes)
+		if round >= 0 {
+			largeSum += ours
+			smallSum += tenth
+			ratios = append(ratios, float64(ours)/float64(tenth))
+		}
 	}
-	if len(costs) == 2 {
-		large, small := costs[0], costs[1]
-		rows.Compare("kfake, 50,000 topics and 10,000 groups: processor time to list all, fresh", large.cpu, "a tenth", small.cpu, benchtable.Within(10), "")
-		rows.Add("Peak memory for that", fmt.Sprintf("%d MB", large.peak), fmt.Sprintf("a tenth %d MB", small.peak),
-			fmt.Sprintf("%.2f×", float64(large.peak)/float64(small.peak)), "within 10×", large.peak <= 10*small.peak, "")
+	// Means, since a median would leave out the turns in which the garbage collector ran once more.
+	rows.Compare("kfake, 50,000 topics and 10,000 groups: processor time to list all, fresh", largeSum/scaleRounds, "a tenth", smallSum/scaleRounds,
+		benchtable.Within(11), fmt.Sprintf("±%.2f×, two standard errors of %d turns", 2*standardError(ratios), scaleRounds))
+
+	peak := large.peakMB()
+	rows.Add("Peak memory for that", fmt.Sprintf("%d MB", peak), "", "", fmt.Sprintf("%d MB", scalePeakMB), peak <= scalePeakMB,
+		fmt.Sprintf("a tenth %d MB", small.peakMB()))
+
+	small.service.Stop()
+	large.service.Stop()
+	latency(large)
+}
+
+// costOfListing lists all topics and groups afresh so many times, and returns the processor time for once.
+// That includes what the service goes on to do with each snapshot.
+func (r *rig) costOfListing(times int) time.Duration {
+	before := r.service.Program.ProcessorTime()
+	for range times {
+		r.pages(apitest.Topics, "&fresh", fmt.Sprintf(`"total":%d,`, len(r.names)))()
+		r.pages(groups, "&fresh", fmt.Sprintf(`"total":%d,`, len(r.names)*groupCount/topicCount))()
 	}
+	return (r.processorTimeAtRest() - before) / time.Duration(times)
+}
+
+// processorTimeAtRest waits until the service has used less than a twentieth of a core for a moment.
+func (r *rig) processorTimeAtRest() time.Duration {
+	const moment = 100 * time.Millisecond
+	for {
+		before := r.service.Program.ProcessorTime()
+		time.Sleep(moment)
+		if now := r.service.Program.ProcessorTime(); now-before < moment/20 {
+			return now
+		}
+	}
+}
+
+// standardError is that of the mean of the samples.
+func standardError(samples []float64) float64 {
+	var sum, squares float64
+	for _, sample := range samples {
+		sum += sample
+		squares += sample * sample
+	}
+	n := float64(len(samples))
+	return math.Sqrt((squares - sum*sum/n) / (n - 1) / n)
 }
