@@ -26,8 +26,8 @@ type call struct {
 
 func read(request kmsg.Request) *call { return &call{request: request} }
 
-// encode returns the request's frame, and the empty response to read its reply into.
-func (c *call) encode(ctx context.Context, version int16, correlation int32) ([]byte, kmsg.Response) {
+// encode appends the request's frame to a buffer. It also returns the empty response to read its reply into.
+func (c *call) encode(ctx context.Context, buffer []byte, version int16, correlation int32) ([]byte, kmsg.Response) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.request.SetVersion(version)
@@ -36,7 +36,7 @@ func (c *call) encode(ctx context.Context, version int16, correlation int32) ([]
 		deadline, _ := ctx.Deadline()
 		timed.SetTimeout(int32(max(1, time.Until(deadline).Milliseconds()*4/5)))
 	}
-	return formatter.AppendRequest(nil, c.request, correlation), c.request.ResponseKind()
+	return formatter.AppendRequest(buffer, c.request, correlation), c.request.ResponseKind()
 }
 
 const clientID = "topicgate"

@@ -39,14 +39,19 @@ func (c *Client) Holdings(ctx context.Context, brokers []cluster.Broker) (map[in
 	var missing causes
 	all := map[int32]cluster.Holdings{}
 	sideBySide(brokers, func(_ int, broker cluster.Broker) {
-		dirs, err := c.logDirs(ctx, broker.ID, kmsg.NewPtrDescribeLogDirsRequest())
+		replicas := map[cluster.TopicPartition]int64{}
+		dirs, err := c.logDirs(ctx, broker.ID, kmsg.NewPtrDescribeLogDirsRequest(), func(topic string, logs []logSize) {
+			for _, log := range logs {
+				replicas[cluster.TopicPartition{Topic: topic, Partition: log.Partition}] = log.Size
+			}
+		})
 		if dirs == nil {
 			missing.add(err)
 			return
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		all[broker.ID] = cluster.Holdings{Disk: dirs.disk, Open: dirs.open, Replicas: dirs.sizes, Partial: err != nil}
+		all[broker.ID] = cluster.Holdings{Disk: dirs.disk, Open: dirs.open, Replicas: replicas, Partial: err != nil}
 	})
 	return all, missing.err()
 }

@@ -57,6 +57,8 @@ type Client struct {
 	end     context.CancelFunc
 	probed  probeMemory
 
+	inherited inheritedMaps
+
 	mu        sync.Mutex
 	endpoints map[string]*endpoint // by address
 	addresses map[int32]string     // by broker id, from the latest Metadata

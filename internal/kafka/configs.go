@@ -3,7 +3,7 @@ package kafka
 import (
 	"maps"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -37,14 +37,35 @@ const mostInheritances = 64
 
 type configEntry = kmsg.DescribeConfigsResponseResourceConfig
 
-// configPool lets topics share equal strings and equal maps of inherited settings. It copies
-// every string that it hands out. The zero value is ready; it is not safe for concurrent use.
+// configPool lets topics share equal strings and equal maps of inherited settings. It is not safe for concurrent use.
 type configPool struct {
 	strings map[string]string
 	// Brokers list keys in a fixed order, so the entries' sources tell which topics may inherit the same.
 	bySources map[string][]inheritance
 	sources   []byte
-	distinct  []map[string]cluster.Setting // for a broker that has no fixed order
+	distinct  *inheritedMaps
+}
+
+// inheritedMaps holds the latest distinct maps of inherited settings, so that a client's reads all share them.
+type inheritedMaps struct {
+	mu   sync.Mutex
+	maps []map[string]cluster.Setting
+}
+
+// share returns an equal map if it has one, and otherwise keeps this one.
+func (m *inheritedMaps) share(settings map[string]cluster.Setting) map[string]cluster.Setting {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, other := range m.maps {
+		if maps.Equal(other, settings) {
+			return other
+		}
+	}
+	if len(m.maps) == mostInheritances {
+		m.maps = slices.Delete(m.maps, 0, 1)
+	}
+	m.maps = append(m.maps, settings)
+	return settings
 }
 
 // inheritance is a map of inherited settings, with the entries that it was made from.
@@ -68,10 +89,11 @@ func (i inheritance) fits(entries []configEntry) bool {
 	return true
 }
 
+func newConfigPool(distinct *inheritedMaps) *configPool {
+	return &configPool{strings: map[string]string{}, bySources: map[string][]inheritance{}, distinct: distinct}
+}
+
 func (p *configPool) configsOf(entries []configEntry) cluster.Configs {
-	if p.strings == nil {
-		p.strings, p.bySources = map[string]string{}, map[string][]inheritance{}
-	}
 	overrides := map[string]string{}
 	p.sources = p.sources[:0]
 	for n := range entries {
@@ -90,11 +112,7 @@ func (p *configPool) configsOf(entries []configEntry) cluster.Configs {
 			inherited[p.intern(entry.Name)] = setting
 		}
 	}
-	if i := slices.IndexFunc(p.distinct, func(other map[string]cluster.Setting) bool { return maps.Equal(other, inherited) }); i >= 0 {
-		inherited = p.distinct[i]
-	} else if len(p.distinct) < mostInheritances {
-		p.distinct = append(p.distinct, inherited)
-	}
+	inherited = p.distinct.share(inherited)
 	if len(known) < mostInheritances {
 		p.bySources[string(p.sources)] = append(known, inheritance{entries, inherited})
 	}
@@ -102,10 +120,9 @@ func (p *configPool) configsOf(entries []configEntry) cluster.Configs {
 }
 
 func (p *configPool) intern(s string) string {
-	known, ok := p.strings[s]
-	if !ok {
-		known = strings.Clone(s)
-		p.strings[known] = known
+	if known, ok := p.strings[s]; ok {
+		return known
 	}
-	return known
+	p.strings[s] = s
+	return s
 }

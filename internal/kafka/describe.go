@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -25,7 +24,7 @@ func (c *Client) Describe(ctx context.Context, broker int32, names []string) (cl
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	names = legalNames(names)
-	reader := &configReader{client: c, broker: broker, results: map[string]configResult{}}
+	reader := c.newConfigReader(broker, len(names))
 
 	// With the names in hand there is no need to wait for Metadata.
 	var early sync.WaitGroup
@@ -43,7 +42,7 @@ func (c *Client) Describe(ctx context.Context, broker int32, names []string) (cl
 
 // Configs is the second half of Describe, for a caller who has other use for the topics meanwhile.
 func (c *Client) Configs(ctx context.Context, topics []cluster.Topic) []cluster.Configs {
-	return (&configReader{client: c, broker: AnyBroker, results: make(map[string]configResult, len(topics))}).finish(ctx, topics)
+	return c.newConfigReader(AnyBroker, len(topics)).finish(ctx, topics)
 }
 
 // finish reads what is still missing, and returns each topic's configs.
@@ -60,7 +59,8 @@ func (r *configReader) finish(ctx context.Context, topics []cluster.Topic) []clu
 	all := make([]cluster.Configs, len(topics))
 	for i := range topics {
 		result := r.results[topics[i].Name]
-		if all[i] = result.configs; result.err != nil {
+		all[i] = result.configs
+		if result.err != nil {
 			all[i].Unknown = result.err.Error()
 		}
 	}
@@ -78,13 +78,17 @@ type configReader struct {
 	broker int32
 
 	mu      sync.Mutex
-	pool    configPool
-	results map[string]configResult
+	pool    *configPool
+	results map[string]*configResult // topics with the same answer share one
+}
+
+func (c *Client) newConfigReader(broker int32, topics int) *configReader {
+	return &configReader{client: c, broker: broker, pool: newConfigPool(&c.inherited), results: make(map[string]*configResult, topics)}
 }
 
 // pending names the topics not asked about yet and, if again is set, those whose error may pass.
 func (r *configReader) pending(topics []cluster.Topic, again bool) []string {
-	var names []string
+	names := make([]string, 0, max(0, len(topics)-len(r.results)))
 	for _, t := range topics {
 		if result, asked := r.results[t.Name]; !asked || again && kerr.IsRetriable(result.err) {
 			names = append(names, t.Name)
@@ -131,18 +135,31 @@ func (r *configReader) ask(ctx context.Context, index int, names []string) (*kms
 func (r *configReader) record(names []string, response *kmsg.DescribeConfigsResponse, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, name := range names {
-		r.results[name] = configResult{err: cmp.Or(err, errNoAnswer)}
-	}
+	answers := make(map[string]*configResult, len(names))
 	if err == nil {
+		byList := map[*configEntry]*configResult{} // the decoder hands out equal lists as one
 		for _, resource := range response.Resources {
-			result := configResult{err: needsDescribeConfigs.errorFor(resource.ErrorCode, nil)} // the broker's own text names the topic
-			if result.err == nil {
-				result.configs = r.pool.configsOf(resource.Configs)
-			}
-			r.results[strings.Clone(resource.ResourceName)] = result // or the key would keep the whole frame
+			answers[resource.ResourceName] = r.resultOf(resource, byList)
 		}
 	}
+	unanswered := &configResult{err: cmp.Or(err, errNoAnswer)}
+	for _, name := range names {
+		r.results[name] = cmp.Or(answers[name], unanswered)
+	}
+}
+
+func (r *configReader) resultOf(resource kmsg.DescribeConfigsResponseResource, byList map[*configEntry]*configResult) *configResult {
+	if err := needsDescribeConfigs.errorFor(resource.ErrorCode, nil); err != nil { // the broker's own text names the topic
+		return &configResult{err: err}
+	}
+	var first *configEntry
+	if len(resource.Configs) > 0 {
+		first = &resource.Configs[0]
+	}
+	if byList[first] == nil {
+		byList[first] = &configResult{configs: r.pool.configsOf(resource.Configs)}
+	}
+	return byList[first]
 }
 
 func describeConfigsRequest(kind kmsg.ConfigResourceType, names ...string) *kmsg.DescribeConfigsRequest {

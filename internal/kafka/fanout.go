@@ -24,7 +24,14 @@ func sideBySide[T any](items []T, do func(int, T)) {
 
 // batchesBy gathers the items that have the same key, in their order, into batches of at most size.
 func batchesBy[T any, K comparable](items []T, size int, key func(T) K) [][]T {
-	alike := map[K][]T{}
+	counts := map[K]int{}
+	for _, item := range items {
+		counts[key(item)]++
+	}
+	alike := make(map[K][]T, len(counts))
+	for k, count := range counts {
+		alike[k] = make([]T, 0, count)
+	}
 	for _, item := range items {
 		k := key(item)
 		alike[k] = append(alike[k], item)

@@ -1,11 +1,12 @@
 package kafka
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -17,6 +18,22 @@ const (
 )
 
 var errBadFrame = errors.New("malformed reply")
+
+// buffers holds *[]byte, for requests and for replies to DescribeConfigs, which are most of what a refresh reads.
+// Other replies cannot borrow one, since kmsg leaves their byte fields pointing into it.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func borrowBuffer() *[]byte {
+	buffer, _ := buffers.Get().(*[]byte)
+	return buffer
+}
+
+// returnBuffer drops a large one, which would be held far more often than it is needed.
+func returnBuffer(buffer *[]byte) {
+	if cap(*buffer) <= frameBuffer {
+		buffers.Put(buffer)
+	}
+}
 
 // readFrame reads the reply with this correlation id into response, whose version must be set.
 func readFrame(r io.Reader, correlation int32, response kmsg.Response) error {
@@ -31,27 +48,55 @@ func readFrame(r io.Reader, correlation int32, response kmsg.Response) error {
 	if got := int32(binary.BigEndian.Uint32(head[4:])); got != correlation {
 		return fmt.Errorf("%w: it answers request %d, not %d", errBadFrame, got, correlation)
 	}
-	body := bytes.NewBuffer(make([]byte, 0, min(size, frameBuffer)+bytes.MinRead))
-	if _, err := io.CopyN(body, r, size); err != nil {
+	configs, isConfigs := response.(*kmsg.DescribeConfigsResponse)
+	body := new([]byte)
+	if isConfigs {
+		body = borrowBuffer()
+		defer returnBuffer(body)
+	}
+	var err error
+	if *body, err = readBody(r, int(size), *body); err != nil {
 		return err
 	}
-	rest := kbin.Reader{Src: body.Bytes()}
+	rest := kbin.Reader{Src: *body}
 	// ApiVersions keeps the old header in every version, so that any client can read it.
 	if response.IsFlexible() && response.Key() != kmsg.ApiVersions.Int16() {
-		for tags := rest.Uvarint(); tags > 0 && rest.Ok(); tags-- {
-			rest.Uvarint()
-			rest.Span(int(rest.Uvarint()))
-		}
+		skipTags(&rest)
 		if !rest.Ok() {
 			return fmt.Errorf("%w: its header is cut short", errBadFrame)
 		}
 	}
-	decode := response.ReadFrom
-	if configs, ok := response.(*kmsg.DescribeConfigsResponse); ok {
-		decode = configs.UnsafeReadFrom // its many strings point into the frame, which is never used again
+	if isConfigs {
+		err = decodeConfigs(configs, rest.Src)
+	} else {
+		err = response.ReadFrom(rest.Src)
 	}
-	if err := decode(rest.Src); err != nil {
+	if err != nil {
 		return fmt.Errorf("%w: %w", errBadFrame, err)
 	}
 	return nil
+}
+
+// readBody reads so many bytes, into spare if they fit. Otherwise its buffer grows as they arrive.
+func readBody(r io.Reader, size int, spare []byte) ([]byte, error) {
+	const growth = 8
+	body := spare[:0]
+	for len(body) < size {
+		arrived := len(body)
+		next := min(size, max(frameBuffer, growth*arrived))
+		body = slices.Grow(body, next-arrived)[:next]
+		if _, err := io.ReadFull(r, body[arrived:]); errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, io.EOF // a broker that hangs up looks the same wherever in its reply
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return body, nil
+}
+
+func skipTags(r *kbin.Reader) {
+	for tags := r.Uvarint(); tags > 0 && r.Ok(); tags-- {
+		r.Uvarint()
+		r.Span(int(r.Uvarint()))
+	}
 }

@@ -75,17 +75,27 @@ func (l *link) exchange(ctx context.Context, conn io.ReadWriter, c *call, commit
 		return nil, err
 	}
 	l.correlation++
-	frame, response := c.encode(ctx, version, l.correlation)
+	response, err := l.send(ctx, conn, c, version, commit)
+	if err != nil {
+		return nil, err
+	}
+	return response, readFrame(conn, l.correlation, response)
+}
+
+// send writes a request, and returns the empty response to read its reply into.
+func (l *link) send(ctx context.Context, conn io.Writer, c *call, version int16, commit func() bool) (kmsg.Response, error) {
+	buffer := borrowBuffer()
+	defer returnBuffer(buffer)
+	frame, response := c.encode(ctx, (*buffer)[:0], version, l.correlation)
+	*buffer = frame
 	if ended(ctx) { // by the clock: a process that wakes from a freeze can run before the context's timer
 		return nil, ctx.Err()
 	}
 	if commit != nil && !commit() {
 		return nil, context.Canceled
 	}
-	if _, err := conn.Write(frame); err != nil {
-		return nil, err
-	}
-	return response, readFrame(conn, l.correlation, response)
+	_, err := conn.Write(frame)
+	return response, err
 }
 
 // as gives a response the type that belongs to its request.

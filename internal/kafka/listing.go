@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -42,13 +41,20 @@ type located struct {
 }
 
 func partitionsOf(topics ...cluster.Topic) []located {
-	all := make([]located, 0, len(topics))
+	all := make([]located, 0, countPartitions(topics))
 	for _, t := range topics {
 		for _, p := range t.Partitions {
 			all = append(all, located{cluster.TopicPartition{Topic: t.Name, Partition: p.ID}, p.Leader})
 		}
 	}
 	return all
+}
+
+func countPartitions(topics []cluster.Topic) (count int) {
+	for i := range topics {
+		count += len(topics[i].Partitions)
+	}
+	return count
 }
 
 // listing is one partition's answer to an offsetQuery.
@@ -60,19 +66,19 @@ type listing struct {
 
 // list answers in the order asked, with one request a leader. It follows leaders that have moved.
 func (c *Client) list(ctx context.Context, partitions []located, query offsetQuery) []listing {
-	return c.listWithin(ctx, c.timing.settle, partitions, query)
-}
-
-// listWithin is list that tries again only for so long.
-func (c *Client) listWithin(ctx context.Context, patience time.Duration, partitions []located, query offsetQuery) []listing {
 	listings := make([]listing, len(partitions))
 	pending := make([]*listing, len(partitions))
 	for i, p := range partitions {
 		listings[i].located, pending[i] = p, &listings[i]
 	}
-	for retry := newPatience(ctx, patience); ; {
-		batches := batchesBy(pending, partitionsPerListing, func(l *listing) int32 { return l.leader })
-		sideBySide(batches, func(_ int, batch []*listing) { c.listAt(ctx, batch[0].leader, batch, query) })
+	for retry := newPatience(ctx, c.timing.settle); ; {
+		byLeader := batchesBy(pending, len(pending), func(l *listing) int32 { return l.leader })
+		sideBySide(byLeader, func(_ int, led []*listing) {
+			leader := lister{client: c, leader: led[0].leader, query: query}
+			for batch := range slices.Chunk(led, partitionsPerListing) {
+				leader.list(ctx, batch)
+			}
+		})
 		pending = slices.DeleteFunc(pending, func(l *listing) bool { return !kerr.IsRetriable(l.err) })
 		if len(pending) == 0 || !retry.wait(ctx, 0) {
 			return listings
@@ -102,16 +108,27 @@ func (c *Client) findLeaders(ctx context.Context, pending []*listing) {
 	}
 }
 
-func (c *Client) listAt(ctx context.Context, leader int32, batch []*listing, query offsetQuery) {
-	answers, err := c.askOffsets(ctx, leader, batch, query)
+// lister asks one leader for one batch after another, so that only one of its replies is held at a time.
+type lister struct {
+	client *Client
+	leader int32
+	query  offsetQuery
+	err    error // once a request has failed, the later ones need not find that out again
+}
+
+func (r *lister) list(ctx context.Context, batch []*listing) {
+	var answers map[string][]offsetAnswer
+	if r.err == nil {
+		answers, r.err = r.client.askOffsets(ctx, r.leader, batch, r.query)
+	}
 	for _, l := range batch {
 		switch answer := answerFor(l.Partition, answers[l.Topic]); {
-		case err != nil:
-			l.err = err
+		case r.err != nil:
+			l.err = r.err
 		case answer == nil:
 			l.err = errNoAnswer
 		default:
-			l.offset, l.timestamp, l.err = answer.Offset, answer.Timestamp, errorFrom(leader, answer.ErrorCode)
+			l.offset, l.timestamp, l.err = answer.Offset, answer.Timestamp, errorFrom(r.leader, answer.ErrorCode)
 		}
 	}
 }
@@ -125,6 +142,15 @@ func answerFor(partition int32, sorted []offsetAnswer) *offsetAnswer {
 	return nil
 }
 
+func countTopics(batch []*listing) (count int) {
+	for i, l := range batch {
+		if i == 0 || l.Topic != batch[i-1].Topic {
+			count++
+		}
+	}
+	return count
+}
+
 // askOffsets returns each topic's answers, sorted by partition.
 func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing, query offsetQuery) (map[string][]offsetAnswer, error) {
 	if leader == cluster.NoLeader {
@@ -132,6 +158,7 @@ func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing,
 	}
 	request := kmsg.NewPtrListOffsetsRequest()
 	request.ReplicaID, request.IsolationLevel = query.replica, query.isolation
+	request.Topics = make([]kmsg.ListOffsetsRequestTopic, 0, countTopics(batch))
 	// A topic's partitions lie side by side, in the order of partitionsOf.
 	partitions, first := make([]kmsg.ListOffsetsRequestTopicPartition, len(batch)), 0
 	for i, l := range batch {

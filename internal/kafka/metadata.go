@@ -63,6 +63,7 @@ func legalNames(names []string) []string {
 	return slices.Compact(legal)
 }
 
+// viewOf uses the response up.
 func viewOf(response *kmsg.MetadataResponse) cluster.View {
 	view := cluster.View{ClusterID: orEmpty(response.ClusterID), Topics: make([]cluster.Topic, 0, len(response.Topics))}
 	for _, b := range response.Brokers {
@@ -78,6 +79,7 @@ func viewOf(response *kmsg.MetadataResponse) cluster.View {
 		switch err := topicError(*t); {
 		case err == nil:
 			view.Topics = append(view.Topics, topicOf(*t))
+			t.Partitions = nil // they are most of a large reply, and can be freed while the rest is worked through
 		case !isAny(err, kerr.UnknownTopicOrPartition, kerr.InvalidTopicException):
 			if view.Unreadable == nil {
 				view.Unreadable = map[string]error{}
@@ -104,6 +106,9 @@ func topicOf(t kmsg.MetadataResponseTopic) cluster.Topic {
 	partitions := make([]cluster.Partition, len(t.Partitions))
 	for i, p := range t.Partitions {
 		partitions[i] = cluster.Partition{ID: p.Partition, Leader: p.Leader, Replicas: p.Replicas, ISR: p.ISR}
+		if slices.Equal(p.ISR, p.Replicas) {
+			partitions[i].ISR = p.Replicas // one list for both
+		}
 		if p.Leader < 0 || p.ErrorCode == kerr.LeaderNotAvailable.Code {
 			partitions[i].Leader = cluster.NoLeader
 		}

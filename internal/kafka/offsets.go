@@ -49,22 +49,6 @@ func (c *Client) confirmStable(ctx context.Context, stable []listing, spans []sp
 	}
 }
 
-// Ends sums the end offsets of each topic, by name. It is for a look at a whole cluster that will be repeated,
-// so it asks once, and leaves out a topic of which any partition does not answer.
-func (c *Client) Ends(ctx context.Context, topics []cluster.Topic) map[string]int64 {
-	sums := make(map[string]int64, len(topics))
-	listings := c.listWithin(ctx, 0, partitionsOf(topics...), logEnd)
-	for _, l := range listings {
-		sums[l.Topic] += l.offset
-	}
-	for _, l := range listings {
-		if _, err := l.figure(); err != nil {
-			delete(sums, l.Topic)
-		}
-	}
-	return sums
-}
-
 // span is both ends of a partition's log, or the reason why one is unknown.
 type span struct {
 	located

@@ -87,7 +87,7 @@ func TestOffsetsFollowTheLeader(t *testing.T) {
 }
 
 func TestWithheldValuesAreNeverOverrides(t *testing.T) {
-	got := new(configPool).configsOf([]kmsg.DescribeConfigsResponseResourceConfig{
+	got := newConfigPool(new(inheritedMaps)).configsOf([]kmsg.DescribeConfigsResponseResourceConfig{
 		{Name: "empty", Value: new(""), Source: kmsg.ConfigSourceDynamicTopicConfig},
 		{Name: "null", Source: kmsg.ConfigSourceDynamicTopicConfig},
 		{Name: "sensitive", Value: new("secret"), IsSensitive: true, Source: kmsg.ConfigSourceStaticBrokerConfig},

@@ -24,7 +24,7 @@ type Activity struct {
 	Failure                    error // why the latest read failed; the rest is then from the one before
 	Position                   int64 // of the history, before the read
 
-	topics       cluster.View          // those of the groups, without configs
+	topics       cluster.View          // those of a single group, without configs; for all groups they are too large to keep
 	partitions   map[string]int        // by topic
 	transactions []cluster.Transaction // those that are open in Logs
 }
@@ -55,7 +55,6 @@ func (inv *Inventory) RunActivity(ctx context.Context) {
 			inv.activity.Store(&stale)
 			return min(inv.Config.Refresh, retryWhileAway), err
 		}
-		next.topics = cluster.View{} // only a single group needs them, and they are large
 		inv.activity.Store(next)
 		return inv.Config.Refresh, nil
 	})
@@ -93,7 +92,12 @@ func (inv *Inventory) readActivity(ctx context.Context, previous *Activity) (*Ac
 		groups.list = inv.withUnlisted(ctx, groups, previous)
 	}
 	inv.commits.Keep(func(name string) bool { return hasGroup(groups.list, name) })
-	return inv.measure(ctx, &Activity{Groups: groups.list, GroupsUnknown: groups.unknown, AsOf: began, Position: position})
+	activity := &Activity{Groups: groups.list, GroupsUnknown: groups.unknown, AsOf: began, Position: position}
+	if view, err = inv.topicsRead(ctx, activity); err != nil {
+		return nil, err
+	}
+	inv.measure(ctx, activity, view.Topics)
+	return activity, nil
 }
 
 // withUnlisted looks up the earlier groups that an incomplete list lacks. Those whose coordinator is away are unknown, not gone.
@@ -141,8 +145,8 @@ func unreadable(last cluster.Group, reason string) cluster.Group {
 	return cluster.Group{Name: last.Name, Type: last.Type, State: "Unknown", Coordinator: cluster.NoLeader, Topics: last.Topics, Unknown: reason}
 }
 
-// measure adds the logs of the groups' topics. They are read after the commits, so that no commit seems ahead.
-func (inv *Inventory) measure(ctx context.Context, activity *Activity) (*Activity, error) {
+// topicsRead returns the topics of the activity's groups, without configs, and sets its OffsetsPartitions.
+func (inv *Inventory) topicsRead(ctx context.Context, activity *Activity) (cluster.View, error) {
 	names := []string{offsetsTopic}
 	for _, group := range activity.Groups {
 		names = append(names, group.Topics...)
@@ -150,18 +154,22 @@ func (inv *Inventory) measure(ctx context.Context, activity *Activity) (*Activit
 	slices.Sort(names)
 	view, err := inv.kafka.Metadata(ctx, anyBroker, slices.Compact(names))
 	if err != nil {
-		return nil, inv.Brokers.Unavailable(err)
+		return view, inv.Brokers.Unavailable(err)
 	}
 	internal, _ := view.Topic(offsetsTopic)
 	activity.OffsetsPartitions = len(internal.Partitions)
 	if !slices.ContainsFunc(activity.Groups, func(g cluster.Group) bool { return slices.Contains(g.Topics, offsetsTopic) }) {
 		view.Topics = slices.DeleteFunc(view.Topics, func(t cluster.Topic) bool { return t.Name == offsetsTopic })
 	}
-	activity.Logs, err = inv.kafka.Offsets(ctx, view.Topics)
-	activity.LogsUnknown = reason(err)
-	activity.topics, activity.partitions = view, partitionCounts(view.Topics)
-	activity.transactions = inv.transactions.See(activity.Logs, time.Now())
-	return activity, nil
+	return view, nil
+}
+
+// measure adds the logs of the groups' topics. They are read after the commits, so that no commit seems ahead.
+func (inv *Inventory) measure(ctx context.Context, activity *Activity, topics []cluster.Topic) {
+	activity.partitions = partitionCounts(topics)
+	logs, err := inv.kafka.Offsets(ctx, topics)
+	activity.Logs, activity.LogsUnknown = logs, reason(err)
+	activity.transactions = inv.transactions.See(logs, time.Now())
 }
 
 func partitionCounts(topics []cluster.Topic) map[string]int {
@@ -186,5 +194,10 @@ func (inv *Inventory) Group(ctx context.Context, name string) (*Activity, error)
 		groups = []cluster.Group{unreadable(last, err.Error())}
 	}
 	previous.lendTopics(groups)
-	return inv.measure(ctx, &Activity{Groups: groups, AsOf: began})
+	activity := &Activity{Groups: groups, AsOf: began}
+	if activity.topics, err = inv.topicsRead(ctx, activity); err != nil {
+		return nil, err
+	}
+	inv.measure(ctx, activity, activity.topics.Topics)
+	return activity, nil
 }

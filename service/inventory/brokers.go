@@ -72,7 +72,7 @@ func (s *Snapshot) addTo(stored store.BrokerMemory, clusterID string) memory {
 }
 
 // setBrokers fills in a new snapshot's brokers from a read of the whole cluster.
-func (s *Snapshot) setBrokers(entries []*Entry, sizes cluster.Sizes, fenced []cluster.Broker, m memory) {
+func (s *Snapshot) setBrokers(entries []*Entry, sizes cluster.ReplicaSizes, fenced []cluster.Broker, m memory) {
 	brokers := roster{}
 	for _, known := range m.Brokers {
 		known.Served = known.Served || brokers[known.ID].Served
@@ -102,7 +102,7 @@ func (s *Snapshot) setBrokers(entries []*Entry, sizes cluster.Sizes, fenced []cl
 		b := &s.AllBrokers[i]
 		b.Disk = sizes.Disks[b.ID]
 		b.Directories = sizes.Directories[b.ID]
-		_, b.Measured = sizes.Replicas[b.ID]
+		b.Measured = sizes.Measured(b.ID)
 	}
 	s.brokerEnv = rules.SurveyBrokers(s.AllBrokers, subjects, m.Open)
 }

@@ -10,12 +10,12 @@ import (
 )
 
 // largeSnapshot has topics of two partitions of 1 GiB, with three replicas on all the brokers but the last.
-func largeSnapshot(topics int, brokers int32) (*Snapshot, []*Entry, cluster.Sizes) {
+func largeSnapshot(topics int, brokers int32) (*Snapshot, []*Entry, cluster.ReplicaSizes) {
 	s := &Snapshot{}
-	sizes := cluster.Sizes{Partitions: map[cluster.TopicPartition]cluster.Size{}, Replicas: map[int32]map[cluster.TopicPartition]int64{}}
+	sizes := cluster.ReplicaSizes{Directories: map[int32][]cluster.Directory{}}
 	for id := range brokers {
 		s.Brokers = append(s.Brokers, cluster.Broker{ID: id, Host: "host", Rack: fmt.Sprint(id % 3)})
-		sizes.Replicas[id] = map[cluster.TopicPartition]int64{}
+		sizes.Directories[id] = nil
 	}
 	entries := make([]*Entry, topics)
 	for i := range entries {
@@ -24,13 +24,10 @@ func largeSnapshot(topics int, brokers int32) (*Snapshot, []*Entry, cluster.Size
 			first := int32(2*i) + id
 			replicas := []int32{first % (brokers - 1), (first + 1) % (brokers - 1), (first + 2) % (brokers - 1)}
 			topic.Partitions = append(topic.Partitions, cluster.Partition{ID: id, Leader: replicas[i%2], Replicas: replicas, ISR: replicas})
-			key := cluster.TopicPartition{Topic: topic.Name, Partition: id}
-			sizes.Partitions[key] = cluster.Size{Leader: cluster.Known(1 << 30)}
-			for _, broker := range replicas {
-				sizes.Replicas[broker][key] = 1 << 30
-			}
 		}
-		entries[i] = newEntry(topic, sizes)
+		sizes.Topics = append(sizes.Topics, slices.Repeat([]cluster.Figure{cluster.Known(1 << 30)}, 6))
+		entries[i] = withFiguresOf(topic, nil)
+		entries[i].setSizes(sizes, i)
 	}
 	s.setBrokers(entries, sizes, nil, memory{})
 	return s.withTopics(entries), entries, sizes
@@ -64,8 +61,8 @@ func BenchmarkBrokersOf50000Topics(b *testing.B) {
 	s, entries, sizes := largeSnapshot(50_000, 31)
 	b.Run("a read", func(b *testing.B) {
 		for b.Loop() {
-			for _, entry := range entries {
-				entry.onDisks = bytesByBroker(entry.Topic, sizes)
+			for i, entry := range entries {
+				entry.setSizes(sizes, i)
 			}
 			s.setBrokers(entries, sizes, nil, memory{})
 		}

@@ -36,13 +36,14 @@ func (e *Encoding) Bytes(encode func() ([]byte, error)) ([]byte, error) {
 	return data, err
 }
 
-func newEntry(topic cluster.Topic, sizes cluster.Sizes) *Entry {
-	entry := &Entry{Subject: rules.Subject{Topic: topic, Sizes: make([]cluster.Figure, len(topic.Partitions))}, Size: topic.Size(sizes)}
-	for i, p := range topic.Partitions {
-		entry.Sizes[i] = sizes.Partitions[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Leader
+// setSizes gives the entry the sizes of the i-th topic that was measured, which is its own.
+func (e *Entry) setSizes(sizes cluster.ReplicaSizes, i int) {
+	e.Size = sizes.Topics[i].Sum(e.Partitions)
+	e.Sizes = make([]cluster.Figure, 0, len(e.Partitions))
+	for p, replicas := range sizes.Topics[i].ByPartition(e.Partitions) {
+		e.Sizes = append(e.Sizes, p.Size(replicas).Leader)
 	}
-	entry.onDisks = bytesByBroker(topic, sizes)
-	return entry
+	e.onDisks = bytesByBroker(e.Partitions, sizes.Topics[i], sizes.Measured)
 }
 
 // withFiguresOf returns the topic with the figures of an earlier entry, if that is the very same topic.

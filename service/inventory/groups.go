@@ -28,7 +28,9 @@ func (inv *Inventory) readGroups(ctx context.Context, view cluster.View, choose 
 	began := time.Now()
 	listed, err := inv.kafka.ListGroups(ctx, view.Brokers)
 	groups := groupList{list: slices.Clone(listed), unknown: reason(err)}
+	earlier := inv.activity.Load()
 	for _, group := range inv.kafka.DescribeGroups(ctx, choose(listed)) {
+		earlier.shareWith(&group)
 		if i, ok := slices.BinarySearchFunc(groups.list, group.Name, cluster.CompareGroupName); ok {
 			groups.list[i] = group
 		}

@@ -29,6 +29,7 @@ type Kafka interface {
 	Describe(ctx context.Context, broker int32, names []string) (cluster.View, error)
 	Configs(ctx context.Context, topics []cluster.Topic) []cluster.Configs
 	Sizes(ctx context.Context, view cluster.View) (cluster.Sizes, error)
+	ReplicaSizes(ctx context.Context, view cluster.View) (cluster.ReplicaSizes, error)
 	Holdings(ctx context.Context, brokers []cluster.Broker) (map[int32]cluster.Holdings, error)
 	Fenced(ctx context.Context) ([]cluster.Broker, error)
 	Offsets(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Range, error)
@@ -40,7 +41,7 @@ type Kafka interface {
 	ListGroups(ctx context.Context, brokers []cluster.Broker) ([]cluster.Group, error)
 	DescribeGroups(ctx context.Context, groups []cluster.Group) []cluster.Group
 	Groups(ctx context.Context, names []string) ([]cluster.Group, error)
-	Ends(ctx context.Context, topics []cluster.Topic) map[string]int64
+	Ends(ctx context.Context, topics []cluster.Topic) []cluster.Figure
 	Newest(ctx context.Context, topics []cluster.Topic) (map[cluster.TopicPartition]cluster.Stamp, error)
 	FirstRecords(ctx context.Context, topics []cluster.Topic, from map[cluster.TopicPartition]int64, since, maxBytes int64,
 	) (map[cluster.TopicPartition]cluster.Stamp, error)

@@ -41,9 +41,9 @@ func (inv *Inventory) Topic(ctx context.Context, name string, fresh bool) (*Deta
 	if fresh || len(detail.Sizes) != len(topic.Partitions) {
 		reads.Go(func() {
 			detail.SizesAsOf = time.Now()
-			sizes, err := inv.kafka.Sizes(ctx, view)
-			measured := newEntry(topic, sizes)
-			detail.Size, detail.Sizes, sizesUnknown = measured.Size, measured.Sizes, reason(err)
+			sizes, err := inv.kafka.ReplicaSizes(ctx, view)
+			detail.setSizes(sizes, 0)
+			sizesUnknown = reason(err)
 		})
 	}
 	noted := []cluster.Topic{topic}

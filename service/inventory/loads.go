@@ -12,11 +12,11 @@ type brokerBytes struct {
 	bytes  int64
 }
 
-func bytesByBroker(topic cluster.Topic, sizes cluster.Sizes) (sums []brokerBytes) {
-	for _, p := range topic.Partitions {
-		for _, broker := range p.Replicas {
-			bytes := sizes.Replicas[broker][cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}]
-			if bytes == 0 {
+func bytesByBroker(partitions []cluster.Partition, sizes cluster.TopicSizes, measured func(broker int32) bool) (sums []brokerBytes) {
+	for p, replicas := range sizes.ByPartition(partitions) {
+		for r, broker := range p.Replicas {
+			bytes := replicas[r].Value
+			if bytes == 0 || !measured(broker) {
 				continue
 			}
 			if i := slices.IndexFunc(sums, func(sum brokerBytes) bool { return sum.broker == broker }); i >= 0 {

@@ -30,16 +30,14 @@ func (inv *Inventory) surveyLogs(ctx context.Context, view cluster.View) logRead
 	})
 	look := inv.lookSince(began, view.ClusterID)
 	writes := map[string]cluster.Writes{} // without the topics that stand still and show nothing odd
-	ids := make(map[string]bool, len(view.Topics))
 	var due []cluster.Topic
-	for _, topic := range view.Topics {
-		ids[topic.ID] = true
+	for i, topic := range view.Topics {
 		last, seen := inv.ends.Last(topic.ID)
-		switch end, read := ends[topic.Name]; {
-		case !read:
+		switch end := ends[i].Value; {
+		case !ends[i].Known:
 			writes[topic.ID] = cluster.Writes{Unknown: "its offsets could not be read"}
 		case end == last.End && !needsWatching(last.Writes) && !held[topic.Name]:
-			if still := inv.ends.SeeStill(look, topic.ID, end); still.Backdated > 0 {
+			if still := inv.ends.SeeStill(&look, topic.ID, end); still.Backdated > 0 {
 				writes[topic.ID] = still
 			}
 		case seen:
@@ -48,7 +46,7 @@ func (inv *Inventory) surveyLogs(ctx context.Context, view cluster.View) logRead
 			writes[topic.ID], due = cluster.Writes{Unknown: "its timestamps have yet to be read"}, append(due, topic)
 		}
 	}
-	inv.ends.Keep(ids)
+	inv.ends.Keep(view.Topics)
 
 	read := view
 	read.Topics = mostDue(due, writes, held)

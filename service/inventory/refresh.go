@@ -78,6 +78,8 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, inv.Brokers.Unavailable(err)
 	}
+	earlier := previous.counterparts(view.Topics)
+	shareLayouts(view.Topics, earlier)
 	next := &Snapshot{ClusterID: view.ClusterID, Brokers: view.Brokers, Unreadable: view.Unreadable, AsOf: began, position: head.Position, env: inv.bareEnv()}
 	if view.ClusterID != previous.ClusterID && databaseErr == nil {
 		head, databaseErr = inv.store.Head(ctx, inv.storeCluster(view.ClusterID)) // sources go by an id that is known only now
@@ -100,16 +102,13 @@ func (inv *Inventory) readAll(ctx context.Context) (*Snapshot, error) {
 		next.sources = previous.sources
 		keepNotes(view.Topics, previous)
 	}
-	next.Unsampled = inv.sampler.survey(ctx, view.Topics, sizes)
+	next.Unsampled = inv.sampler.survey(ctx, view.Topics, sizes.Topics)
 	inv.classify(ctx, view.ClusterID, view.Topics, next.groups)
 
-	entries := make([]*Entry, len(view.Topics))
-	for i, topic := range view.Topics {
-		entries[i] = newEntry(topic, sizes)
-		logs.addTo(entries[i])
-	}
-	inv.readSpecial(ctx, entries, nil)
-	for _, entry := range entries {
+	entries := next.entriesOf(view.Topics, sizes, logs, earlier)
+	special := only(entries, cluster.Kind.Special)
+	inv.readSpecial(ctx, special, nil)
+	for _, entry := range special {
 		entry.audit(next.env, next.Access())
 	}
 	inv.findAbsent(ctx, next, previous, entries)
@@ -123,13 +122,13 @@ func (inv *Inventory) bareEnv() rules.Env {
 }
 
 // readSurroundings reads, side by side, the parts that can fail without taking the snapshot down. The configs go into the view.
-func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.Sizes, logs logReading, fenced []cluster.Broker) {
+func (inv *Inventory) readSurroundings(ctx context.Context, view cluster.View, into *Snapshot) (sizes cluster.ReplicaSizes, logs logReading, fenced []cluster.Broker) {
 	var reads sync.WaitGroup
 	var configs []cluster.Configs
 	reads.Go(func() { configs = inv.kafka.Configs(ctx, view.Topics) })
 	reads.Go(func() {
 		var err error
-		sizes, err = inv.kafka.Sizes(ctx, view)
+		sizes, err = inv.kafka.ReplicaSizes(ctx, view)
 		into.Disks, into.SizesUnknown = sizes.Disks, reason(err)
 	})
 	reads.Go(func() {

@@ -63,14 +63,14 @@ func (s *sampler) worthSampling(topic cluster.Topic) bool {
 }
 
 // survey samples what is due, within the budget of a refresh, and returns how many topics it never came to.
-// Those that waited longest go first, and among them those of higher priority.
-func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes cluster.Sizes) (unsampled int) {
+// Those that waited longest go first, and among them those of higher priority. The sizes are in the order of the topics.
+func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes []cluster.TopicSizes) (unsampled int) {
 	s.mu.Lock()
 	known := s.byID
 	s.byID = make(map[string]sampling, len(known))
 	var due []cluster.Topic
-	priorities := map[string]int{}
-	for _, topic := range topics {
+	priorities, dueSizes := map[string]int{}, map[string]cluster.Figure{}
+	for i, topic := range topics {
 		last, seen := known[topic.ID]
 		if seen {
 			s.byID[topic.ID] = last
@@ -78,18 +78,19 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes clus
 		if last.kind != "" {
 			continue
 		}
-		size := topic.Size(sizes).Leader
+		size := sizes[i].Sum(topic.Partitions).Leader
 		unchanged := size.Known && (size.Value == 0 || seen && last.foundAll(size))
 		retry := last.failure != "" && time.Since(last.at) > retryUnsampled
 		if (retry || last.failure == "" && !unchanged) && s.worthSampling(topic) {
-			due, priorities[topic.ID] = append(due, topic), priority(topic)
+			due = append(due, topic)
+			priorities[topic.ID], dueSizes[topic.ID] = priority(topic), size
 		}
 	}
 	s.mu.Unlock()
 	slices.SortStableFunc(due, func(a, b cluster.Topic) int {
 		return cmp.Or(known[a.ID].at.Compare(known[b.ID].at), cmp.Compare(priorities[b.ID], priorities[a.ID]))
 	})
-	for _, topic := range s.sample(ctx, due, sizes, surveyBytes, surveyTime) {
+	for _, topic := range s.sample(ctx, due, dueSizes, surveyBytes, surveyTime) {
 		if _, seen := known[topic.ID]; !seen {
 			unsampled++
 		}
@@ -118,7 +119,7 @@ func (s *sampler) look(ctx context.Context, topics []cluster.Topic, again bool) 
 		return !again && s.byID[topic.ID].kind != "" || !s.worthSampling(topic)
 	})
 	s.mu.Unlock()
-	missed := s.sample(ctx, due, cluster.Sizes{}, planBytes, planTime)
+	missed := s.sample(ctx, due, nil, planBytes, planTime)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, topic := range missed {
@@ -129,7 +130,8 @@ func (s *sampler) look(ctx context.Context, topics []cluster.Topic, again bool) 
 }
 
 // sample works through the topics in chunks, so that few records are held at once, and returns those that it did not reach.
-func (s *sampler) sample(ctx context.Context, topics []cluster.Topic, sizes cluster.Sizes, maxBytes int64, patience time.Duration) (missed []cluster.Topic) {
+// The sizes are by id.
+func (s *sampler) sample(ctx context.Context, topics []cluster.Topic, sizes map[string]cluster.Figure, maxBytes int64, patience time.Duration) (missed []cluster.Topic) {
 	deadline := time.Now().Add(patience)
 	for chunk := range slices.Chunk(topics, sampleChunk) {
 		var samples map[string]cluster.Sample
@@ -146,7 +148,7 @@ func (s *sampler) sample(ctx context.Context, topics []cluster.Topic, sizes clus
 				missed = append(missed, topic)
 				continue
 			}
-			outcome := sampling{failure: reason(sample.Err), at: time.Now(), size: topic.Size(sizes).Leader}
+			outcome := sampling{failure: reason(sample.Err), at: time.Now(), size: sizes[topic.ID]}
 			if len(sample.Records) > 0 {
 				outcome.kind, outcome.failure = classify.Content(sample.Records), ""
 			}

@@ -36,12 +36,13 @@ func TestASurveyKeepsToItsBudgetAndResumes(t *testing.T) {
 	compacted.Configs.Overrides = map[string]string{"cleanup.policy": "compact"}
 	lookalike := &topics[len(topics)-2]
 	lookalike.Name = "heartbeats"
+	unknownSizes := make([]cluster.TopicSizes, len(topics))
 	kafka := &bulkyKafka{sampled: map[string]int{}}
 	s := newSampler(kafka, true)
 
 	for left := len(topics); left > 0; {
 		kafka.bytes = 0
-		now := s.survey(t.Context(), topics, cluster.Sizes{})
+		now := s.survey(t.Context(), topics, unknownSizes)
 		if now >= left || kafka.bytes > surveyBytes {
 			t.Fatalf("a survey went from %d topics to %d with %d bytes", left, now, kafka.bytes)
 		}
@@ -50,7 +51,7 @@ func TestASurveyKeepsToItsBudgetAndResumes(t *testing.T) {
 		}
 		left = now
 	}
-	s.survey(t.Context(), topics, cluster.Sizes{})
+	s.survey(t.Context(), topics, unknownSizes)
 	for _, topic := range topics {
 		if n := kafka.sampled[topic.Name]; n != 1 {
 			t.Fatalf("%s was sampled %d times", topic.Name, n)
@@ -70,8 +71,8 @@ func (k *laggingKafka) Sample(_ context.Context, topics []cluster.Topic, _ int64
 }
 
 func TestATopicIsSampledAgainUntilItsRecordsCanHaveReplicated(t *testing.T) {
-	topics := []cluster.Topic{{Name: "green", ID: "1", Partitions: make([]cluster.Partition, 1)}}
-	sizes := cluster.Sizes{Partitions: map[cluster.TopicPartition]cluster.Size{{Topic: "green"}: {Leader: cluster.Known(120)}}}
+	topics := []cluster.Topic{{Name: "green", ID: "1", Partitions: []cluster.Partition{{Leader: 1, Replicas: []int32{1}}}}}
+	sizes := []cluster.TopicSizes{{cluster.Known(120)}}
 	kafka := &laggingKafka{}
 	s := newSampler(kafka, true)
 	s.survey(t.Context(), topics, sizes)

@@ -98,14 +98,17 @@ type Size struct {
 	Behind int64
 }
 
+// Plus adds two sizes.
+func (s Size) Plus(other Size) Size {
+	return Size{Leader: s.Leader.Plus(other.Leader), Total: s.Total.Plus(other.Total), Behind: s.Behind + other.Behind}
+}
+
 // Sizes is what the brokers' log directories hold. Whatever is missing from the maps is unknown.
 type Sizes struct {
 	Partitions map[TopicPartition]Size
 	Disks      map[int32]Disk
 	// Directories holds each broker's, by path.
 	Directories map[int32][]Directory
-	// Replicas holds the size of each broker's logs. A broker with a failed directory is left out.
-	Replicas map[int32]map[TopicPartition]int64
 }
 
 // Range is the readable part of a partition's log.

@@ -26,7 +26,7 @@ type Setting struct {
 
 // Configs is a topic's configuration.
 type Configs struct {
-	// Overrides holds the topic's own values, less any that Kafka withheld.
+	// Overrides holds the topic's own values, less any that Kafka withheld. Topics may share one map.
 	Overrides map[string]string
 	// Inherited holds every other key. Topics with equal values share one map.
 	Inherited map[string]Setting

@@ -103,10 +103,7 @@ func (t Topic) On(broker int32) bool {
 func (t Topic) Size(sizes Sizes) Size {
 	sum := Size{Leader: Known(0), Total: Known(0)}
 	for _, p := range t.Partitions {
-		size := sizes.Partitions[TopicPartition{t.Name, p.ID}]
-		sum.Leader = sum.Leader.Plus(size.Leader)
-		sum.Total = sum.Total.Plus(size.Total)
-		sum.Behind += size.Behind
+		sum = sum.Plus(sizes.Partitions[TopicPartition{t.Name, p.ID}])
 	}
 	return sum
 }

@@ -7,9 +7,9 @@ import (
 
 // Dated is the record of a partition with the highest timestamp.
 type Dated struct {
-	Partition int32
 	Stamp
-	Purged bool // it lies before the start of the log, in a segment that is still on disk
+	Partition int32
+	Purged    bool // it lies before the start of the log, in a segment that is still on disk
 }
 
 // WhyUnbelievable says why the timestamp does not show when the partition was last written to.

@@ -15,7 +15,7 @@ import (
 
 type seenGroup struct {
 	cluster.Group
-	look Look
+	look *Look // shared by all the groups of that look
 }
 
 // Commits follows the commits of groups, to find readers that are no members.
@@ -86,13 +86,13 @@ func (c *Commits) compare(look Look, groups []cluster.Group) (differences []diff
 	defer c.mu.Unlock()
 	for _, group := range groups {
 		earlier := c.seen[group.Name]
-		if !followed(group) || earlier != nil && !look.follows(earlier.look) {
+		if !followed(group) || earlier != nil && !look.follows(*earlier.look) {
 			continue
 		}
 		if moved := movedWithoutMember(earlier, group); len(moved) > 0 {
 			differences = append(differences, difference{earlier, group, moved})
 		} else {
-			c.seen[group.Name] = &seenGroup{group, look}
+			c.seen[group.Name] = &seenGroup{group, &look}
 		}
 	}
 	return differences
@@ -141,7 +141,7 @@ func (c *Commits) settle(look Look, differences []difference, own ownWrites) (mo
 			c.moved[key], moved[key] = later(c.moved[key], look.Ended), look.Ended
 		}
 		if c.seen[d.now.Name] == d.earlier {
-			c.seen[d.now.Name] = &seenGroup{d.now, look}
+			c.seen[d.now.Name] = &seenGroup{d.now, &look}
 		}
 	}
 	return moved, unsettled

@@ -25,9 +25,32 @@ type Log struct {
 	Writes     cluster.Writes
 }
 
+// seenLog is a Log with the look that saw it. One is kept for every topic, so it is small for those that never had a record.
 type seenLog struct {
-	Log
-	began, ended time.Time
+	start, end int64
+	look       *Look
+	stillSince time.Time
+	// writes is the rest of the Log's Writes, or nil if that is the zero value.
+	writes *cluster.Writes
+}
+
+func newSeenLog(log *Log, look *Look) *seenLog {
+	seen := &seenLog{start: log.Start, end: log.End, look: look, stillSince: log.Writes.StillSince}
+	rest := log.Writes
+	rest.AsOf, rest.StillSince = time.Time{}, time.Time{}
+	if rest != (cluster.Writes{}) {
+		seen.writes = new(rest)
+	}
+	return seen
+}
+
+func (s *seenLog) log() Log {
+	log := Log{Start: s.start, End: s.end}
+	if s.writes != nil {
+		log.Writes = *s.writes
+	}
+	log.Writes.AsOf, log.Writes.StillSince = s.look.Ended, s.stillSince
+	return log
 }
 
 // Ends follows the end offsets of topics, by topic id.
@@ -48,7 +71,7 @@ func (e *Ends) Last(id string) (Log, bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if last := e.seen[id]; last != nil {
-		return last.Log, true
+		return last.log(), true
 	}
 	return Log{}, false
 }
@@ -60,35 +83,35 @@ func (e *Ends) See(ctx context.Context, look Look, logs map[string]*Log) {
 	for id, log := range logs {
 		last := e.seen[id]
 		log.Writes.AsOf, log.Writes.StillSince = look.Ended, look.Ended
-		if last != nil && compare(last, log, look) {
+		if last != nil && compare(last.log(), last.look.Began, log, look) {
 			toShare[id] = log.Writes.MovedAt
 		}
 		// Ends go back only if a log is cut, so a lower one from a look that overlaps is just the older of the two.
-		if last == nil || log.End >= last.End || !look.Began.Before(last.ended) {
-			e.seen[id] = &seenLog{Log: *log, began: look.Began, ended: look.Ended}
+		if last == nil || log.End >= last.end || look.follows(*last.look) {
+			e.seen[id] = newSeenLog(log, &look)
 		}
 	}
 	e.mu.Unlock()
 	e.shared.save(ctx, look, toShare)
 }
 
-// SeeStill is See for a topic whose end has not moved, or that never had a record. A refresh calls it for most topics, so it copies nothing.
-func (e *Ends) SeeStill(look Look, id string, end int64) cluster.Writes {
+// SeeStill is See for a topic whose end has not moved, or that never had a record. A refresh calls it for most topics, so they share the look.
+func (e *Ends) SeeStill(look *Look, id string, end int64) cluster.Writes {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	last := e.seen[id]
 	if last == nil {
-		last = &seenLog{Log: Log{Writes: cluster.Writes{StillSince: look.Ended}}}
+		last = &seenLog{look: look, stillSince: look.Ended}
 		e.seen[id] = last
 	}
-	if last.End == end { // unless a live read has seen it move meanwhile
-		last.began, last.ended, last.Writes.AsOf = look.Began, look.Ended, look.Ended
+	if last.end == end { // unless a live read has seen it move meanwhile
+		last.look = look
 	}
-	return last.Writes
+	return last.log().Writes
 }
 
 // compare sets how a log has moved since the last look, and reports whether other replicas need to be told.
-func compare(last *seenLog, log *Log, look Look) (share bool) {
+func compare(last Log, lastBegan time.Time, log *Log, look Look) (share bool) {
 	now := &log.Writes
 	now.MovedAt, now.Backdated = last.Writes.MovedAt, last.Writes.Backdated
 	if earlier, dated := last.Writes.LastStamped(); dated && last.Writes.Holds && !now.Holds && now.Unknown == "" {
@@ -100,16 +123,16 @@ func compare(last *seenLog, log *Log, look Look) (share bool) {
 		return share
 	}
 	stamped, believable := now.LastStamped()
-	if believable && !stamped.Before(last.began.Truncate(time.Millisecond)) {
+	if believable && !stamped.Before(lastBegan.Truncate(time.Millisecond)) {
 		now.MovedAt, now.Backdated = time.Time{}, 0
 		return false
 	}
 	now.MovedAt = look.Ended
 	// Records that retention has already removed say nothing new of their age.
 	if now.Holds && now.Newest.Millis >= 0 {
-		now.Backdated = max(last.began.UnixMilli()-now.Newest.Millis, 0)
+		now.Backdated = max(lastBegan.UnixMilli()-now.Newest.Millis, 0)
 	}
-	return stamped.Before(last.began.Add(-worthSharing))
+	return stamped.Before(lastBegan.Add(-worthSharing))
 }
 
 // Recall adds to the topics' Writes what other replicas have seen, and this one before its restart.
@@ -122,8 +145,23 @@ func (e *Ends) Recall(ctx context.Context, clusterID string, byID map[string]clu
 }
 
 // Keep forgets the topics that are not among these.
-func (e *Ends) Keep(ids map[string]bool) {
+func (e *Ends) Keep(topics []cluster.Topic) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	maps.DeleteFunc(e.seen, func(id string, _ *seenLog) bool { return !ids[id] })
+	kept := 0
+	for i := range topics {
+		if e.seen[topics[i].ID] != nil {
+			kept++
+		}
+	}
+	if kept == len(e.seen) {
+		return
+	}
+	seen := make(map[string]*seenLog, kept)
+	for i := range topics {
+		if last := e.seen[topics[i].ID]; last != nil {
+			seen[topics[i].ID] = last
+		}
+	}
+	e.seen = seen
 }
