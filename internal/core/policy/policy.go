@@ -25,6 +25,9 @@ type Set []Policy
 
 // Audit returns the policies that a topic breaks, and the codes of those that need configs which could not be read.
 func (set Set) Audit(topic cluster.Topic) (findings []change.Finding, undecided []string) {
+	if len(set) == 0 {
+		return nil, nil
+	}
 	s := &subject{Topic: topic}
 	for _, p := range set {
 		s.missedConfigs = false
