@@ -113,13 +113,14 @@ func (s *Service) Groups(ctx context.Context, caller access.Caller, clusterName 
 		}
 	}
 	freshness := Freshness{AsOf: activity.AsOf, Stale: activity.Failure != nil}
-	var items []GroupState
+	items := make([]GroupState, 0, min(q.Limit, len(activity.Groups))+1)
 	var cut int
+	seesAll := scope.Everything() // every page counts all the groups, so it spares them the check where it can
 	for _, group := range activity.Groups {
 		if !q.matches(group) {
 			continue
 		}
-		if !seesGroup(scope, group) {
+		if !seesAll && !seesGroup(scope, group) {
 			if !scope.OwnsTopic(q.Topic) {
 				continue
 			}
