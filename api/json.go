@@ -41,6 +41,9 @@ func (c *call) sendJSON(status int, contentType string, value any) error {
 	})
 }
 
+// commonFrom is the field after a topic's name, id and sizes. From there on, many topics of a team have the same JSON.
+const commonFrom = `"under_replicated":`
+
 // replyListed answers with a list whose items come from a snapshot, which keeps their JSON. That is
 // spliced in: as json.RawMessage it would be parsed again, which costs as much as encoding it.
 func replyListed[S, T any](c *call, list wire.List[T], items []S, publish func(S) T, kept func(S) *inventory.Encoding, view func(wire.List[T]) string) error {
@@ -57,14 +60,15 @@ func replyListed[S, T any](c *call, list wire.List[T], items []S, publish func(S
 	return withBuffer(func(body *bytes.Buffer) error {
 		body.Write(frame[:end])
 		for i, item := range items {
-			data, err := kept(item).Bytes(func() ([]byte, error) { return marshal(publish(item)) })
+			own, common, err := kept(item).Parts(commonFrom, func() ([]byte, error) { return marshal(publish(item)) })
 			if err != nil {
 				return err
 			}
 			if i > 0 {
 				body.WriteByte(',')
 			}
-			body.Write(data)
+			body.WriteString(own)
+			body.WriteString(common)
 		}
 		body.Write(append(frame[end:], '\n'))
 		return c.send(http.StatusOK, "application/json", body.Bytes())

@@ -97,3 +97,11 @@ func Disputed(all []resource.Facts, names []string) map[string]bool {
 func Poll(ctx context.Context, timeout time.Duration, check func() (bool, error)) (bool, error) {
 	return poll.Until(ctx, timeout, check)
 }
+
+// Bytes returns what encode gave when it was first called.
+//
+// Deprecated: use [Encoding.Parts], which copies nothing.
+func (e *Encoding) Bytes(encode func() ([]byte, error)) ([]byte, error) {
+	own, common, err := e.Parts("", encode)
+	return []byte(own + common), err
+}

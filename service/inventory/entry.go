@@ -1,8 +1,6 @@
 package inventory
 
 import (
-	"sync/atomic"
-
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -19,21 +17,6 @@ type Entry struct {
 	onDisks   []brokerBytes
 	// TransactionAgeUnknown says that an open transaction may be older than its finding shows, or hanging.
 	TransactionAgeUnknown bool
-}
-
-// Encoding keeps the bytes that stand for a part of a snapshot in lists. That part never changes, so they are made once.
-type Encoding struct{ data atomic.Pointer[[]byte] }
-
-// Bytes returns what encode gave when it was first called.
-func (e *Encoding) Bytes(encode func() ([]byte, error)) ([]byte, error) {
-	if data := e.data.Load(); data != nil {
-		return *data, nil
-	}
-	data, err := encode()
-	if err == nil {
-		e.data.Store(new(data))
-	}
-	return data, err
 }
 
 // setSizes gives the entry the sizes of the i-th topic that was measured, which is its own.
