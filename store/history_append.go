@@ -55,9 +55,22 @@ func (tx *Tx) appendEvents(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for events := range slices.Chunk(tx.events, eventsPerStatement) {
+		if err := tx.appendAfter(ctx, &h, events); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eventsPerStatement bounds the memory that a large cluster's first findings take. A connection keeps its last arguments.
+const eventsPerStatement = 2000
+
+// appendAfter writes events after the head, which is locked, and moves it.
+func (tx *Tx) appendAfter(ctx context.Context, h *head, events []change.Event) error {
 	var payloads, hashes, termNames []string
 	var termPositions []int64
-	for _, event := range tx.events {
+	for _, event := range events {
 		h.Position++
 		event.Position, event.At = h.Position, h.At.UTC()
 		if ref := event.Ref(); ref.OwnedByName() {
@@ -73,7 +86,7 @@ func (tx *Tx) appendEvents(ctx context.Context) error {
 			termNames, termPositions = append(termNames, term), append(termPositions, h.Position)
 		}
 	}
-	_, err = tx.exec(ctx, `
+	_, err := tx.exec(ctx, `
 		WITH moved AS (UPDATE history_head SET position = $1, at = $2, hash = $3),
 		indexed AS (INSERT INTO history_terms SELECT * FROM unnest($6::text[], $7::bigint[]))
 		INSERT INTO history (position, at, type, actor, cluster, change_id, topics, resources, payload, hash)
