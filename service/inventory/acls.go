@@ -22,7 +22,9 @@ func (inv *Inventory) readACLs(ctx context.Context, into *Snapshot) {
 	into.ACLs, into.ACLsUnknown = inv.kafka.ACLs(quick, anyBroker)
 	into.aclSettings = inv.Config.ACLs
 	into.sortedACLs = nil
-	if into.ACLs != nil {
+	if latest := inv.Latest(); into.ACLs.Equal(latest.ACLs) { // the new copy can then be freed at once
+		into.ACLs, into.sortedACLs = latest.ACLs, latest.sortedACLs
+	} else if into.ACLs != nil {
 		into.sortedACLs = sync.OnceValue(into.ACLs.Entries)
 	}
 }
