@@ -114,15 +114,19 @@ type lister struct {
 	leader int32
 	query  offsetQuery
 	err    error // once a request has failed, the later ones need not find that out again
+
+	// Each batch uses these again. A request that was given up may still read them, but none follows it.
+	topics     []kmsg.ListOffsetsRequestTopic
+	partitions []kmsg.ListOffsetsRequestTopicPartition
+	answers    map[string][]offsetAnswer
 }
 
 func (r *lister) list(ctx context.Context, batch []*listing) {
-	var answers map[string][]offsetAnswer
 	if r.err == nil {
-		answers, r.err = r.client.askOffsets(ctx, r.leader, batch, r.query)
+		r.err = r.ask(ctx, batch)
 	}
 	for _, l := range batch {
-		switch answer := answerFor(l.Partition, answers[l.Topic]); {
+		switch answer := answerFor(l.Partition, r.answers[l.Topic]); {
 		case r.err != nil:
 			l.err = r.err
 		case answer == nil:
@@ -151,35 +155,44 @@ func countTopics(batch []*listing) (count int) {
 	return count
 }
 
-// askOffsets returns each topic's answers, sorted by partition.
-func (c *Client) askOffsets(ctx context.Context, leader int32, batch []*listing, query offsetQuery) (map[string][]offsetAnswer, error) {
-	if leader == cluster.NoLeader {
-		return nil, errOffline
-	}
-	request := kmsg.NewPtrListOffsetsRequest()
-	request.ReplicaID, request.IsolationLevel = query.replica, query.isolation
-	request.Topics = make([]kmsg.ListOffsetsRequestTopic, 0, countTopics(batch))
+func (r *lister) request(batch []*listing) *kmsg.ListOffsetsRequest {
+	r.topics = slices.Grow(r.topics[:0], countTopics(batch))
+	r.partitions = slices.Grow(r.partitions[:0], len(batch))[:len(batch)]
 	// A topic's partitions lie side by side, in the order of partitionsOf.
-	partitions, first := make([]kmsg.ListOffsetsRequestTopicPartition, len(batch)), 0
+	first := 0
 	for i, l := range batch {
-		partitions[i].Default()
-		partitions[i].Partition, partitions[i].Timestamp = l.Partition, query.timestamp
+		r.partitions[i].Default()
+		r.partitions[i].Partition, r.partitions[i].Timestamp = l.Partition, r.query.timestamp
 		if next := i + 1; next == len(batch) || batch[next].Topic != l.Topic {
-			request.Topics, first = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: l.Topic, Partitions: partitions[first:next]}), next
+			r.topics = append(r.topics, kmsg.ListOffsetsRequestTopic{Topic: l.Topic, Partitions: r.partitions[first:next]})
+			first = next
 		}
 	}
-	response, err := as[*kmsg.ListOffsetsResponse](c.ask(ctx, leader, request))
+	request := kmsg.NewPtrListOffsetsRequest()
+	request.ReplicaID, request.IsolationLevel, request.Topics = r.query.replica, r.query.isolation, r.topics
+	return request
+}
+
+// ask sets each topic's answers, sorted by partition.
+func (r *lister) ask(ctx context.Context, batch []*listing) error {
+	if r.leader == cluster.NoLeader {
+		return errOffline
+	}
+	response, err := as[*kmsg.ListOffsetsResponse](r.client.ask(ctx, r.leader, r.request(batch)))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if query.timestamp == newest.timestamp && response.Version < 7 {
-		return nil, errNoNewest // an older broker takes -3 for a time, and answers with its oldest record
+	if r.query.timestamp == newest.timestamp && response.Version < 7 {
+		return errNoNewest // an older broker takes -3 for a time, and answers with its oldest record
 	}
-	answers := make(map[string][]offsetAnswer, len(response.Topics))
+	if r.answers == nil {
+		r.answers = make(map[string][]offsetAnswer, len(response.Topics))
+	}
+	clear(r.answers)
 	for _, t := range response.Topics {
-		all := append(t.Partitions, answers[t.Topic]...) //nolint:gocritic // a broker may list a topic twice
+		all := append(t.Partitions, r.answers[t.Topic]...) //nolint:gocritic // a broker may list a topic twice
 		slices.SortFunc(all, func(a, b offsetAnswer) int { return cmp.Compare(a.Partition, b.Partition) })
-		answers[t.Topic] = all
+		r.answers[t.Topic] = all
 	}
-	return answers, nil
+	return nil
 }

@@ -69,13 +69,18 @@ func viewOf(response *kmsg.MetadataResponse) cluster.View {
 	for _, b := range response.Brokers {
 		view.Brokers = append(view.Brokers, cluster.Broker{ID: b.NodeID, Host: b.Host, Port: b.Port, Rack: orEmpty(b.Rack)})
 	}
-	// Sorting pointers spares moving the large structs.
-	byName := make([]*kmsg.MetadataResponseTopic, len(response.Topics))
-	for i := range byName {
-		byName[i] = &response.Topics[i]
+	// Sorting these spares moving the large structs, and looking into them for each comparison.
+	type named struct {
+		name  string
+		topic *kmsg.MetadataResponseTopic
 	}
-	slices.SortFunc(byName, func(a, b *kmsg.MetadataResponseTopic) int { return strings.Compare(orEmpty(a.Topic), orEmpty(b.Topic)) })
-	for _, t := range byName {
+	byName := make([]named, len(response.Topics))
+	for i := range byName {
+		byName[i] = named{orEmpty(response.Topics[i].Topic), &response.Topics[i]}
+	}
+	slices.SortFunc(byName, func(a, b named) int { return strings.Compare(a.name, b.name) })
+	for _, next := range byName {
+		t := next.topic
 		switch err := topicError(*t); {
 		case err == nil:
 			view.Topics = append(view.Topics, topicOf(*t))
