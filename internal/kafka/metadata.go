@@ -63,21 +63,28 @@ func legalNames(names []string) []string {
 	return slices.Compact(legal)
 }
 
+// viewOf uses the response up.
 func viewOf(response *kmsg.MetadataResponse) cluster.View {
 	view := cluster.View{ClusterID: orEmpty(response.ClusterID), Topics: make([]cluster.Topic, 0, len(response.Topics))}
 	for _, b := range response.Brokers {
 		view.Brokers = append(view.Brokers, cluster.Broker{ID: b.NodeID, Host: b.Host, Port: b.Port, Rack: orEmpty(b.Rack)})
 	}
-	// Sorting pointers spares moving the large structs.
-	byName := make([]*kmsg.MetadataResponseTopic, len(response.Topics))
-	for i := range byName {
-		byName[i] = &response.Topics[i]
+	// Sorting these spares moving the large structs, and looking into them for each comparison.
+	type named struct {
+		name  string
+		topic *kmsg.MetadataResponseTopic
 	}
-	slices.SortFunc(byName, func(a, b *kmsg.MetadataResponseTopic) int { return strings.Compare(orEmpty(a.Topic), orEmpty(b.Topic)) })
-	for _, t := range byName {
+	byName := make([]named, len(response.Topics))
+	for i := range byName {
+		byName[i] = named{orEmpty(response.Topics[i].Topic), &response.Topics[i]}
+	}
+	slices.SortFunc(byName, func(a, b named) int { return strings.Compare(a.name, b.name) })
+	for _, next := range byName {
+		t := next.topic
 		switch err := topicError(*t); {
 		case err == nil:
 			view.Topics = append(view.Topics, topicOf(*t))
+			t.Partitions = nil // they are most of a large reply, and can be freed while the rest is worked through
 		case !isAny(err, kerr.UnknownTopicOrPartition, kerr.InvalidTopicException):
 			if view.Unreadable == nil {
 				view.Unreadable = map[string]error{}
@@ -104,6 +111,9 @@ func topicOf(t kmsg.MetadataResponseTopic) cluster.Topic {
 	partitions := make([]cluster.Partition, len(t.Partitions))
 	for i, p := range t.Partitions {
 		partitions[i] = cluster.Partition{ID: p.Partition, Leader: p.Leader, Replicas: p.Replicas, ISR: p.ISR}
+		if slices.Equal(p.ISR, p.Replicas) {
+			partitions[i].ISR = p.Replicas // one list for both
+		}
 		if p.Leader < 0 || p.ErrorCode == kerr.LeaderNotAvailable.Code {
 			partitions[i].Leader = cluster.NoLeader
 		}

@@ -1,8 +1,6 @@
 package inventory
 
 import (
-	"sync/atomic"
-
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/change"
 	"github.com/topicgate/topicgate/internal/core/cluster"
@@ -21,28 +19,14 @@ type Entry struct {
 	TransactionAgeUnknown bool
 }
 
-// Encoding keeps the bytes that stand for a part of a snapshot in lists. That part never changes, so they are made once.
-type Encoding struct{ data atomic.Pointer[[]byte] }
-
-// Bytes returns what encode gave when it was first called.
-func (e *Encoding) Bytes(encode func() ([]byte, error)) ([]byte, error) {
-	if data := e.data.Load(); data != nil {
-		return *data, nil
+// setSizes gives the entry the sizes of the i-th topic that was measured, which is its own.
+func (e *Entry) setSizes(sizes cluster.ReplicaSizes, i int) {
+	e.Size = sizes.Topics[i].Sum(e.Partitions)
+	e.Sizes = make([]cluster.Figure, 0, len(e.Partitions))
+	for p, replicas := range sizes.Topics[i].ByPartition(e.Partitions) {
+		e.Sizes = append(e.Sizes, p.Size(replicas).Leader)
 	}
-	data, err := encode()
-	if err == nil {
-		e.data.Store(new(data))
-	}
-	return data, err
-}
-
-func newEntry(topic cluster.Topic, sizes cluster.Sizes) *Entry {
-	entry := &Entry{Subject: rules.Subject{Topic: topic, Sizes: make([]cluster.Figure, len(topic.Partitions))}, Size: topic.Size(sizes)}
-	for i, p := range topic.Partitions {
-		entry.Sizes[i] = sizes.Partitions[cluster.TopicPartition{Topic: topic.Name, Partition: p.ID}].Leader
-	}
-	entry.onDisks = bytesByBroker(topic, sizes)
-	return entry
+	e.onDisks = bytesByBroker(e.Partitions, sizes.Topics[i], sizes.Measured)
 }
 
 // withFiguresOf returns the topic with the figures of an earlier entry, if that is the very same topic.
