@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	changesPerCluster = 8
+	changesPerCluster = 32
 	expiriesAtOnce    = 200
 	stopGrace         = 10 * time.Second
 )
