@@ -2,10 +2,11 @@ package inventory
 
 import "time"
 
-// At the start, so many clusters begin their first read in each step.
 const (
-	clustersPerStep = 4
-	startStep       = 400 * time.Millisecond
+	// startPerCluster is the time that the start allows for each cluster's first read.
+	startPerCluster = 100 * time.Millisecond
+	// clustersAtOnce begin their first reads together, so that a few clusters wait for nothing.
+	clustersAtOnce = 4
 )
 
 // stagger keeps the reads of many clusters from falling on one instant, where they would time each other out.
@@ -25,10 +26,14 @@ func (inv *Inventory) Stagger(place, clusters int) {
 }
 
 func newStagger(place, clusters int, interval time.Duration) stagger {
-	start := min(startStep*time.Duration(place/clustersPerStep), interval)
-	// Each cluster has its own moment in the interval. One that starts later is part of the way there.
-	moment := interval / time.Duration(clusters) * time.Duration(place)
-	return stagger{start: start, interval: interval, lead: (interval + start - moment) % max(interval, 1)}
+	// The second reads begin once the first ones have, and cover a whole interval. No pause is longer than usual.
+	firstReads := min(startPerCluster*time.Duration(clusters), interval/2)
+	share := func(of time.Duration, n int) time.Duration { return of / time.Duration(clusters) * time.Duration(n) }
+	return stagger{
+		start:    share(firstReads, place-place%clustersAtOnce),
+		interval: interval,
+		lead:     share(interval-firstReads, clusters-1-place),
+	}
 }
 
 // shorten cuts the first usual pause short. It does so again after a failure, since

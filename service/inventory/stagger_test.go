@@ -52,7 +52,7 @@ func mostInASecond(reads [][]time.Duration, from time.Duration) (most int) {
 
 func TestClustersAreNotReadAllAtOnce(t *testing.T) {
 	reads := readsOfFleet(t, func(time.Duration) bool { return false })
-	if atStart, atRest := mostInASecond(reads, 0), mostInASecond(reads, testInterval); atStart > 16 || atRest > 5 {
+	if atStart, atRest := mostInASecond(reads, 0), mostInASecond(reads, testInterval); atStart > 12 || atRest > 5 {
 		t.Errorf("%d reads in one second of the start, and %d at rest", atStart, atRest)
 	}
 	for place, times := range reads {
