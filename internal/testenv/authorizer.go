@@ -102,7 +102,7 @@ func launchAuthorizing(login string, more map[string]string) (Authorizing, error
 		"listener.name.login.plain.sasl.jaas.config":  "org.apache.kafka.common.security.plain.PlainLoginModule required " + users + ";",
 	}
 	maps.Copy(properties, WithAuthorizer(more))
-	c, err := launchKafka(context.Background(), KafkaOptions{Properties: properties, JVMFlags: logDenials})
+	c, err := LaunchKafka(context.Background(), KafkaOptions{Properties: properties, JVMFlags: logDenials})
 	if err != nil {
 		return Authorizing{}, err
 	}

@@ -34,6 +34,9 @@ type Cluster struct {
 // Bootstrap returns the brokers as a value for bootstrap.servers.
 func (c *Cluster) Bootstrap() string { return strings.Join(c.Brokers, ",") }
 
+// LoginAddr is what {login} stands for in the properties of broker 1.
+func (c *Cluster) LoginAddr() string { return c.nodes[0].loginAddr }
+
 // Close kills the brokers and removes their data. Tests need not call it.
 func (c *Cluster) Close() error {
 	for _, n := range c.nodes {
@@ -47,7 +50,8 @@ func (c *Cluster) Close() error {
 	return os.RemoveAll(c.dir)
 }
 
-func launchKafka(ctx context.Context, o KafkaOptions) (*Cluster, error) {
+// LaunchKafka starts a cluster outside any test. The caller closes it.
+func LaunchKafka(ctx context.Context, o KafkaOptions) (*Cluster, error) {
 	o.Version, o.Nodes = cmp.Or(o.Version, DefaultVersion), cmp.Or(o.Nodes, 1)
 	dir, err := os.MkdirTemp("", "topicgate-kafka-")
 	if err != nil {

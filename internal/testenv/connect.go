@@ -40,18 +40,16 @@ func StartConnect(t testing.TB, c *Cluster, properties map[string]string) *Worke
 // LaunchConnect starts a worker outside any test, with its files in dir and the group
 // "connect-cluster", and waits until it is ready. The caller kills it.
 func LaunchConnect(ctx context.Context, c *Cluster, dir string) (*Worker, error) {
-	w, err := newWorker(c, dir, "connect", nil)
+	w, err := NewWorker(c, dir, nil)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.start(ctx); err != nil {
-		return nil, err
-	}
-	if err := w.awaitReady(ctx); err != nil {
-		w.Kill()
-		return nil, err
-	}
-	return w, nil
+	return w, w.Launch(ctx)
+}
+
+// NewWorker sets up the worker of LaunchConnect with more properties, and does not start it.
+func NewWorker(c *Cluster, dir string, properties map[string]string) (*Worker, error) {
+	return newWorker(c, dir, "connect", properties)
 }
 
 func newWorker(c *Cluster, dir, prefix string, overrides map[string]string) (*Worker, error) {
@@ -85,11 +83,26 @@ func newWorker(c *Cluster, dir, prefix string, overrides map[string]string) (*Wo
 // Start starts a killed worker again with a new log, and does not wait for it.
 func (w *Worker) Start() {
 	w.t.Helper()
-	if w.process != nil && !w.process.Exited() {
+	if w.Running() {
 		w.t.Fatal("testenv: the Connect worker is already running")
 	}
 	must(w.t, w.start(context.Background()))
 }
+
+// Launch starts the worker and waits until it is ready. If that fails, it leaves no process.
+func (w *Worker) Launch(ctx context.Context) error {
+	if err := w.start(ctx); err != nil {
+		return err
+	}
+	if err := w.awaitReady(ctx); err != nil {
+		w.Kill()
+		return err
+	}
+	return nil
+}
+
+// Running reports whether the worker's process lives.
+func (w *Worker) Running() bool { return w.process != nil && !w.process.Exited() }
 
 func (w *Worker) start(ctx context.Context) error {
 	path := filepath.Join(w.dir, "worker.properties")
@@ -105,7 +118,25 @@ func (w *Worker) start(ctx context.Context) error {
 }
 
 // Kill ends the worker with SIGKILL and returns once it is gone.
-func (w *Worker) Kill() { w.process.Kill() }
+func (w *Worker) Kill() {
+	if w.Running() {
+		w.process.Kill()
+	}
+}
+
+// Stop is Terminate for a test.
+func (w *Worker) Stop() {
+	w.t.Helper()
+	must(w.t, w.Terminate(context.Background()))
+}
+
+// Terminate ends the worker cleanly, so that its sources commit, and it and its sinks leave their groups.
+func (w *Worker) Terminate(ctx context.Context) error {
+	if !w.Running() {
+		return nil
+	}
+	return w.process.terminate(ctx)
+}
 
 // Log returns what the worker has logged since it was last started.
 func (w *Worker) Log() string { return w.process.Log() }

@@ -31,6 +31,7 @@ type KafkaOptions struct {
 	ZooKeeper bool
 	// Properties override the defaults of every node. In a value, {listeners} stands for
 	// the node's default listeners, so "listeners": "{listeners},SSL://HOST:PORT" adds one.
+	// {login} stands for a second free address of the node.
 	Properties map[string]string
 	// FormatArgs are added to "kafka-storage format", such as --add-scram and its value.
 	FormatArgs []string
@@ -70,78 +71,16 @@ func LaunchSharedKafka(ctx context.Context, more map[string]string) (*Cluster, e
 		"auto.leader.rebalance.enable": "false",
 	}
 	maps.Copy(properties, more)
-	return launchKafka(ctx, KafkaOptions{Nodes: 3, Properties: properties})
+	return LaunchKafka(ctx, KafkaOptions{Nodes: 3, Properties: properties})
 }
 
 // StartKafka starts a cluster for this test alone. A stopped broker leaves Metadata within seconds.
 func StartKafka(t testing.TB, o KafkaOptions) *Cluster {
 	t.Helper()
 	skipIfShort(t)
-	c, err := launchKafka(context.Background(), o)
+	c, err := LaunchKafka(context.Background(), o)
 	must(t, err)
 	c.t = t
 	t.Cleanup(func() { must(t, c.Close()) })
 	return c
-}
-
-// StopBroker kills a broker. Metadata goes on listing it until its session times out.
-func (c *Cluster) StopBroker(id int) {
-	c.t.Helper()
-	n := c.node(id)
-	n.process.Kill()
-	n.stopped = true
-}
-
-// StartBroker starts a stopped broker on its old address and data, and waits until every running broker lists it.
-func (c *Cluster) StartBroker(id int) {
-	c.t.Helper()
-	n := c.node(id)
-	if !n.stopped {
-		c.t.Fatalf("testenv: broker %d is already running", id)
-	}
-	n.stopped = false
-	must(c.t, n.start(context.Background(), c.java))
-	must(c.t, c.awaitBrokers(context.Background()))
-}
-
-// AddBroker starts an empty broker with the next id, which it returns, and waits until every running broker lists it.
-func (c *Cluster) AddBroker() int {
-	c.t.Helper()
-	return c.addBroker(c.controllers)
-}
-
-// AddBrokerBehindProxy is AddBroker for a broker that reaches the cluster's one controller through a proxy.
-// While that is stalled, the broker goes on serving clients with the metadata that it has.
-func (c *Cluster) AddBrokerBehindProxy() (int, *Proxy) {
-	c.t.Helper()
-	link := NewProxy(c.t, "tcp", c.controllers[0])
-	return c.addBroker([]string{link.Addr}), link
-}
-
-func (c *Cluster) addBroker(controllers []string) int {
-	c.t.Helper()
-	n, err := newNode(len(c.nodes)+1, c.dir, controllers, c.options)
-	must(c.t, err)
-	c.nodes = append(c.nodes, n)
-	c.Brokers = append(c.Brokers, n.addr)
-	must(c.t, c.startNew(context.Background(), n))
-	must(c.t, c.awaitBrokers(context.Background()))
-	return n.id
-}
-
-// DataDir is the folder of a node's logs, the metadata log among them.
-func (c *Cluster) DataDir(id int) string {
-	c.t.Helper()
-	return c.node(id).dataDir
-}
-
-func (c *Cluster) node(id int) *node {
-	c.t.Helper()
-	if len(c.nodes) == 0 {
-		c.t.Fatal("testenv: the brokers of the shared cluster cannot be stopped or started; use StartKafka")
-	}
-	if id < 1 || id > len(c.nodes) {
-		c.t.Fatalf("testenv: there is no broker %d; the ids are 1 to %d", id, len(c.nodes))
-	}
-	return c.nodes[id-1]
 }

@@ -17,6 +17,7 @@ import (
 type node struct {
 	id         int
 	addr       string
+	loginAddr  string
 	configPath string
 	dataDir    string
 	process    *Process
@@ -25,6 +26,10 @@ type node struct {
 
 func newNode(id int, dir string, controllers []string, o KafkaOptions) (*node, error) {
 	addr, err := reserveAddr()
+	if err != nil {
+		return nil, err
+	}
+	loginAddr, err := reserveAddr()
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +73,9 @@ func newNode(id int, dir string, controllers []string, o KafkaOptions) (*node, e
 		useZooKeeper(properties, controllers[0], listeners)
 	}
 	for key, value := range o.Properties {
-		properties[key] = strings.ReplaceAll(value, "{listeners}", listeners)
+		properties[key] = strings.NewReplacer("{listeners}", listeners, "{login}", loginAddr).Replace(value)
 	}
-	n := &node{id: id, addr: addr, dataDir: dataDir, configPath: filepath.Join(dir, fmt.Sprintf("node-%d.properties", id))}
+	n := &node{id: id, addr: addr, loginAddr: loginAddr, dataDir: dataDir, configPath: filepath.Join(dir, fmt.Sprintf("node-%d.properties", id))}
 	return n, writeProperties(n.configPath, properties)
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -66,6 +67,12 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
+// terminate sends SIGTERM and waits until the process is gone.
+func (p *Process) terminate(ctx context.Context) error {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM) // fails only when it has already exited
+	return p.await(ctx, p.name+" to stop", p.Exited)
+}
+
 // Exited reports whether the process has ended.
 func (p *Process) Exited() bool {
 	select {
@@ -95,7 +102,7 @@ func (p *Process) WaitForLog(t testing.TB, substring string) {
 
 // await polls cond for as long as the process lives. Its error ends with the tail of the log.
 func (p *Process) await(ctx context.Context, what string, cond func() bool) error {
-	err := poll(ctx, what, func() (bool, error) {
+	err := Poll(ctx, what, func() (bool, error) {
 		exited := p.Exited() // read first, so that cond sees the last words of a dying process
 		if cond() {
 			return true, nil

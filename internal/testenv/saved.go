@@ -3,11 +3,11 @@ package testenv
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"testing"
 )
 
@@ -20,7 +20,7 @@ func (c *Cluster) Save(path string) {
 		if n.stopped {
 			continue
 		}
-		n.process.terminate(c.t)
+		must(c.t, n.process.terminate(context.Background()))
 		n.stopped = true
 		must(c.t, os.Rename(n.dataDir, filepath.Join(data, filepath.Base(n.dataDir))))
 	}
@@ -62,17 +62,4 @@ func (n *node) restore(path string) error {
 		return err
 	}
 	return os.CopyFS(n.dataDir, data)
-}
-
-// Stop ends the worker cleanly, so that it and its sinks leave their groups.
-func (w *Worker) Stop() {
-	w.t.Helper()
-	w.process.terminate(w.t)
-}
-
-// terminate sends SIGTERM and waits until the process is gone.
-func (p *Process) terminate(t testing.TB) {
-	t.Helper()
-	must(t, p.cmd.Process.Signal(syscall.SIGTERM))
-	Eventually(t, p.name+" to stop", p.Exited)
 }

@@ -67,13 +67,13 @@ func randomID() string { return strings.ToLower(rand.Text()[:12]) }
 // Eventually polls cond until it holds, and fails the test if it does not within two minutes.
 func Eventually(t testing.TB, what string, cond func() bool) {
 	t.Helper()
-	if err := poll(context.Background(), what, func() (bool, error) { return cond(), nil }); err != nil {
+	if err := Poll(context.Background(), what, func() (bool, error) { return cond(), nil }); err != nil {
 		t.Fatal(err)
 	}
 }
 
-// poll calls check until it is done or fails.
-func poll(ctx context.Context, what string, check func() (done bool, err error)) error {
+// Poll calls check until it is done or fails, for at most two minutes.
+func Poll(ctx context.Context, what string, check func() (done bool, err error)) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {

@@ -1,8 +1,6 @@
 package apitest
 
 import (
-	"encoding/binary"
-	"hash/crc32"
 	"testing"
 	"time"
 
@@ -78,7 +76,7 @@ func (p *BareProducer) Write(topic string, partition int32, values ...string) (o
 	request.TransactionID, request.Acks, request.TimeoutMillis = &p.TransactionalID, -1, 10_000
 	request.Topics = []kmsg.ProduceRequestTopic{{
 		Topic:      topic,
-		Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: p.batch(p.sequences[where], values)}},
+		Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: testenv.TransactionalBatch(p.ID, p.Epoch, p.sequences[where], values)}},
 	}}
 	testenv.Eventually(p.t, "the leader to take the batch", func() bool {
 		lookup := kmsg.NewPtrMetadataRequest()
@@ -102,34 +100,6 @@ func (p *BareProducer) Write(topic string, partition int32, values ...string) (o
 	})
 	p.sequences[where] += int32(len(values))
 	return offset
-}
-
-func (p *BareProducer) batch(sequence int32, values []string) []byte {
-	const transactional = 0x10
-	stamp := time.Now().Add(-time.Hour).UnixMilli()
-	batch := kmsg.RecordBatch{
-		PartitionLeaderEpoch: -1,
-		Magic:                2,
-		Attributes:           transactional,
-		LastOffsetDelta:      int32(len(values) - 1),
-		FirstTimestamp:       stamp,
-		MaxTimestamp:         stamp,
-		ProducerID:           p.ID,
-		ProducerEpoch:        p.Epoch,
-		FirstSequence:        sequence,
-		NumRecords:           int32(len(values)),
-	}
-	for i, value := range values {
-		record := kmsg.Record{OffsetDelta: int32(i), Value: []byte(value)}
-		record.Length = int32(len(record.AppendTo(nil)) - 1) // without the byte that a length of 0 takes
-		batch.Records = record.AppendTo(batch.Records)
-	}
-	// The length counts what follows it, and so does the checksum.
-	const lengthAt, checksumAt = 8, 17
-	data := batch.AppendTo(nil)
-	binary.BigEndian.PutUint32(data[lengthAt:], uint32(len(data)-lengthAt-4))
-	binary.BigEndian.PutUint32(data[checksumAt:], crc32.Checksum(data[checksumAt+4:], crc32.MakeTable(crc32.Castagnoli)))
-	return data
 }
 
 // CommitOffset writes a group's offset in partition 0 as part of the transaction, and tells the transaction's coordinator nothing.

@@ -17,7 +17,7 @@ const usage = `Usage:
   testenv run --full -- COMMAND [ARG...]
       The same, with an authorizer on the brokers, and a Connect worker.
   testenv sandbox [--listen HOST:PORT] [--binary FILE]
-      Start Kafka, Connect and Postgres, seed a few topics, and run Topicgate against them.
+      Start Kafka, Connect and Postgres, run Topicgate against them, and stage the runbooks' incidents on request.
 `
 
 var errUsage = errors.New("wrong usage")
@@ -38,7 +38,7 @@ func dispatch(ctx context.Context, args []string) error {
 	case len(args) > 3 && args[0] == "run" && args[1] == "--full" && args[2] == "--":
 		return runFull(ctx, args[3:])
 	case len(args) > 0 && args[0] == "sandbox":
-		return sandbox(ctx, args[1:])
+		return runSandbox(ctx, args[1:])
 	default:
 		return errUsage
 	}
