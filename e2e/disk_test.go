@@ -167,7 +167,7 @@ func testFullDiskRunbook(t *testing.T, r *diskRig) {
 	r.kafka.Create(topic, 1, 2, nil)
 	r.fill(topic, 0, perMebibyte, time.Now().Add(-96*time.Hour))
 	r.fill(topic, 0, perMebibyte, time.Now().Add(-2*time.Hour))
-	function := regexp.MustCompile(`(?ms)^mildest_cut\(\) \{$.*?^\}$`).FindString(manualPages(t)["docs/runbooks.md"])
+	function := regexp.MustCompile(`(?ms)^mildest_cut\(\) \{$.*?^\}$`).FindString(manualPages(t)["docs/runbooks/disk-is-full.md"])
 	script := fmt.Sprintf("set -eu\nme() { curl -sS --fail-with-body -H %s \"$@\"; }\ncluster=%s\n%s\nmildest_cut %s 1000000",
 		shell.Quote("Authorization: Bearer "+apitest.Token(apitest.Requester)), shell.Quote(r.URL+"/api/v1"+apitest.Main), function, topic)
 	printed, err := exec.CommandContext(t.Context(), "bash", "-c", script).Output()

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/topicgate/topicgate/internal/auth"
 	"github.com/topicgate/topicgate/internal/testenv"
@@ -27,6 +29,8 @@ var (
 const (
 	exampleTopicPrefix = "tour."
 	endOfExample       = "--- end of example ---"
+	// pagePatience turns an example that waits for ever into a failure.
+	pagePatience = 5 * time.Minute
 )
 
 // manualExample is a runnable block, with the lines that it must print.
@@ -73,7 +77,7 @@ func TestManualExamples(t *testing.T) {
 		}
 	}
 	for path, page := range pages {
-		if len(examplesIn(t, page)) > 0 {
+		if len(examplesIn(t, page)) > 0 && !strings.HasPrefix(path, runbooksFolder) {
 			t.Run(path, func(t *testing.T) { runManualPage(t, page) })
 		}
 	}
@@ -102,14 +106,21 @@ func runManualPage(t *testing.T, page string) {
 		tokens = apitest.WriteFile(t, auth.TokensFile, strings.Join(variables[2:], "\n"))
 	}
 	program := apitest.Run(t, variables, append(source, "--listen", "127.0.0.1:0", "--data-dir", dataDir)...)
-	examples := examplesIn(t, page)
+	setUp := fmt.Sprintf("export TOPICGATE_URL=%s\nset -a; . %s; set +a", shell.Quote(program.URL()), shell.Quote(tokens))
+	runExamples(t, setUp, examplesIn(t, page))
+}
 
-	script := fmt.Sprintf("set -euo pipefail\nexport TOPICGATE_URL=%s\nset -a; . %s; set +a\n", shell.Quote(program.URL()), shell.Quote(tokens))
+// runExamples runs them in order in one bash, after the lines of setUp.
+func runExamples(t *testing.T, setUp string, examples []manualExample) {
+	script := "set -euo pipefail\n" + setUp + "\n"
 	for _, example := range examples {
 		script += example.script + "echo " + shell.Quote(endOfExample) + "\n"
 	}
 	var stderr bytes.Buffer
-	bash := exec.CommandContext(t.Context(), "bash", "-c", script)
+	ctx, cancel := context.WithTimeout(t.Context(), pagePatience)
+	defer cancel()
+	bash := exec.CommandContext(ctx, "bash", "-c", script)
+	bash.WaitDelay = time.Second // a curl that bash has started keeps its output open
 	bash.Dir, bash.Env, bash.Stderr = t.TempDir(), []string{"PATH=" + os.Getenv("PATH")}, &stderr
 	stdout, err := bash.Output()
 	printed := strings.Split(string(stdout), endOfExample)
