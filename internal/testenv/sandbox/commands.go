@@ -16,6 +16,9 @@ import (
 // controlSocket lies in the sandbox's folder, so only its owner can give commands.
 const controlSocket = "control"
 
+// commandPatience ends a command that hangs, so that the next can run.
+const commandPatience = 10 * time.Minute
+
 type command struct {
 	// usage is the command's words. Those in capitals are its arguments.
 	usage string
@@ -98,6 +101,8 @@ func (s *Sandbox) Do(ctx context.Context, line string) (reply string, err error)
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
+	ctx, cancel := context.WithTimeout(ctx, commandPatience)
+	defer cancel()
 	return c.run(s, ctx, args)
 }
 

@@ -86,10 +86,10 @@ func (s *Sandbox) tellWorker(ctx context.Context, method, path string, body any)
 
 // checkConnectors fails unless both run, the source has sent and committed each line once, and the sink has the last.
 func (s *Sandbox) checkConnectors(ctx context.Context) error {
-	if err := s.checkSource(ctx, source, s.sourceFile(), sourceTopic); err != nil {
+	if err := s.checkTask(ctx, sink, "RUNNING"); err != nil {
 		return err
 	}
-	if err := s.checkTask(ctx, sink, "RUNNING"); err != nil {
+	if err := s.checkSource(ctx, source, s.sourceFile(), sourceTopic); err != nil {
 		return err
 	}
 	lines, err := readLines(s.sourceFile())

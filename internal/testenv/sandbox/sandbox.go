@@ -126,7 +126,7 @@ func (s *Sandbox) startKafka(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	s.client, err = s.newClient(kgo.RecordDeliveryTimeout(time.Minute), kgo.UnknownTopicRetries(-1))
+	s.client, err = s.newClient(kgo.UnknownTopicRetries(-1))
 	if err != nil {
 		return err
 	}
