@@ -161,7 +161,19 @@ func (s *Sandbox) checkTask(ctx context.Context, connector, want string) error {
 }
 
 func (s *Sandbox) stopWorkers(ctx context.Context, _ []string) (string, error) {
-	return "The worker has stopped.", s.worker.Terminate(ctx)
+	return "The worker has stopped.", inOrder(ctx, s.worker.Terminate, s.awaitEmptyGroup)
+}
+
+// awaitEmptyGroup waits out the session of a worker that has not left its group. One on a damaged topic may not, even when it is stopped cleanly.
+func (s *Sandbox) awaitEmptyGroup(ctx context.Context) error {
+	group := s.worker.Properties["group.id"]
+	return untilNil(ctx, "the worker to leave its group", func(ctx context.Context) error {
+		groups, err := s.admin.DescribeGroups(ctx, group)
+		if err == nil && len(groups[group].Members) > 0 {
+			return fmt.Errorf("%s still has a member", group)
+		}
+		return err
+	})
 }
 
 func (s *Sandbox) setWorkers(_ context.Context, args []string) (string, error) {

@@ -77,7 +77,7 @@ func (s *Sandbox) stageGrownConfigTopic(ctx context.Context) error {
 	if !strings.Contains(s.worker.Log(), "is required to have a single partition") {
 		return errors.Join(errors.New("the worker did not refuse its config topic"), err)
 	}
-	return nil
+	return s.awaitEmptyGroup(ctx)
 }
 
 func (s *Sandbox) stageGrownOffsetsTopic(ctx context.Context) error {

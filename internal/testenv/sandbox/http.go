@@ -54,6 +54,9 @@ func (s *Sandbox) clusterURL() string { return s.serviceURL() + "/api/v1/cluster
 // A real incident is older than Topicgate's last refresh by the time that someone is woken.
 func (s *Sandbox) awaitService(ctx context.Context, code string) error {
 	return untilNil(ctx, "Topicgate to see the incident", func(ctx context.Context) error {
+		if err := call(ctx, http.MethodGet, s.clusterURL()+"/consumer-groups?fresh=true", s.token, nil, nil); err != nil {
+			return err
+		}
 		var findings struct{ Items []struct{ Code string } }
 		err := call(ctx, http.MethodGet, s.clusterURL()+"/findings?fresh=true", s.token, nil, &findings)
 		if err != nil || code == "" {
