@@ -40,7 +40,7 @@ dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
 demo: build ## Serve a simulated cluster on LISTEN (needs only Go)
 	bin/topicgate demo --listen $(LISTEN)
 
-sandbox: build $(TESTENV) ## Serve real, throwaway Kafka and Connect on LISTEN (needs a JDK and Maven)
+sandbox: build $(TESTENV) ## Serve real, throwaway Kafka and Connect on LISTEN, with the runbooks' incidents (needs a JDK and Maven)
 	$(TESTENV) sandbox --listen $(LISTEN)
 
 test: $(TESTENV) ## Run the tests of PACKAGES against real Kafka and Postgres (needs a JDK, Maven, curl and jq)
