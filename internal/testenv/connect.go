@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"net/http"
 	"path/filepath"
@@ -155,7 +156,13 @@ func (w *Worker) WaitReady(t testing.TB) {
 
 func (w *Worker) awaitReady(ctx context.Context) error {
 	client := &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
-	return w.process.await(ctx, "the Connect worker to be ready", func() bool {
+	refused := false
+	err := w.process.await(ctx, "the Connect worker to be ready", func() bool {
+		// A worker that has logged this can take a minute to end.
+		refused = strings.Contains(w.Log(), "Uncaught exception in herder")
+		if refused {
+			return true
+		}
 		reply, err := client.Get(w.URL + "/health")
 		if err != nil {
 			return false
@@ -163,4 +170,8 @@ func (w *Worker) awaitReady(ctx context.Context) error {
 		defer reply.Body.Close()
 		return reply.StatusCode == http.StatusOK
 	})
+	if refused {
+		return fmt.Errorf("the Connect worker refuses to start:\n%s", w.process.logTail())
+	}
+	return err
 }
