@@ -35,11 +35,12 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/internal/text/**"
+            - "${base-path}/internal/merge/**"
             - "!$test"
           allow:
             - github.com/topicgate/topicgate/internal/text/
           deny:
-            - {pkg: github.com/topicgate/topicgate/, desc: text helpers import nothing else of ours}
+            - {pkg: github.com/topicgate/topicgate/, desc: helpers import nothing else of ours}
         core:
           list-mode: lax
           files:
@@ -61,6 +62,7 @@ linters:
           allow:
             - github.com/topicgate/topicgate/internal/core/
             - github.com/topicgate/topicgate/internal/text/
+            - github.com/topicgate/topicgate/internal/merge$
             - github.com/topicgate/topicgate/migrations$
             - github.com/topicgate/topicgate/internal/kafka
           deny:
@@ -101,6 +103,7 @@ linters:
             - github.com/topicgate/topicgate/internal/core/
             - github.com/topicgate/topicgate/internal/text/
             - github.com/topicgate/topicgate/internal/config$
+            - github.com/topicgate/topicgate/internal/merge$
             - github.com/topicgate/topicgate/service/
             - github.com/topicgate/topicgate/store$
           deny:

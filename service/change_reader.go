@@ -6,8 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/topicgate/topicgate/internal/core/change"
-	"github.com/topicgate/topicgate/service/internal/fresh"
 	"github.com/topicgate/topicgate/store"
 )
 
@@ -23,9 +24,9 @@ const (
 // changeReader reads changes. A large one holds a connection while it is decoded, and takes tens of megabytes.
 // So callers who ask for it together share one read, and the reads of different ones take turns.
 type changeReader struct {
-	store *store.Store
-	turns chan struct{}
-	large fresh.Reads[changeRead]
+	store  *store.Store
+	turns  chan struct{}
+	flight singleflight.Group
 
 	mu     sync.Mutex
 	kept   []change.Change // the latest first
@@ -33,6 +34,7 @@ type changeReader struct {
 }
 
 type changeRead struct {
+	began  time.Time
 	change change.Change
 	found  bool
 }
@@ -48,17 +50,29 @@ func (r *changeReader) read(ctx context.Context, id string) (_ change.Change, fo
 			return c, found, err
 		}
 	}
-	read, err := r.large.Do(ctx, id, func(ctx context.Context) (changeRead, error) { return r.readInTurn(ctx, id) })
-	return read.change, read.found, err
+	arrived := time.Now()
+	for {
+		select {
+		case <-ctx.Done():
+			return change.Change{}, false, ctx.Err()
+		case result := <-r.flight.DoChan(id, func() (any, error) { return r.readInTurn(id) }):
+			// A read that began earlier may lack what the caller has just written.
+			if read := result.Val.(changeRead); result.Err != nil || !read.began.Before(arrived) {
+				return read.change, read.found, result.Err
+			}
+		}
+	}
 }
 
-func (r *changeReader) readInTurn(ctx context.Context, id string) (read changeRead, err error) {
+// readInTurn serves all who wait, so no one caller's leaving ends it.
+func (r *changeReader) readInTurn(id string) (read changeRead, err error) {
 	r.turns <- struct{}{}
 	defer func() { <-r.turns }()
+	read.began = time.Now()
 	if earlier, isKept := r.recall(id); isKept {
-		read.change, read.found, err = r.store.RefreshChange(ctx, earlier)
+		read.change, read.found, err = r.store.RefreshChange(context.Background(), earlier)
 	} else {
-		read.change, read.found, err = r.store.Change(ctx, id)
+		read.change, read.found, err = r.store.Change(context.Background(), id)
 	}
 	if read.found {
 		r.keep(read.change)

@@ -61,20 +61,27 @@ func byKey[T any](ctx context.Context, q Queries, sql string, args ...any) (map[
 
 // SaveBaselines replaces baselines by topic name. A nil one is removed.
 func (tx *Tx) SaveBaselines(ctx context.Context, clusterName string, baselines map[string]*cluster.Baseline) error {
-	if len(baselines) == 0 {
-		return nil
-	}
-	fingerprints := map[string]string{}
+	var gone, names, fingerprints []string
+	var states []*cluster.Baseline
 	for name, baseline := range baselines {
-		if baseline != nil {
-			fingerprints[name] = baseline.Fingerprint()
+		if baseline == nil {
+			gone = append(gone, name)
+			continue
+		}
+		names = append(names, name)
+		fingerprints = append(fingerprints, baseline.Fingerprint())
+		states = append(states, baseline)
+	}
+	if len(gone) > 0 {
+		if _, err := tx.exec(ctx, `DELETE FROM topic_baselines WHERE cluster = $1 AND name = ANY($2)`, clusterName, gone); err != nil {
+			return err
 		}
 	}
-	_, err := tx.exec(ctx, `
-		WITH given AS (SELECT key, value FROM jsonb_each($2)),
-		gone AS (DELETE FROM topic_baselines WHERE cluster = $1 AND name IN (SELECT key FROM given WHERE value = 'null'))
-		INSERT INTO topic_baselines SELECT $1, key, f.value, given.value FROM given JOIN jsonb_each_text($3) f USING (key)
-		ON CONFLICT (cluster, name) DO UPDATE SET fingerprint = excluded.fingerprint, state = excluded.state`, clusterName, baselines, fingerprints)
+	if len(names) == 0 {
+		return nil
+	}
+	_, err := tx.exec(ctx, `INSERT INTO topic_baselines SELECT $1, * FROM unnest($2::text[], $3::text[], $4::jsonb[])
+		ON CONFLICT (cluster, name) DO UPDATE SET fingerprint = excluded.fingerprint, state = excluded.state`, clusterName, names, fingerprints, states)
 	return err
 }
 

@@ -56,6 +56,7 @@ type Client struct {
 	life    context.Context // ends with Close
 	end     context.CancelFunc
 	probed  probeMemory
+	queues  queues
 
 	inherited inheritedMaps
 

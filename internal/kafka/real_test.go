@@ -66,6 +66,7 @@ func runSuite(t *testing.T, brokers []string) {
 		"delete by id":         testDeleteByID,
 		"no auto-creation":     testNoAutoCreation,
 		"refusals":             testRefusals,
+		"shared requests":      testSharedRequests,
 		"wrong cluster":        testWrongCluster,
 		"defaults":             testDefaults,
 		"sizes and offsets":    testSizesAndOffsets,

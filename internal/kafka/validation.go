@@ -43,18 +43,18 @@ func (o offer) checkValidation(request kmsg.Request) error {
 // ValidateCreate asks whether Kafka would create the topics. The result holds those that failed.
 // Brokers that do not show their kind of controller are not asked, and so fail none.
 func (c *Client) ValidateCreate(ctx context.Context, topics []cluster.NewTopic) map[string]error {
-	return withoutUnasked(creation.run(ctx, c, topics, validate))
+	return withoutUnasked(creation.runIn(ctx, &c.queues.creates, c, topics, validate))
 }
 
 // ValidateConfigs asks whether Kafka would accept the edits. The result holds the topics that failed.
 func (c *Client) ValidateConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error {
-	return configEditing.run(ctx, c, edits, validate)
+	return configEditing.runIn(ctx, &c.queues.edits, c, edits, validate)
 }
 
 // ValidateGrowth asks whether Kafka would add the partitions. The result holds the topics that failed.
 // Brokers that do not show their kind of controller are not asked, and so fail none.
 func (c *Client) ValidateGrowth(ctx context.Context, growths []cluster.Growth) map[string]error {
-	return withoutUnasked(growing.run(ctx, c, growths, validate))
+	return withoutUnasked(growing.runIn(ctx, &c.queues.growths, c, growths, validate))
 }
 
 func withoutUnasked(failed map[string]error) map[string]error {

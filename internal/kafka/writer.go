@@ -21,17 +21,17 @@ func (c *Client) Writer() *Writer { return &Writer{client: c} }
 
 // Create creates topics.
 func (w *Writer) Create(ctx context.Context, topics []cluster.NewTopic) map[string]error {
-	return creation.run(ctx, w.client, topics, apply)
+	return creation.runIn(ctx, &w.client.queues.creates, w.client, topics, apply)
 }
 
 // EditConfigs sets and removes overrides, and leaves all others alone.
 func (w *Writer) EditConfigs(ctx context.Context, edits []cluster.ConfigEdit) map[string]error {
-	return configEditing.run(ctx, w.client, edits, apply)
+	return configEditing.runIn(ctx, &w.client.queues.edits, w.client, edits, apply)
 }
 
 // Grow adds partitions.
 func (w *Writer) Grow(ctx context.Context, growths []cluster.Growth) map[string]error {
-	return growing.run(ctx, w.client, growths, apply)
+	return growing.runIn(ctx, &w.client.queues.growths, w.client, growths, apply)
 }
 
 // Delete deletes topics by id, so a later topic of the same name is safe.
@@ -40,7 +40,7 @@ func (w *Writer) Grow(ctx context.Context, growths []cluster.Growth) map[string]
 // alone: once a client has made the topic anew, it looks the same whoever deleted it.
 func (w *Writer) Delete(ctx context.Context, removals []cluster.Removal) map[string]error {
 	before, known := w.client.controllerEpoch(ctx)
-	failed := deletion.run(ctx, w.client, removals, apply)
+	failed := deletion.runIn(ctx, &w.client.queues.removals, w.client, removals, apply)
 	changed := sync.OnceValue(func() bool {
 		after, stillKnown := w.client.controllerEpoch(ctx)
 		return !stillKnown || after != before

@@ -101,17 +101,15 @@ func callTime(lease time.Duration) time.Duration { return lease * 2 / 3 }
 // recordOutsideEdits records what others did to the checked topics, which our own write would hide.
 // If the observer has seen something newer than the check, the check is void.
 func (r *run) recordOutsideEdits(ctx context.Context, tx *store.Tx) error {
-	if _, err := tx.LockBaselines(ctx, r.change.Cluster); err != nil {
+	// This locks the baselines, so the observer can add nothing after the question below.
+	if err := baseline.Reconcile(ctx, tx, r.change.Cluster, r.change.Plan.ClusterID, r.checked); err != nil {
 		return err
 	}
 	edited, err := tx.TopicsChanged(ctx, r.change.Cluster, r.checkedAt, math.MaxInt64)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(r.checked, func(seen baseline.Seen) bool { return slices.Contains(edited, seen.Name) }) {
+	if err == nil && slices.ContainsFunc(r.checked, func(seen baseline.Seen) bool { return slices.Contains(edited, seen.Name) }) {
 		return errOutdated
 	}
-	return baseline.Reconcile(ctx, tx, r.change.Cluster, r.change.Plan.ClusterID, r.checked)
+	return err
 }
 
 // save commits steps together with other work, and only then believes them.

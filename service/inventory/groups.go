@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/merge"
 	"github.com/topicgate/topicgate/service/classify"
 )
 
@@ -45,9 +46,8 @@ func (inv *Inventory) readGroups(ctx context.Context, view cluster.View, choose 
 
 // listGroups is the costliest read of a small change, and the same for all of them, so those that run together share it.
 func (inv *Inventory) listGroups(ctx context.Context, brokers []cluster.Broker) ([]cluster.Group, error) {
-	return inv.groupLists.Do(ctx, fmt.Sprint(brokers), func(ctx context.Context) ([]cluster.Group, error) {
-		ctx, cancel := context.WithTimeout(ctx, readTimeout)
-		defer cancel()
+	rules := merge.Rules[struct{}]{Wait: 100 * time.Millisecond}
+	return inv.groupLists.Do(ctx, rules, fmt.Sprint(brokers), nil, func(ctx context.Context, _ []struct{}) ([]cluster.Group, error) {
 		return inv.kafka.ListGroups(ctx, brokers)
 	})
 }

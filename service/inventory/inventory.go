@@ -10,13 +10,13 @@ import (
 
 	"github.com/topicgate/topicgate/service/internal/brokers"
 	"github.com/topicgate/topicgate/service/internal/facts"
-	"github.com/topicgate/topicgate/service/internal/fresh"
 	"github.com/topicgate/topicgate/service/internal/movement"
 	"github.com/topicgate/topicgate/service/internal/resource"
 
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/core/acl"
 	"github.com/topicgate/topicgate/internal/core/cluster"
+	"github.com/topicgate/topicgate/internal/merge"
 	"github.com/topicgate/topicgate/service/connectors"
 	"github.com/topicgate/topicgate/store"
 )
@@ -82,7 +82,7 @@ type Inventory struct {
 	connectHealth map[string]ConnectHealth // by Connect cluster; guarded by publishing
 	sampler       *sampler
 	storage       storageWatch
-	groupLists    fresh.Reads[[]cluster.Group]
+	groupLists    merge.Queue[struct{}, []cluster.Group]
 	notes         store.NotesCopy // for the refresh alone; plans read the database
 
 	ends         *movement.Ends
