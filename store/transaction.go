@@ -11,9 +11,11 @@ import (
 
 // A replica that freezes inside a transaction must not keep the history's head locked.
 // And commit has to see PostgreSQL's warnings, whatever the role's settings are.
+// Compiling a statement takes hundreds of milliseconds, and a table with no statistics is enough to set that off.
 const begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
 	SET LOCAL idle_in_transaction_session_timeout = '5s';
 	SET LOCAL client_min_messages = warning;
+	SET LOCAL jit = off;
 	SELECT ` + hasStandby
 
 // Tx is a transaction.
