@@ -48,7 +48,7 @@ func readFrame(r io.Reader, correlation int32, response kmsg.Response) error {
 	if got := int32(binary.BigEndian.Uint32(head[4:])); got != correlation {
 		return fmt.Errorf("%w: it answers request %d, not %d", errBadFrame, got, correlation)
 	}
-	configs, isConfigs := response.(*kmsg.DescribeConfigsResponse)
+	_, isConfigs := response.(*kmsg.DescribeConfigsResponse)
 	body := new([]byte)
 	if isConfigs {
 		body = borrowBuffer()
@@ -66,15 +66,23 @@ func readFrame(r io.Reader, correlation int32, response kmsg.Response) error {
 			return fmt.Errorf("%w: its header is cut short", errBadFrame)
 		}
 	}
-	if isConfigs {
-		err = decodeConfigs(configs, rest.Src)
-	} else {
-		err = response.ReadFrom(rest.Src)
-	}
-	if err != nil {
+	if err := decodeReply(response, rest.Src); err != nil {
 		return fmt.Errorf("%w: %w", errBadFrame, err)
 	}
 	return nil
+}
+
+// decodeReply leaves all to kmsg but the two replies that repeat themselves for every topic.
+func decodeReply(response kmsg.Response, src []byte) error {
+	switch reply := response.(type) {
+	case *kmsg.DescribeConfigsResponse:
+		return decodeConfigs(reply, src)
+	case *kmsg.MetadataResponse:
+		if reply.Version >= firstWithTopicIDs && reply.Version <= lastKnownMetadata {
+			return decodeMetadata(reply, src)
+		}
+	}
+	return response.ReadFrom(src)
 }
 
 // readBody reads so many bytes, into spare if they fit. Otherwise its buffer grows as they arrive.

@@ -79,11 +79,16 @@ func viewOf(response *kmsg.MetadataResponse) cluster.View {
 		byName[i] = named{orEmpty(response.Topics[i].Topic), &response.Topics[i]}
 	}
 	slices.SortFunc(byName, func(a, b named) int { return strings.Compare(a.name, b.name) })
+	shared := layouts{}
 	for _, next := range byName {
 		t := next.topic
 		switch err := topicError(*t); {
 		case err == nil:
-			view.Topics = append(view.Topics, topicOf(*t))
+			view.Topics = append(view.Topics, cluster.Topic{
+				Name:       next.name,
+				ID:         base64.RawURLEncoding.EncodeToString(t.TopicID[:]),
+				Partitions: shared.of(t.Partitions),
+			})
 			t.Partitions = nil // they are most of a large reply, and can be freed while the rest is worked through
 		case !isAny(err, kerr.UnknownTopicOrPartition, kerr.InvalidTopicException):
 			if view.Unreadable == nil {
@@ -107,9 +112,29 @@ func topicError(t kmsg.MetadataResponseTopic) error {
 	return nil
 }
 
-func topicOf(t kmsg.MetadataResponseTopic) cluster.Topic {
-	partitions := make([]cluster.Partition, len(t.Partitions))
-	for i, p := range t.Partitions {
+// mostLayouts bounds the lists of a reply that are held until its whole view is built.
+const mostLayouts = 1000
+
+// layouts holds converted lists of partitions by their first item, so that topics which share a list in the reply do so in the view.
+type layouts map[*kmsg.MetadataResponseTopicPartition][]cluster.Partition
+
+func (l layouts) of(listed []kmsg.MetadataResponseTopicPartition) []cluster.Partition {
+	if len(listed) == 0 {
+		return []cluster.Partition{}
+	}
+	partitions, known := l[&listed[0]]
+	if !known {
+		partitions = layoutOf(listed)
+		if len(l) < mostLayouts {
+			l[&listed[0]] = partitions
+		}
+	}
+	return partitions
+}
+
+func layoutOf(listed []kmsg.MetadataResponseTopicPartition) []cluster.Partition {
+	partitions := make([]cluster.Partition, len(listed))
+	for i, p := range listed {
 		partitions[i] = cluster.Partition{ID: p.Partition, Leader: p.Leader, Replicas: p.Replicas, ISR: p.ISR}
 		if slices.Equal(p.ISR, p.Replicas) {
 			partitions[i].ISR = p.Replicas // one list for both
@@ -119,5 +144,5 @@ func topicOf(t kmsg.MetadataResponseTopic) cluster.Topic {
 		}
 	}
 	slices.SortFunc(partitions, func(a, b cluster.Partition) int { return cmp.Compare(a.ID, b.ID) })
-	return cluster.Topic{Name: orEmpty(t.Topic), ID: base64.RawURLEncoding.EncodeToString(t.TopicID[:]), Partitions: partitions}
+	return partitions
 }
