@@ -2,12 +2,16 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/topicgate/topicgate/internal/core/change"
 )
+
+// findingsPerStatement bounds a statement's size, because its connection holds on to that memory afterwards.
+const findingsPerStatement = 500
 
 // Observe takes or renews the lease on observing a cluster, and returns when the last recorded read of it
 // began (nil: never). In a transaction the lease cannot pass to another before the commit.
@@ -45,15 +49,17 @@ func (tx *Tx) SaveFindings(ctx context.Context, cluster string, opened, resolved
 		return err
 	}
 	const given = `json_to_recordset($2) AS f (topic text, code text, severity text, message text, remedy text)`
-	if len(resolved) > 0 {
-		_, err := tx.exec(ctx, `DELETE FROM open_findings o USING `+given+` WHERE cluster = $1 AND o.topic = coalesce(f.topic, '') AND o.code = f.code`, cluster, resolved)
+	for some := range slices.Chunk(resolved, findingsPerStatement) {
+		_, err := tx.exec(ctx, `DELETE FROM open_findings o USING `+given+` WHERE cluster = $1 AND o.topic = coalesce(f.topic, '') AND o.code = f.code`, cluster, some)
 		if err != nil {
 			return err
 		}
 	}
-	if len(opened) == 0 {
-		return nil
+	for some := range slices.Chunk(opened, findingsPerStatement) {
+		_, err := tx.exec(ctx, `INSERT INTO open_findings SELECT $1, coalesce(topic, ''), code, severity, message, remedy FROM `+given, cluster, some)
+		if err != nil {
+			return err
+		}
 	}
-	_, err := tx.exec(ctx, `INSERT INTO open_findings SELECT $1, coalesce(topic, ''), code, severity, message, remedy FROM `+given, cluster, opened)
-	return err
+	return nil
 }
