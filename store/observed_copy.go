@@ -95,6 +95,9 @@ func (c *ObservedCopy) HasBaseline(topic string, baseline *cluster.Baseline) boo
 // Topics names those that have a baseline.
 func (c *ObservedCopy) Topics() iter.Seq[string] { return maps.Keys(c.baselines) }
 
+// TopicCount counts those that have a baseline.
+func (c *ObservedCopy) TopicCount() int { return len(c.baselines) }
+
 // OpenFindings lists those on topics, by topic and code, and then those on other resources.
 func (c *ObservedCopy) OpenFindings() []change.Finding {
 	open := make([]change.Finding, 0, len(c.onTopics)+len(c.onResources))

@@ -36,9 +36,12 @@ func (o *Observer) compareTopics(ctx context.Context, snapshot *inventory.Snapsh
 			suspects = append(suspects, entry.Name)
 		}
 	}
-	for name := range o.known.Topics() {
-		if snapshot.Topic(name) == nil {
-			suspects = append(suspects, name)
+	// If every baseline has found its topic, none can be of a topic that is gone.
+	if matched := len(snapshot.Topics) - len(suspects); matched < o.known.TopicCount() {
+		for name := range o.known.Topics() {
+			if snapshot.Topic(name) == nil {
+				suspects = append(suspects, name)
+			}
 		}
 	}
 	if len(suspects) == 0 {
