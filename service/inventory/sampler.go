@@ -66,15 +66,12 @@ func (s *sampler) worthSampling(topic cluster.Topic) bool {
 // Those that waited longest go first, and among them those of higher priority. The sizes are in the order of the topics.
 func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes []cluster.TopicSizes) (unsampled int) {
 	s.mu.Lock()
-	known := s.byID
-	s.byID = make(map[string]sampling, len(known))
+	s.keep(topics)
+	known := map[string]sampling{} // of those that are due
 	var due []cluster.Topic
 	priorities, dueSizes := map[string]int{}, map[string]cluster.Figure{}
 	for i, topic := range topics {
-		last, seen := known[topic.ID]
-		if seen {
-			s.byID[topic.ID] = last
-		}
+		last, seen := s.byID[topic.ID]
 		if last.kind != "" {
 			continue
 		}
@@ -84,6 +81,9 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes []cl
 		if (retry || last.failure == "" && !unchanged) && s.worthSampling(topic) {
 			due = append(due, topic)
 			priorities[topic.ID], dueSizes[topic.ID] = priority(topic), size
+			if seen {
+				known[topic.ID] = last
+			}
 		}
 	}
 	s.mu.Unlock()
@@ -96,6 +96,26 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes []cl
 		}
 	}
 	return unsampled
+}
+
+// keep forgets the topics that are not among these. The caller holds the lock.
+func (s *sampler) keep(topics []cluster.Topic) {
+	kept := 0
+	for i := range topics {
+		if _, seen := s.byID[topics[i].ID]; seen {
+			kept++
+		}
+	}
+	if kept == len(s.byID) {
+		return
+	}
+	byID := make(map[string]sampling, kept)
+	for i := range topics {
+		if last, seen := s.byID[topics[i].ID]; seen {
+			byID[topics[i].ID] = last
+		}
+	}
+	s.byID = byID
 }
 
 var byNameAlone = classify.New(classify.Clues{})
