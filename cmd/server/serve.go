@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/topicgate/topicgate/internal/app"
+	"github.com/topicgate/topicgate/internal/app/headroom"
 	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/text/shell"
 )
@@ -72,6 +73,7 @@ func logger(level slog.Level) *slog.Logger {
 
 // runApp serves until the context ends.
 func runApp(ctx context.Context, o app.Options, started func(*app.App) error) error {
+	headroom.Limit()
 	a, err := app.Start(ctx, o)
 	if err != nil {
 		return err
