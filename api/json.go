@@ -41,8 +41,8 @@ func (c *call) sendJSON(status int, contentType string, value any) error {
 	})
 }
 
-// commonFrom is the field after a topic's name, id and sizes. From there on, many topics of a team have the same JSON.
-const commonFrom = `"under_replicated":`
+// commonJSON is all but a topic's name, id and sizes. In that, many topics of a team are the same.
+var commonJSON = inventory.Common{MiddleFrom: `"kind":`, MiddleTo: `"size_bytes":`, EndFrom: `"under_replicated":`}
 
 // replyListed answers with a list whose items come from a snapshot, which keeps their JSON. That is
 // spliced in: as json.RawMessage it would be parsed again, which costs as much as encoding it.
@@ -60,15 +60,16 @@ func replyListed[S, T any](c *call, list wire.List[T], items []S, publish func(S
 	return withBuffer(func(body *bytes.Buffer) error {
 		body.Write(frame[:end])
 		for i, item := range items {
-			own, common, err := kept(item).Parts(commonFrom, func() ([]byte, error) { return marshal(publish(item)) })
+			parts, err := kept(item).Parts(commonJSON, func() ([]byte, error) { return marshal(publish(item)) })
 			if err != nil {
 				return err
 			}
 			if i > 0 {
 				body.WriteByte(',')
 			}
-			body.WriteString(own)
-			body.WriteString(common)
+			for _, part := range parts {
+				body.WriteString(part)
+			}
 		}
 		body.Write(append(frame[end:], '\n'))
 		return c.send(http.StatusOK, "application/json", body.Bytes())

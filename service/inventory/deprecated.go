@@ -102,6 +102,6 @@ func Poll(ctx context.Context, timeout time.Duration, check func() (bool, error)
 //
 // Deprecated: use [Encoding.Parts], which copies nothing.
 func (e *Encoding) Bytes(encode func() ([]byte, error)) ([]byte, error) {
-	own, common, err := e.Parts("", encode)
-	return []byte(own + common), err
+	parts, err := e.Parts(Common{}, encode)
+	return []byte(parts[0] + parts[1] + parts[2] + parts[3]), err
 }
