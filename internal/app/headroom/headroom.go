@@ -15,7 +15,7 @@ import (
 
 const (
 	// restingPercent is how far the heap may grow past the least that recent collections found in use.
-	restingPercent = 70
+	restingPercent = 75
 	recent         = 30
 	// Whatever that gives, the heap may grow this far past what is in use now, so that real growth is never choked.
 	// A heap smaller than leastBytes therefore keeps Go's default.

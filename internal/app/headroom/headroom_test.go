@@ -12,8 +12,8 @@ const mebibyte = 1 << 20
 func TestHeapBound(t *testing.T) {
 	for name, test := range map[string]struct{ resting, now, want uint64 }{
 		"a small heap":       {10, 10, 26},
-		"a large one":        {100, 100, 170},
-		"during a refresh":   {100, 120, 170},
+		"a large one":        {100, 100, 175},
+		"during a refresh":   {100, 120, 175},
 		"one that has grown": {100, 1000, 1200},
 	} {
 		if got := heapBound([]uint64{test.now * mebibyte, test.resting * mebibyte, test.now * mebibyte}); got != test.want*mebibyte {
@@ -43,7 +43,7 @@ func TestTheLimitFollowsTheHeapUnlessTheOperatorHasChosen(t *testing.T) {
 	t.Setenv("GOMEMLIMIT", "")
 	Limit()
 	large := make([]byte, 200*mebibyte)
-	await(340, 440)
+	await(350, 450)
 	runtime.KeepAlive(large)
 	await(16, 116)
 }
