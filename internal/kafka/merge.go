@@ -11,11 +11,11 @@ import (
 
 // A broker forwards one request at a time to the controller, which lingers some 25 ms before it commits. So requests sent
 // side by side get about 30 writes done in a second, whatever their size. Small calls therefore share requests.
-// Kafka answers for each topic, so no call gets another's verdict.
+// Kafka answers for each topic. What would spoil a whole request must be refused by the mutation's check.
 
 const (
 	mostMerged = 100
-	// longestMergeWait is also how much older the check before a write can get.
+	// longestMergeWait is short, since the check before a write grows older meanwhile.
 	longestMergeWait = 100 * time.Millisecond
 )
 

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -88,4 +89,14 @@ func testSharedRequests(t *testing.T, k live) {
 		return k.ValidateConfigs(t.Context(), []cluster.ConfigEdit{{Topic: existing(i), Set: policyOf(i)}})
 	})
 	requireVerdicts(checks, existing, "INVALID_CONFIG")
+
+	// This has fewer characters than the controller allows, but more bytes than a broker reads.
+	tooLong := map[string]string{"cleanup.policy": strings.Repeat("€", 11_000)}
+	edits := []cluster.ConfigEdit{{Topic: name(0), Set: policyOf(0)}, {Topic: name(1), Set: tooLong}}
+	failed := k.ValidateConfigs(t.Context(), edits)
+	equal(t, "failures", len(failed), 1)
+	refused(t, failed[name(1)], "INVALID_CONFIG")
+	unchecked := configEditing
+	unchecked.check = nil
+	equal(t, "failures if it is sent", len(unchecked.run(t.Context(), k.Client, edits, validate)), 2)
 }

@@ -29,7 +29,7 @@ var creation = mutation[cluster.NewTopic]{
 			message := fmt.Sprintf("the replication factor is %d; use one from 1 to the number of brokers", t.ReplicationFactor)
 			return &cluster.Refusal{Code: kerr.InvalidReplicationFactor.Message, Message: message}
 		}
-		return nil
+		return checkLengths(t.Configs, nil)
 	},
 	request: createRequest,
 	results: resultsOf(func(_ []cluster.NewTopic, response *kmsg.CreateTopicsResponse, results map[string]error) {
@@ -55,6 +55,7 @@ func createRequest(topics []cluster.NewTopic, validateOnly bool) kmsg.Request {
 var configEditing = mutation[cluster.ConfigEdit]{
 	topic:   func(e cluster.ConfigEdit) string { return e.Topic },
 	records: func(e cluster.ConfigEdit) int { return len(e.Set) + len(e.Remove) },
+	check:   func(e cluster.ConfigEdit) error { return checkLengths(e.Set, e.Remove) },
 	request: func(edits []cluster.ConfigEdit, validateOnly bool) kmsg.Request {
 		type entry = kmsg.IncrementalAlterConfigsRequestResourceConfig
 		request := kmsg.NewPtrIncrementalAlterConfigsRequest()
@@ -76,6 +77,16 @@ var configEditing = mutation[cluster.ConfigEdit]{
 			results[r.ResourceName] = needsAlterConfigs.errorFor(r.ErrorCode, r.ErrorMessage)
 		}
 	}),
+}
+
+// checkLengths refuses a text for which a broker would drop the whole request, with the other topics in it.
+func checkLengths(set map[string]string, remove []string) error {
+	texts := slices.Concat(slices.Collect(maps.Keys(set)), slices.Collect(maps.Values(set)), remove)
+	if !slices.ContainsFunc(texts, func(text string) bool { return len(text) > math.MaxInt16 }) {
+		return nil
+	}
+	message := fmt.Sprintf("a config's name or value is too long; Kafka takes up to %d bytes", math.MaxInt16)
+	return &cluster.Refusal{Code: kerr.InvalidConfig.Message, Message: message}
 }
 
 var growing = mutation[cluster.Growth]{

@@ -6,8 +6,11 @@ package merge
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -31,7 +34,7 @@ type Queue[In, Out any] struct {
 
 // batch is the calls of one run.
 type batch[In, Out any] struct {
-	calls  []call[In]
+	calls  []*call[In]
 	size   int
 	keys   map[string]bool
 	closed bool // to further calls
@@ -44,17 +47,19 @@ type batch[In, Out any] struct {
 type call[In any] struct {
 	ctx   context.Context
 	items []In
+	isRun atomic.Bool
 }
 
 // Do returns the result of a run that has these items among its own. It may be shared, so it must not be modified.
 // Only calls in the same lane run together, and any one's run may serve for all.
 //
-// If ctx ends first, Do returns its error. The items may then still be run, but not after ctx's deadline if the rules say Writes.
+// If ctx ends first, Do may return its error. The items may then still be run, but not after ctx's deadline if the rules say Writes.
 func (q *Queue[In, Out]) Do(ctx context.Context, rules Rules[In], lane string, items []In, run func(context.Context, []In) (Out, error)) (out Out, _ error) {
 	if len(items) > rules.Most {
 		return run(ctx, items)
 	}
-	b, earlier := q.join(rules, lane, call[In]{ctx, items})
+	own := &call[In]{ctx: ctx, items: items}
+	b, earlier := q.join(rules, lane, own)
 	if earlier == nil {
 		defer q.finish(lane, b)
 		return run(ctx, items)
@@ -65,15 +70,20 @@ func (q *Queue[In, Out]) Do(ctx context.Context, rules Rules[In], lane string, i
 	select {
 	case <-b.done:
 	case <-ctx.Done():
+		// A write ends at this deadline too, and its own answer may say that nothing was sent.
+		if !rules.Writes || !own.isRun.Load() || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return out, ctx.Err()
+		}
+		<-b.done
 	}
-	if ctx.Err() != nil { // the run may have left this call out
+	if !own.isRun.Load() {
 		return out, ctx.Err()
 	}
 	return b.out, b.err
 }
 
 // join adds a call to the lane's latest batch, or to a new one. It also returns the batch that was the latest before.
-func (q *Queue[In, Out]) join(rules Rules[In], lane string, c call[In]) (b, earlier *batch[In, Out]) {
+func (q *Queue[In, Out]) join(rules Rules[In], lane string, c *call[In]) (b, earlier *batch[In, Out]) {
 	var keys []string
 	for i := 0; i < len(c.items) && rules.Key != nil; i++ {
 		keys = append(keys, rules.Key(c.items[i]))
@@ -111,6 +121,7 @@ func (q *Queue[In, Out]) runAfter(earlier, b *batch[In, Out], rules Rules[In], l
 	var waiting []context.Context
 	for _, c := range b.calls {
 		if c.ctx.Err() == nil {
+			c.isRun.Store(true)
 			items = append(items, c.items...)
 			waiting = append(waiting, c.ctx)
 		}
@@ -124,6 +135,12 @@ func (q *Queue[In, Out]) runAfter(earlier, b *batch[In, Out], rules Rules[In], l
 		ctx, cancel = context.WithDeadline(ctx, deadline)
 		defer cancel()
 	}
+	// No caller's own recovery reaches this goroutine, and none may take a missing answer for success.
+	defer func() {
+		if value := recover(); value != nil {
+			b.err = fmt.Errorf("panic: %v", value)
+		}
+	}()
 	b.out, b.err = run(ctx, items)
 }
 

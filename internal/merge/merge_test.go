@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -28,6 +29,9 @@ func newServer(rules Rules[string]) *server {
 }
 
 func (s *server) run(ctx context.Context, items []string) (string, error) {
+	if slices.Contains(items, "!") {
+		panic("a bug")
+	}
 	began := time.Since(s.began)
 	select {
 	case <-ctx.Done():
@@ -123,13 +127,28 @@ func TestCallersWhoGiveUp(t *testing.T) {
 	}
 }
 
-func TestAFailedRunFailsOnlyItsOwnCalls(t *testing.T) {
-	var queue Queue[int, int]
-	errAway := errors.New("away")
-	for _, want := range []error{errAway, nil} {
-		_, err := queue.Do(t.Context(), Rules[int]{Most: 1}, "", []int{1}, func(context.Context, []int) (int, error) { return 0, want })
-		if !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
+func TestAPanicInASharedRunIsAnErrorForItsCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServer(Rules[string]{Most: 10, Wait: time.Minute})
+		s.call(t.Context(), "", "a")
+		s.call(t.Context(), "", "b!")
+		s.call(t.Context(), "", "c")
+		s.require(t, "a 0s-1s", "a:a b!:panic: a bug c:panic: a bug")
+	})
+}
+
+func TestAWriteThatEndsAtItsDeadlineGivesItsOwnAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServer(Rules[string]{Most: 10, Wait: time.Minute, Writes: true})
+		s.call(t.Context(), "", "a")
+		errNotSent := errors.New("not sent")
+		_, err := s.queue.Do(within(t, time.Hour), s.rules, "", []string{"b"}, func(ctx context.Context, _ []string) (string, error) {
+			<-ctx.Done()
+			time.Sleep(time.Millisecond)
+			return "", errNotSent
+		})
+		if !errors.Is(err, errNotSent) {
+			t.Errorf("got %v", err)
 		}
-	}
+	})
 }

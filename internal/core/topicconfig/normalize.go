@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/topicgate/topicgate/internal/text/suggest"
 	"github.com/topicgate/topicgate/internal/text/units"
 )
 
-// longestValue is Kafka's limit, in the UTF-16 units that Java counts.
+// longestValue is the limit of Kafka's protocol, in bytes of UTF-8.
 const longestValue = math.MaxInt16
 
 var throttledReplica = regexp.MustCompile(`^(?:[0-9]+:[0-9]+|\*)$`)
@@ -24,8 +23,8 @@ var throttledReplica = regexp.MustCompile(`^(?:[0-9]+:[0-9]+|\*)$`)
 // The value of an unknown key is only trimmed.
 func Normalize(key, value string) (string, error) {
 	value = strings.TrimSpace(value)
-	if len(value) > longestValue && len(utf16.Encode([]rune(value))) > longestValue {
-		return "", fmt.Errorf("the value of %s is too long; Kafka takes up to %d characters", key, longestValue)
+	if len(value) > longestValue {
+		return "", fmt.Errorf("the value of %s is too long; Kafka takes up to %d bytes", key, longestValue)
 	}
 	if !utf8.ValidString(value) {
 		return "", fmt.Errorf("the value of %s is not UTF-8; send it as UTF-8 text", key)

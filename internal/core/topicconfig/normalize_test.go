@@ -85,7 +85,7 @@ func TestRatioIsNeverNaN(t *testing.T) {
 }
 
 func TestUnknownKeysAreOnlyTrimmedAndBounded(t *testing.T) {
-	for _, value := range []string{"7d", "b, a", strings.Repeat("é", 32767)} {
+	for _, value := range []string{"7d", "b, a", strings.Repeat("é", 16383)} {
 		if got, err := Normalize("vendor.key", " "+value+"\n"); err != nil || got != value {
 			t.Errorf("%.10q: got %.10q, %v", value, got, err)
 		}
