@@ -49,13 +49,14 @@ func (q Queries) Baselines(ctx context.Context, clusterName string, names []stri
 
 func byKey[T any](ctx context.Context, q Queries, sql string, args ...any) (map[string]T, error) {
 	values := map[string]T{}
-	_, err := collect(ctx, q, func(row pgx.CollectableRow) (bool, error) {
+	visit := func(row pgx.CollectableRow) error {
 		var key string
 		var value T
 		err := row.Scan(&key, &value)
 		values[key] = value
-		return true, err
-	}, sql, args...)
+		return err
+	}
+	err := q.read(ctx, eachRow(visit, sql, args...))
 	return values, err
 }
 

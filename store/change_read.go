@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -48,6 +49,9 @@ func scanWhole(earlier *change.Change) pgx.RowToFunc[change.Change] {
 		}
 		c.Steps = change.NewSteps(c.Plan)
 		for _, step := range touched {
+			if step.Index < 0 || step.Index >= len(c.Steps) {
+				return c, pgx.ScanArgError{Err: fmt.Errorf("the plan of %s has no step %d", c.ID, step.Index)}
+			}
 			c.Steps[step.Index] = step
 		}
 		for i, step := range c.Steps {
@@ -57,12 +61,6 @@ func scanWhole(earlier *change.Change) pgx.RowToFunc[change.Change] {
 		}
 		return c, nil
 	}
-}
-
-// ChangeState reads only a change's state.
-func (q Queries) ChangeState(ctx context.Context, id string) (change.State, error) {
-	state, _, err := first(ctx, q, pgx.RowTo[change.State], `SELECT state FROM changes WHERE id = $1`, id)
-	return state, err
 }
 
 // Ended picks those of the changes that have ended.

@@ -24,7 +24,7 @@ const (
 type Turn struct {
 	// Claim is nil if no change could be claimed.
 	Claim *Claim
-	// Start is nil if there is no claim, or if its change is large.
+	// Start is nil if there is no claim, or if its change is large or cannot be read.
 	Start *Start
 	// Waiting names the clusters that still have a change which is due, whether or not its locks are free.
 	Waiting []string
@@ -41,11 +41,6 @@ type Start struct {
 // The change stays approved, and so can be cancelled, until its first intent.
 func (s *Store) NextTurn(ctx context.Context, clusters []string, lease time.Duration) (Turn, error) {
 	return s.takeTurn(ctx, lease, `cluster = ANY($3)`, clusters)
-}
-
-// Claim is NextTurn for a caller who needs only the claim.
-func (s *Store) Claim(ctx context.Context, clusters []string, lease time.Duration) (claim Claim, found bool, err error) {
-	return claimOf(s.NextTurn(ctx, clusters, lease))
 }
 
 // ClaimStranded leases a change that has begun under a name other than the configured ones. Either its Kafka cluster has
@@ -69,7 +64,7 @@ func claimOf(turn Turn, err error) (claim Claim, found bool, _ error) {
 
 func (s *Store) takeTurn(ctx context.Context, lease time.Duration, condition string, args ...any) (Turn, error) {
 	args = append([]any{change.PlanVersion, lease}, args...)
-	for {
+	for withStart := true; ; {
 		var turn Turn
 		err := s.Transact(ctx, func(tx *Tx) error {
 			var claims []Claim
@@ -84,13 +79,16 @@ func (s *Store) takeTurn(ctx context.Context, lease time.Duration, condition str
 				return err
 			}
 			turn.Claim = &claims[0]
-			turn.Start, err = tx.begin(ctx, claims[0])
+			turn.Start, err = tx.begin(ctx, claims[0], withStart)
 			return err
 		})
 		if err == nil {
 			return turn, nil
 		}
-		if !errors.Is(err, errContended) {
+		// A change that cannot be read is claimed all the same. Its attempt then hands it back, and the queue moves on.
+		if _, unreadable := errors.AsType[pgx.ScanArgError](err); unreadable && withStart {
+			withStart = false
+		} else if !errors.Is(err, errContended) {
 			return Turn{}, err
 		}
 	}
@@ -98,19 +96,21 @@ func (s *Store) takeTurn(ctx context.Context, lease time.Duration, condition str
 
 // begin takes each of a change's locks under the cluster's key, and under its name for replicas of schema 11, which look
 // only there. It inserts in order, so that two claims cannot deadlock.
-func (tx *Tx) begin(ctx context.Context, claim Claim) (*Start, error) {
+func (tx *Tx) begin(ctx context.Context, claim Claim, withStart bool) (*Start, error) {
 	var hasAll []bool
 	var small []change.Change
 	var position []int64
-	err := tx.read(ctx,
+	queries := []query{
 		into(&hasAll, pgx.RowTo[bool], `
 			WITH wanted AS MATERIALIZED (SELECT place, r FROM changes, unnest($2::text[]) place, unnest(locks) r WHERE id = $1),
 			taken AS (INSERT INTO change_locks SELECT place, r, $1 FROM wanted ORDER BY place, r ON CONFLICT DO NOTHING RETURNING cluster, resource)
 			SELECT NOT EXISTS (TABLE wanted EXCEPT TABLE taken EXCEPT SELECT cluster, resource FROM change_locks WHERE change_id = $1)`,
 			claim.ChangeID, claim.places()),
-		into(&position, pgx.RowTo[int64], selectPosition),
-		smallChange(&small, claim.ChangeID))
-	switch {
+	}
+	if withStart {
+		queries = append(queries, into(&position, pgx.RowTo[int64], selectPosition), smallChange(&small, claim.ChangeID))
+	}
+	switch err := tx.read(ctx, queries...); {
 	case err != nil:
 		return nil, err
 	case !hasAll[0]:

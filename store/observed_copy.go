@@ -57,23 +57,22 @@ func (c *ObservedCopy) Update(ctx context.Context, q Queries, clusterName string
 				resourceKeys = append(resourceKeys, hash)
 			}
 		}
-		_, err := collect(ctx, q, c.take, `
+		return q.read(ctx, eachRow(c.take, `
 			SELECT name, fingerprint, '', '', '', '', NULL::json FROM topic_baselines WHERE cluster = $1 AND ($2 OR name = ANY($3))
 			UNION ALL SELECT topic, NULL, code, severity, message, remedy, NULL FROM open_findings WHERE cluster = $1 AND ($2 OR topic = ANY($3))
 			UNION ALL SELECT $5 || encode(key, 'hex'), NULL, '', '', '', '', finding FROM open_resource_findings
-				WHERE cluster = $1 AND ($2 OR key = ANY($4))`, clusterName, keys == nil, keys, resourceKeys, resourceKeyPrefix)
-		return err
+				WHERE cluster = $1 AND ($2 OR key = ANY($4))`, clusterName, keys == nil, keys, resourceKeys, resourceKeyPrefix))
 	})
 }
 
 // take adds a row of any of the three tables.
-func (c *ObservedCopy) take(row pgx.CollectableRow) (none struct{}, err error) {
+func (c *ObservedCopy) take(row pgx.CollectableRow) error {
 	var key string
 	var fingerprint *string
 	var text findingText
 	var onResource *change.Finding
 	if err := row.Scan(&key, &fingerprint, &text.code, &text.severity, &text.message, &text.remedy, &onResource); err != nil {
-		return none, err
+		return err
 	}
 	switch {
 	case fingerprint != nil:
@@ -83,7 +82,7 @@ func (c *ObservedCopy) take(row pgx.CollectableRow) (none struct{}, err error) {
 	default:
 		c.onTopics[key] = append(c.onTopics[key], unique.Make(text))
 	}
-	return none, nil
+	return nil
 }
 
 // HasBaseline reports whether the topic's baseline equals this one.

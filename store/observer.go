@@ -32,15 +32,6 @@ func (tx *Tx) MarkObserved(ctx context.Context, cluster string, at time.Time) er
 	return err
 }
 
-// OpenFindings lists the findings that the history has opened and not resolved.
-func (q Queries) OpenFindings(ctx context.Context, cluster string) ([]change.Finding, error) {
-	var known ObservedCopy
-	if err := known.Update(ctx, q, cluster); err != nil {
-		return nil, err
-	}
-	return known.OpenFindings(), nil
-}
-
 // SaveFindings removes the resolved findings from the open ones, and then adds the opened.
 func (tx *Tx) SaveFindings(ctx context.Context, cluster string, opened, resolved []change.Finding) error {
 	opened, openedOnResources := splitFindings(opened)

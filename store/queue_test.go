@@ -149,3 +149,18 @@ func TestAChangeThatWasHandedBackStarvesNoOther(t *testing.T) {
 		db.claim(id, time.Hour)
 	}
 }
+
+func TestAChangeThatCannotBeReadHoldsUpNoOther(t *testing.T) {
+	db := migrated(t)
+	for _, id := range []string{"a", "b", "c"} {
+		db.file(newChange(id, change.Approved, id), time.Hour)
+	}
+	db.run(`UPDATE changes SET plan = '{"actions": 7}' WHERE id = 'a';
+		INSERT INTO change_steps (change_id, index, state, tries, error) VALUES ('b', 99, 'applied', 1, '')`)
+	for _, id := range []string{"a", "b", "c"} {
+		turn, err := db.NextTurn(t.Context(), []string{"prod"}, time.Hour)
+		if err != nil || turn.Claim == nil || turn.Claim.ChangeID != id || (turn.Start != nil) != (id == "c") {
+			t.Fatalf("the turn of %s is %+v (%v)", id, turn, err)
+		}
+	}
+}

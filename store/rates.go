@@ -18,11 +18,6 @@ type LeftoverRate struct {
 	ClusterName string
 }
 
-// LeaveRates is LeaveRatesUnder for a cluster whose key is its name.
-func (tx *Tx) LeaveRates(ctx context.Context, cluster string, rates []change.RateChange) error {
-	return tx.LeaveRatesUnder(ctx, cluster, cluster, rates)
-}
-
 // LeaveRatesUnder notes throttle rates that were set under a name, and could not be put back.
 // In this file a cluster is given by its key, as in Claim.ClusterKey.
 func (tx *Tx) LeaveRatesUnder(ctx context.Context, cluster, name string, rates []change.RateChange) error {
@@ -67,11 +62,6 @@ func (q Queries) RatesHeld(ctx context.Context, cluster string) (bool, error) {
 func (q Queries) ReleaseRates(ctx context.Context, cluster string, heldUntil time.Time) error {
 	_, err := q.exec(ctx, `UPDATE leftover_rates SET held_until = DEFAULT WHERE cluster = $1 AND held_until = $2`, cluster, heldUntil)
 	return err
-}
-
-// ClustersWithLeftovers names those that have a rate to put back.
-func (q Queries) ClustersWithLeftovers(ctx context.Context) ([]string, error) {
-	return collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT cluster FROM leftover_rates`)
 }
 
 // Leftovers is the rates that one cluster has yet to get back.

@@ -39,10 +39,14 @@ func (r *run) end(ctx context.Context, state change.State, detail string) error 
 		r.change.MintedBy = by.MintedBy
 	}
 	err := r.commit(ctx, func(tx *store.Tx) error { return tx.EndChange(ctx, r.change, state, actor, storable(detail)) })
-	if err == nil {
-		r.noteEnd(state, detail)
+	if err != nil {
+		return err
 	}
-	return err
+	r.noteEnd(state, detail)
+	if r.Begun() && r.Inventory != nil {
+		r.Inventory.Review() // what it has left half done is now a finding
+	}
+	return nil
 }
 
 // finish ends the change as applied, together with the outcome of its last steps if those have yet to get one.

@@ -15,7 +15,7 @@ import (
 // no throttle stays on and no connector stays stopped. It begins no further step: those were approved under the old
 // name's grants and policies. If no name is left, the change waits until an admin abandons it.
 
-// claimStranded takes the stranded changes whose name has left the config. Claim finds the others.
+// claimStranded takes the stranded changes whose name has left the config. claimAll finds the others.
 func (e *Executor) claimStranded(ctx context.Context, start startRun) error {
 	var ids []string
 	for _, c := range e.clusters {

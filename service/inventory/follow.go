@@ -60,6 +60,9 @@ func (inv *Inventory) Follow(ctx context.Context) {
 	}
 }
 
+// Review has the observer look again, although no finding may be new. It holds some back while a change runs.
+func (inv *Inventory) Review() { signal(inv.published) }
+
 // catchUp advances the snapshot, unless another caller has brought it to the head meanwhile. A failure is in the snapshot.
 func (inv *Inventory) catchUp(ctx context.Context, head store.Head) {
 	if inv.lock(ctx) != nil {

@@ -131,7 +131,7 @@ func New(settings config.Cluster, kafka Kafka, connect *connectors.Directory, db
 	return inv
 }
 
-// Published signals, to one listener, that there is a snapshot with new topics or findings.
+// Published signals, to one listener, that there is a new refresh, or something else for the observer to record.
 func (inv *Inventory) Published() <-chan struct{} { return inv.published }
 
 // publish is replace, and tells the listener.
