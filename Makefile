@@ -61,7 +61,7 @@ test-long: $(TESTENV) ## Run the tests with those tagged "long", then fuzz
 	$(TESTENV) run -- $(GO_TEST) -timeout 60m -tags long $(PACKAGES)
 	@$(MAKE) --no-print-directory fuzz
 
-bench: ## Measure against bare Kafka requests on 5,000 topics; ONLY=real/live picks a part (Linux, 8 GB, 20 minutes)
+bench: ## Measure against bare Kafka requests on 5,000 topics; ONLY=real/live picks a part (Linux, 8 GB, 17 minutes)
 	cd bench && go test -tags bench -count 1 -timeout 60m -run 'TestBench/$(ONLY)'
 	cd service/internal/balance && go test -tags bench -count 1 -run 'TestBench/$(ONLY)'
 
