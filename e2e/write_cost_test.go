@@ -16,11 +16,17 @@ const neverPolls = "rate_limit: 0\nexecutor: {poll: 1h}"
 const noApprovals = "approvals: {low: 0, medium: 0, high: 1}"
 
 func TestASmallChangeTakesAtMostTwelveTransactions(t *testing.T) {
+	t.Run("with no approval", func(t *testing.T) { requireTransactions(t, noApprovals, 12) })
+	t.Run("and an approval three more", func(t *testing.T) { requireTransactions(t, "", 15) })
+}
+
+func requireTransactions(t *testing.T, approvals string, most int) {
+	skipSlowIfShort(t)
 	database, count := testenv.CountedDatabase(t)
 	// A connection takes a transaction for its first sight of each statement, so there is just one.
 	separator := map[bool]string{true: "&", false: "?"}[strings.Contains(database, "?")]
-	s, kafka, _ := onSimulated(t, apitest.Options{Database: database + separator + "pool_max_conns=1", Cluster: noApprovals, Config: neverPolls})
-	const callers = 20 // more than run at once
+	s, kafka, _ := onSimulated(t, apitest.Options{Database: database + separator + "pool_max_conns=1", Cluster: approvals, Config: neverPolls})
+	const callers = 40 // more than run at once
 	for i := range callers {
 		kafka.Create(fmt.Sprint("t", i), 1, 3, nil)
 	}
@@ -31,22 +37,29 @@ func TestASmallChangeTakesAtMostTwelveTransactions(t *testing.T) {
 		var all sync.WaitGroup
 		for i := range callers {
 			all.Go(func() {
-				s.Requester.Patch(fmt.Sprint(apitest.Topics, "/t", i, "?wait=1m"), object{"configs": object{"retention.ms": fmt.Sprint(days, "d")}}).Want(200)
+				path, edit := fmt.Sprint(apitest.Topics, "/t", i), object{"configs": object{"retention.ms": fmt.Sprint(days, "d")}}
+				if approvals == noApprovals {
+					s.Requester.Patch(path+"?wait=1m", edit).Want(200)
+				} else {
+					s.Approver.Approve(s.Requester.Patch(path, edit).Change(202)).Want(200)
+				}
 			})
 		}
 		all.Wait()
 	}
 	raise(callers)
 
+	const inTurn = 10
 	before := count.Ended()
-	for range callers {
+	for range inTurn {
 		raise(1)
 	}
 	alone := count.Ended() - before
 	raise(callers)
 	together := count.Ended() - before - alone
-	if alone < callers || alone > 12*callers || together > 12*callers {
-		t.Errorf("%d changes took %d transactions one after another, and %d at once", callers, alone, together)
+	t.Logf("%d changes took %d transactions one after another, and %d took %d at once", inTurn, alone, callers, together)
+	if alone < inTurn || alone > most*inTurn || together > most*callers {
+		t.Errorf("want at most %d each", most)
 	}
 }
 
