@@ -60,7 +60,7 @@ func (inv *Inventory) Follow(ctx context.Context) {
 	}
 }
 
-// Review has the observer look again, although no finding may be new. It holds some back while a change runs.
+// Review has the observer look again, although the snapshot may have nothing new. It may have held something back.
 func (inv *Inventory) Review() { signal(inv.published) }
 
 // catchUp advances the snapshot, unless another caller has brought it to the head meanwhile. A failure is in the snapshot.

@@ -61,7 +61,7 @@ func (o *Observer) observeACLs(ctx context.Context, snapshot *inventory.Snapshot
 		return tx.MarkACLsObserved(ctx, c, snapshot.AsOf)
 	})
 	if err == nil && recorded == entriesPerLook {
-		_, err = o.inventory.Current(ctx) // it follows the new events, and so brings on the next look at once
+		o.inventory.Review() // the rest need not wait for a refresh
 	}
 	return err
 }
