@@ -12,8 +12,9 @@ type metadataDecoder struct {
 
 // The versions of Metadata that it reads.
 const (
-	firstWithTopicIDs = 10
-	lastKnownMetadata = 13
+	firstWithTopicIDs       = 10
+	firstWithNamelessTopics = 12
+	lastKnownMetadata       = 13
 )
 
 // decodeMetadata fills the response, whose version must be set. It keeps no part of src, and leaves out unknown tags.
@@ -45,7 +46,11 @@ func (d *metadataDecoder) broker() (b kmsg.MetadataResponseBroker) {
 
 func (d *metadataDecoder) topic() (t kmsg.MetadataResponseTopic) {
 	t.ErrorCode = d.Int16()
-	t.Topic = d.optionalText()
+	if d.version < firstWithNamelessTopics {
+		t.Topic = new(d.text())
+	} else {
+		t.Topic = d.optionalText()
+	}
 	t.TopicID = d.Uuid()
 	t.IsInternal = d.Bool()
 	t.Partitions = d.layouts.decode(&d.replyDecoder, d.partition)
