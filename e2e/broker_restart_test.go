@@ -166,6 +166,7 @@ func (c *chat) restart(cluster *testenv.Cluster, kafka *apitest.Kafka, how strin
 }
 
 func TestAMessageThatSlackRefusedIsSentOnceAfterARestart(t *testing.T) {
+	skipSlowIfShort(t)
 	t.Parallel()
 	kafka := apitest.Story(t)
 	proxy := apitest.NewProxy(t, kafka.Brokers)
