@@ -36,6 +36,7 @@ type sampling struct {
 	at      time.Time
 	size    cluster.Figure
 	sizeAt  time.Time // of the first look at this size
+	notedAt time.Time // when it was stored, even if the topic was not reached
 }
 
 // foundAll reports whether another look at a topic of this size can find nothing new.
@@ -99,6 +100,9 @@ func (s *sampler) survey(ctx context.Context, topics []cluster.Topic, sizes []cl
 }
 
 // keep forgets the topics that are not among these. The caller holds the lock.
+//
+// A plan may just have sampled a topic that was made after the refresh listed them. Its guards have yet to read
+// the result, and would take a missing one for a topic with no records. So recent results stay.
 func (s *sampler) keep(topics []cluster.Topic) {
 	kept := 0
 	for i := range topics {
@@ -110,6 +114,11 @@ func (s *sampler) keep(topics []cluster.Topic) {
 		return
 	}
 	byID := make(map[string]sampling, kept)
+	for id, last := range s.byID {
+		if time.Since(last.notedAt) < readTimeout {
+			byID[id] = last
+		}
+	}
 	for i := range topics {
 		if last, seen := s.byID[topics[i].ID]; seen {
 			byID[topics[i].ID] = last
@@ -144,7 +153,7 @@ func (s *sampler) look(ctx context.Context, topics []cluster.Topic, again bool) 
 	defer s.mu.Unlock()
 	for _, topic := range missed {
 		if s.byID[topic.ID].kind == "" && ctx.Err() == nil {
-			s.byID[topic.ID] = sampling{failure: "its records were not reached within the budget for sampling"}
+			s.byID[topic.ID] = sampling{failure: "its records were not reached within the budget for sampling", notedAt: time.Now()}
 		}
 	}
 }
@@ -168,7 +177,7 @@ func (s *sampler) sample(ctx context.Context, topics []cluster.Topic, sizes map[
 				missed = append(missed, topic)
 				continue
 			}
-			outcome := sampling{failure: reason(sample.Err), at: time.Now(), size: sizes[topic.ID]}
+			outcome := sampling{failure: reason(sample.Err), at: time.Now(), size: sizes[topic.ID], notedAt: time.Now()}
 			if len(sample.Records) > 0 {
 				outcome.kind, outcome.failure = classify.Content(sample.Records), ""
 			}
