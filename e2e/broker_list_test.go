@@ -100,6 +100,7 @@ func TestFiguresOfBrokersThatCannotBeReadAreUnknown(t *testing.T) {
 }
 
 func TestABrokerThatOnlyReplicaListsNameStaysListed(t *testing.T) {
+	skipSlowIfShort(t)
 	s, _, proxy := onSimulated(t, apitest.Options{})
 	before := listBrokers(s.Viewer, "").Items[2]
 	openSQLSession(t, s.Options.Database).await("the brokers to be remembered", "(SELECT count(*) = 3 FROM known_brokers)")

@@ -80,6 +80,7 @@ func TestAPlanSamplesWhatNoRefreshHasSeen(t *testing.T) {
 }
 
 func TestAStalledSampleHoldsUpNoList(t *testing.T) {
+	skipSlowIfShort(t)
 	s, kafka, proxy := onStory(t, apitest.Options{})
 	before := s.Viewer.Topics("limit=1")
 	kafka.Create("anything", 1, 1, nil)
@@ -145,6 +146,7 @@ func TestATopicThatCannotBeSampledPassesNoGuard(t *testing.T) {
 }
 
 func TestAnAuditThatHasYetToSampleDoesNotPass(t *testing.T) {
+	skipSlowIfShort(t)
 	s, kafka, proxy := onStory(t, apitest.Options{})
 	const audit = findingsPath + "?fresh&code=offset-keys-split"
 	s.Viewer.Get(audit + "&fail_on=error").Want(200)

@@ -188,6 +188,7 @@ func TestAFilesOwnStepsAreNoDrift(t *testing.T) {
 }
 
 func TestAFailedChangeRecordsNothing(t *testing.T) {
+	skipSlowIfShort(t)
 	s, kafka, proxy := withTopics(t, "a", "b")
 	applyFile(s, fromPipeline, "topics: [{name: a, configs: {segment.ms: 1h}}, {name: b}]")
 	const file = "topics: [{name: a, partitions: 2, configs: {segment.ms: 2h}}]"
