@@ -142,40 +142,34 @@ func (s Scope) OwnsTopic(topic string) bool {
 }
 
 // Prefixes returns starts of names, one of which every topic in the scope has. One is empty if a pattern begins with a wildcard.
-func (s Scope) Prefixes() []string {
-	var prefixes []string
-	for _, l := range s.all {
-		prefixes = nil
-		for _, p := range l.topics {
-			for _, glob := range p.Globs() {
-				prefixes = append(prefixes, prefixOf(glob))
-			}
-		}
-		if !slices.Contains(prefixes, "") {
-			break
-		}
-	}
-	return prefixes
-}
+func (s Scope) Prefixes() []string { return narrowing(s, prefixOf) }
 
 // Anchor is the text with which a name begins, and that with which it ends. Either may be empty.
 type Anchor struct{ Prefix, Suffix string }
 
 // Anchors returns anchors, one of which every topic in the scope has. One is empty if a pattern has wildcards at both ends.
 func (s Scope) Anchors() []Anchor {
-	var anchors []Anchor
+	return narrowing(s, func(glob string) Anchor {
+		return Anchor{prefixOf(glob), glob[strings.LastIndexAny(glob, "*?]")+1:]}
+	})
+}
+
+// narrowing takes a part of each pattern, from the scope's first layer that has no empty part, or else from its last.
+// A topic in the scope is in every layer, so any one of them will do.
+func narrowing[T comparable](s Scope, partOf func(glob string) T) (parts []T) {
+	var empty T
 	for _, l := range s.all {
-		anchors = nil
+		parts = nil
 		for _, p := range l.topics {
 			for _, glob := range p.Globs() {
-				anchors = append(anchors, Anchor{prefixOf(glob), glob[strings.LastIndexAny(glob, "*?]")+1:]})
+				parts = append(parts, partOf(glob))
 			}
 		}
-		if !slices.Contains(anchors, Anchor{}) {
+		if !slices.Contains(parts, empty) {
 			break
 		}
 	}
-	return anchors
+	return parts
 }
 
 // Regexp matches what Has does, in PostgreSQL. It is meant for a scope that is not empty.
